@@ -1,0 +1,1 @@
+"""Analyses: plain functions from a request model to a result model."""

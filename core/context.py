@@ -1,0 +1,93 @@
+"""What an analysis is given besides its request: progress, a stop flag, cores and data sets."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+import numpy as np
+
+from core.arrays import Bytes
+from core.errors import NotFound, Stopped
+
+if TYPE_CHECKING:
+    from core.data.table import Dataset
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+class Datasets(Protocol):
+    """Where the caller's data sets are kept."""
+
+    def load(self, dataset_id: str) -> "Dataset": ...
+
+    def save(self, dataset: "Dataset") -> str: ...
+
+
+class MemoryDatasets:
+    """Data sets for work that runs without a server."""
+
+    def __init__(self) -> None:
+        self._datasets: dict[str, Dataset] = {}
+
+    def load(self, dataset_id: str) -> "Dataset":
+        if dataset_id not in self._datasets:
+            raise NotFound("dataset_not_found", f"There is no data set {dataset_id!r}.")
+        return self._datasets[dataset_id]
+
+    def save(self, dataset: "Dataset") -> str:
+        dataset_id = f"memory-{len(self._datasets) + 1}"
+        self._datasets[dataset_id] = dataset
+        return dataset_id
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _ignore_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Context:
+    # Called with (stage, done, total), often and from any thread: it must be cheap.
+    progress: Callable[[str, int, int], None] = _ignore_progress
+    # Set stop[0] = 1 from another thread to end the work with `Stopped`.
+    stop: Bytes = field(default_factory=lambda: np.zeros(1, np.uint8))
+    # How many cores are free for this work right now. Results never depend on it.
+    cores: Callable[[], int] = usable_cores
+    datasets: Datasets = field(default_factory=MemoryDatasets)
+
+    def raise_if_stopped(self) -> None:
+        if self.stop[0]:
+            raise Stopped
+
+    def nested(self) -> "Context":
+        """The context of one of many small runs: silent, and on one core."""
+        return replace(self, progress=_ignore_progress, cores=lambda: 1)
+
+    def spread(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """Map `work` over `items` on the free cores, in order. It pays when `work` is a kernel."""
+
+        def checked(item: Item) -> Outcome:
+            self.raise_if_stopped()
+            return work(item)
+
+        threads = min(len(items), self.cores()) if len(items) > 1 else 1
+        if threads <= 1:
+            outcomes = [checked(item) for item in items]
+        else:
+            # A pool for each call, because threads do not survive the worker's fork.
+            with ThreadPoolExecutor(threads) as pool:
+                try:
+                    outcomes = list(pool.map(checked, items))
+                except KeyboardInterrupt:
+                    self.stop[0] = 1
+                    raise
+        self.raise_if_stopped()
+        return outcomes

@@ -1,0 +1,1 @@
+"""One graph type, and the algorithms on it."""

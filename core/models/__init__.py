@@ -1,0 +1,1 @@
+"""The Pydantic vocabulary: inputs, methods, knowledge, graphs and results."""

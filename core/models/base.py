@@ -1,0 +1,81 @@
+"""What all models share."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from core.errors import InvalidInput, quoted
+from core.limits import limits
+
+
+class Model(BaseModel):
+    """Unknown fields, NaN and infinity are refused.
+
+    A validator raises `InvalidInput` when it can name the variables at fault. That is no
+    `ValueError`, so it passes through Pydantic with its code.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+def check_distinct(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InvalidInput("duplicate_names", f"Names are repeated: {quoted(repeated)}.", repeated)
+    return names
+
+
+def check_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
+    known = set(known)
+    unknown = list(dict.fromkeys(name for name in names if name not in known))
+    if unknown:
+        message = f"Unknown variables in {where}: {quoted(unknown)}."
+        raise InvalidInput("unknown_variables", message, unknown)
+
+
+def check_variable_count(count: int) -> int:
+    if count > (most := limits().max_variables):
+        message = f"There are {count:,} variables; the limit is {most:,}."
+        raise InvalidInput("too_many_variables", message)
+    return count
+
+
+def _check_variables(names: list[str]) -> list[str]:
+    check_variable_count(len(names))
+    return check_distinct(names)
+
+
+def _check_resamples(count: int) -> int:
+    if count > (most := limits().max_resamples):
+        message = f"{count:,} resamples or replications were asked for; the limit is {most:,}."
+        raise InvalidInput("too_many_resamples", message)
+    return count
+
+
+Name = Annotated[str, Field(min_length=1, max_length=1000)]
+Variables = Annotated[list[Name], Field(min_length=1), AfterValidator(_check_variables)]
+Resamples = Annotated[int, Field(ge=1), AfterValidator(_check_resamples)]
+Seed = Annotated[int, Field(ge=0, lt=2**63, description="The same seed gives the same result.")]
+
+
+class JobRequest(Model):
+    """A request that runs as a job."""
+
+    timeout_seconds: float = Field(
+        3600, gt=0, le=30 * 86400, description="The job fails this long after its work starts."
+    )
+
+
+class Notice(Model):
+    """Something the user should know about a result."""
+
+    code: str = Field(description="A stable identifier.", examples=["search_truncated"])
+    message: str = Field(description="What happened, in plain words.")
+    variables: list[str] = Field(default=[], description="The variables concerned.")

@@ -1,0 +1,77 @@
+"""The request and result of one search."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from core.models.base import JobRequest, Model, Notice
+from core.models.graph import Conflict, DiscoveredGraph
+from core.models.inputs import Input, MatrixInput, Statement
+from core.models.knowledge import Knowledge
+from core.models.methods import PC, Method
+from core.models.sample import SampleSummary
+
+Extra = Literal["separating_sets", "correlation"]
+
+EXAMPLE_INPUT = {
+    "type": "correlation",
+    "variables": ["A", "B", "C"],
+    "matrix": [[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]],
+    "n": 500,
+}
+
+
+class DiscoverRequest(JobRequest):
+    """An input, a method and optional knowledge."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"input": EXAMPLE_INPUT, "method": {"name": "pc", "alpha": 0.01}}]  # type: ignore[dict-item]
+        }
+    )
+
+    input: Input = Field(description="The data, or what stands in for it.")
+    method: Method = Field(default_factory=lambda: PC(name="pc"), description="PC by default.")
+    knowledge: Knowledge | None = Field(None, description="What is already known.")
+    include: list[Extra] = Field(default=[], description="Optional parts of the result.")
+
+
+class SeparatingSet(Statement):
+    """The test that removed the edge between x and y."""
+
+    p_value: float | None = Field(description="Null for statements and DAGs.")
+
+
+class SearchStats(Model):
+    """The work done and the fit reached."""
+
+    seconds: float = Field(description="From the input to the finished graph.")
+    ci_tests: int | None = Field(
+        None, description="PC only: the skeleton's tests, as the sequential algorithm counts them."
+    )
+    bic: float | None = Field(
+        None,
+        description="At penalty 1, relative to the empty graph; lower is better. "
+        "Null without data, or if the graph extends to no DAG.",
+    )
+
+
+class Discovery(Model):
+    """A graph, and the evidence for it."""
+
+    graph: DiscoveredGraph = Field(description="What the search found.")
+    method: Method = Field(description="The method, with every default filled in.")
+    sample: SampleSummary = Field(description="The data as the search saw it.")
+    stats: SearchStats = Field(description="The work done and the fit reached.")
+    conflicts: list[Conflict] = Field(description="Evidence that the graph could not honour.")
+    warnings: list[Notice] = Field(description="What to know before using the graph.")
+    version: str = Field(description="The version of sepset that made this result.")
+    separating_sets: list[SeparatingSet] | None = Field(
+        None, description="PC only, on request: why each missing edge is missing."
+    )
+    correlation: MatrixInput | None = Field(
+        None, description="On request: the matrix used, as an input that can be sent again."
+    )
+    faithful: bool | None = Field(
+        None, description="For `independences`: whether some DAG has exactly those statements."
+    )

@@ -1,0 +1,114 @@
+"""What an analysis is run on."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StrictBool
+
+from core.models.base import Model, Name, Variables, check_distinct
+from core.models.graph import GraphInput
+
+VariableType = Literal["continuous", "ordinal", "categorical"]
+Cell = StrictBool | float | str | None
+
+
+class SampleSize(Model):
+    n: float | None = Field(None, gt=0, le=1e15, description="The number of rows behind a matrix.")
+    n_eff: float | None = Field(
+        None, gt=0, le=1e15, description="In place of `n`: an effective size, maybe fractional."
+    )
+
+
+class MatrixInput(SampleSize):
+    """A correlation or covariance matrix, with one of `n` and `n_eff`."""
+
+    type: Literal["correlation", "covariance"] = Field(description="What the matrix holds.")
+    variables: Variables = Field(description="The rows' names.", examples=[["A", "B", "C"]])
+    matrix: list[list[float]] = Field(
+        description="Square and symmetric.", examples=[[[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]]]
+    )
+
+
+class ReplicateWeights(Model):
+    """Replicate weights that a survey ships in place of its clusters and strata."""
+
+    columns: list[Name] = Field(min_length=2, description="One column for each replicate.")
+    method: Literal["fay", "brr", "jackknife", "bootstrap"] = Field(
+        description="How the replicates were made."
+    )
+    fay_factor: float | None = Field(None, ge=0, lt=1, description="Fay's k; PISA's is 0.5.")
+
+
+class RowOptions(Model):
+    variables: Variables | None = Field(
+        None,
+        description="The columns to analyse. By default, all that no other option names, "
+        "less identifiers and dates.",
+    )
+    types: dict[Name, VariableType] = Field(
+        default={},
+        description="Unlisted text, booleans and whole numbers with at most 5 values are "
+        "categorical; the rest are continuous.",
+    )
+    weights: Name | None = Field(None, description="A column of survey weights.")
+    clusters: Name | None = Field(None, description="A column naming each row's sampling unit.")
+    strata: Name | None = Field(None, description="A column naming each row's stratum.")
+    replicate_weights: ReplicateWeights | None = Field(
+        None, description="In place of `clusters` and `strata`."
+    )
+    plausible_values: dict[Name, list[Name]] = Field(
+        default={},
+        description="A new variable's name, to the columns that hold its plausible values.",
+        examples=[{"MATH": ["PV1MATH", "PV2MATH"]}],
+    )
+    missing: Literal["auto", "complete_cases"] = Field(
+        "auto", description="`auto` uses every observed cell; `complete_cases` drops rows."
+    )
+
+
+class TableInput(RowOptions):
+    """Rows of data in the request itself."""
+
+    type: Literal["table"] = Field(description="Chooses this kind of input.")
+    columns: Annotated[list[Name], Field(min_length=1), AfterValidator(check_distinct)] = Field(
+        description="The columns' names."
+    )
+    rows: list[list[Cell]] = Field(description="One list for each row; null is missing.")
+
+
+class DatasetInput(RowOptions, SampleSize):
+    """An uploaded file. `n` and `n_eff` are for a matrix file that states neither."""
+
+    type: Literal["dataset"] = Field(description="Chooses this kind of input.")
+    id: str = Field(min_length=1, max_length=100, description="From `POST /v1/datasets`.")
+
+
+class Statement(Model):
+    """x is independent of y given a set."""
+
+    x: Name = Field(description="One variable.")
+    y: Name = Field(description="Another variable.")
+    given: list[Name] = Field(default=[], description="The conditioning set.")
+
+
+class IndependencesInput(Model):
+    """Independence statements; what is not listed is dependent. PC only."""
+
+    type: Literal["independences"] = Field(description="Chooses this kind of input.")
+    variables: Variables = Field(description="Every variable.")
+    statements: list[Statement] = Field(description="The independences that hold.")
+    max_given: int | None = Field(
+        None, ge=0, description="The list is complete only for sets up to this size."
+    )
+
+
+class DagInput(Model):
+    """A DAG whose d-separations answer the tests. PC only."""
+
+    type: Literal["dag"] = Field(description="Chooses this kind of input.")
+    graph: GraphInput = Field(description="A directed acyclic graph.")
+
+
+DataInput = MatrixInput | TableInput | DatasetInput
+OracleInput = IndependencesInput | DagInput
+Data = Annotated[DataInput, Field(discriminator="type")]
+Input = Annotated[DataInput | OracleInput, Field(discriminator="type")]

@@ -1,0 +1,40 @@
+"""Background knowledge."""
+
+from pydantic import ConfigDict, Field, NonNegativeInt
+
+from core.models.base import Model, Name
+
+
+class Arrow(Model):
+    """One direction of an edge."""
+
+    source: Name = Field(description="The cause.")
+    target: Name = Field(description="The effect.")
+
+
+class Knowledge(Model):
+    """What is known before looking at the data. It holds inside every search and resample."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"tiers": [["A", "B"], ["C"]], "required": [{"source": "A", "target": "C"}]}
+            ]
+        }
+    )
+
+    tiers: list[list[Name]] = Field(
+        default=[],
+        description="Groups in time order: no arrow points to an earlier tier. "
+        "A variable in no tier is free.",
+    )
+    forbid_within_tiers: list[NonNegativeInt] = Field(
+        default=[], description="Tiers, counted from 0, whose members are not adjacent."
+    )
+    required: list[Arrow] = Field(default=[], description="Arrows that must be present.")
+    forbidden: list[Arrow] = Field(
+        default=[], description="Arrows that must be absent; the opposite arrow stays possible."
+    )
+    nonadjacent: list[tuple[Name, Name]] = Field(
+        default=[], description="Pairs with no edge in either direction."
+    )

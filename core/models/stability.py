@@ -1,0 +1,67 @@
+"""The request and result of a bootstrap."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from core.models.base import Model, Notice, Resamples, Seed
+from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
+from core.models.graph import DiscoveredGraph, Graph
+from core.models.inputs import Data, MatrixInput
+from core.models.methods import Method
+from core.models.sample import SampleSummary
+
+Scheme = Literal["rows", "subsample", "design", "parametric"]
+
+
+class BootstrapRequest(DiscoverRequest):
+    """A search, repeated on resamples of its data."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"input": EXAMPLE_INPUT, "method": {"name": "pc"}, "resamples": 200}]  # type: ignore[dict-item]
+        }
+    )
+
+    input: Data = Field(description="The data.")
+    resamples: Resamples = Field(200, description="How many resamples to draw.")
+    scheme: Scheme | Literal["auto"] = Field(
+        "auto",
+        description="`rows`: with replacement. `subsample`: halves, without replacement. `design`: "
+        "clusters within strata. `parametric`: Wishart draws. `auto` is `design` with clusters or "
+        "strata, `parametric` for a matrix or replicate weights, and otherwise `rows`.",
+    )
+    threshold: float = Field(0.5, gt=0, le=1, description="The share a consensus edge needs.")
+    seed: Seed = 0
+
+
+class PairShares(Model):
+    """How often a pair was joined, as shares of the resamples that ran."""
+
+    source: str = Field(description="The pair's earlier column.")
+    target: str = Field(description="The pair's later column.")
+    adjacent: float = Field(description="Joined in any way: the sum of the other three.")
+    forward: float = Field(description="Directed from source to target.")
+    backward: float = Field(description="Directed from target to source.")
+    undirected: float = Field(description="Joined with no direction.")
+
+
+class Stability(Model):
+    """How well each edge withstands resampling."""
+
+    graph: DiscoveredGraph = Field(description="The graph of the full sample.")
+    consensus: Graph = Field(description="The pairs at or above the threshold, with no cycle.")
+    pairs: list[PairShares] = Field(description="Every pair ever joined, most frequent first.")
+    scheme: Scheme = Field(description="The scheme used.")
+    threshold: float = Field(description="The share a consensus edge needed.")
+    resamples: int = Field(description="How many resamples were drawn.")
+    failed_resamples: int = Field(description="Those that could not be analysed.")
+    method: Method = Field(description="The method, with every default filled in.")
+    sample: SampleSummary = Field(description="The full sample as the search saw it.")
+    warnings: list[Notice] = Field(description="What to know before using the shares.")
+    separating_sets: list[SeparatingSet] | None = Field(
+        None, description="PC only, on request: those of the full sample."
+    )
+    correlation: MatrixInput | None = Field(
+        None, description="On request: the full sample's matrix."
+    )

@@ -1,0 +1,1 @@
+"""Independence tests and scores."""
