@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats
+from core.data.cells import Cells, Vocabulary, settle
+from core.data.cells import ColumnKind as ColumnKind
+from core.data.spelling import Spelling
 from core.errors import InvalidInput
 from core.models.inputs import TableInput
-
-ColumnKind = Literal["number", "boolean", "text", "date"]
 
 
 class Column(NamedTuple):
@@ -31,6 +32,12 @@ class Table:
     def from_numbers(cls, names: Sequence[str], rows: Floats) -> "Table":
         return cls(tuple(map(Column, names)), rows.T)
 
+    @classmethod
+    def from_cells(cls, cells: Cells, spelling: Spelling) -> "Table":
+        """Takes over the cells' array."""
+        settled = zip(cells.names, settle(cells, spelling), strict=True)
+        return cls(tuple(Column(name, *column) for name, column in settled), cells.values)
+
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
@@ -48,6 +55,10 @@ class MatrixFile:
     matrix: Floats
     n: float | None
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.names)
+
 
 Dataset = Table | MatrixFile
 
@@ -58,4 +69,15 @@ def table_from_rows(source: TableInput) -> Table:
         if len(row) != width:
             message = f"input.rows[{index}] has {len(row)} cells, but there are {width} columns."
             raise InvalidInput("ragged_rows", message)
-    return Table.from_numbers(source.columns, np.array(source.rows, np.float64).reshape(-1, width))
+    values = np.empty((width, len(source.rows)))
+    is_word = np.zeros(values.shape, np.bool_)
+    vocabulary = Vocabulary()
+    for index, column in enumerate(zip(*source.rows, strict=True)):
+        if {str, bool}.isdisjoint(map(type, column)):
+            values[index] = column
+        else:
+            is_word[index] = words = [isinstance(cell, str | bool) for cell in column]
+            pairs = zip(column, words, strict=True)
+            values[index] = [vocabulary[str(cell)] if word else cell for cell, word in pairs]
+    cells = Cells(source.columns, values, is_word, list(vocabulary), "input.rows[{}]".format)
+    return Table.from_cells(cells, Spelling())

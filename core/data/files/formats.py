@@ -1,0 +1,87 @@
+"""Unpack a file, tell its format from its first bytes, and hand it to that format's reader."""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+from core.data.files.sizes import Readable, check_bytes, counted
+from core.data.files.text import read_text
+from core.data.files.typed import read_arrow, read_parquet, read_statistical
+from core.data.files.workbook import read_workbook
+from core.data.table import Dataset
+from core.errors import InvalidInput, quoted
+from core.models.datasets import ParsedAs, ReadOptions
+
+_ZIP = b"PK\x03\x04"
+# zipfile raises RuntimeError for a password or an unknown method.
+_ARCHIVE_ERRORS = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+# Stata before version 13: a release number, the byte order, then 1 and 0.
+_STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+_UNSUPPORTED = {
+    re.compile(rb"\xd0\xcf\x11\xe0"): "an old or password-protected Excel workbook",
+    re.compile(
+        rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"
+    ): "an unsupported archive",
+    re.compile(rb"\x1f\x8b"): "packed twice",
+    re.compile(rb".{257}ustar", re.DOTALL): "a tar archive",
+    re.compile(rb"RD[XA]\d\n|X\n\0\0"): "one of R's own data files",
+    re.compile(rb"%PDF-"): "a PDF",
+    re.compile(rb"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE): "HTML or XML",
+    re.compile(rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\['): "JSON",
+}
+
+
+def read_any(path: Path, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
+    check_bytes(path.stat().st_size)
+    data, compression = path.read_bytes(), None
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data, compression = _unpack(gzip.GzipFile(fileobj=io.BytesIO(data))), "gzip"
+        elif data.startswith(_ZIP) and not _is_workbook(data):
+            data, compression = _only_member(data), "zip"
+        dataset, parsed = _read_unpacked(data, options)
+    except _ARCHIVE_ERRORS as error:
+        message = f"The archive is damaged, cut short or locked: {error}."
+        raise InvalidInput("unreadable_file", message) from error
+    return dataset, parsed.model_copy(update={"compression": compression})
+
+
+def _read_unpacked(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
+    if data.startswith(_ZIP):
+        return read_workbook(data, options)
+    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
+        return read_parquet(data, options)
+    if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
+        return read_arrow(data, options)
+    if data.startswith((b"$FL2", b"$FL3")):
+        return read_statistical(data, "spss", options)
+    if _STATA.match(data):
+        return read_statistical(data, "stata", options)
+    for signature, what in _UNSUPPORTED.items():
+        if signature.match(data):
+            message = f"The file is {what}. Save the table as CSV, xlsx or Parquet."
+            raise InvalidInput("unsupported_format", message)
+    return read_text(data, options)
+
+
+def _unpack(stream: Readable) -> bytes:
+    unpacked = io.BytesIO()
+    unpacked.writelines(counted(stream))
+    return unpacked.getvalue()
+
+
+def _is_workbook(data: bytes) -> bool:
+    return "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
+
+
+def _only_member(data: bytes) -> bytes:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    # macOS adds a hidden companion for each file.
+    names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.[^/]*$", name)]
+    if len(names) != 1:
+        message = f"A zip file must be an xlsx workbook or hold one file; this has {quoted(names)}."
+        raise InvalidInput("unsupported_format", message)
+    return _unpack(archive.open(names[0]))

@@ -1,0 +1,111 @@
+"""Blocks of text cells, gathered into a data set.
+
+A block is one long column of cells, so the cost does not depend on how wide the table is.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from core.arrays import Bools, Floats, Ints
+from core.data.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
+from core.data.files.layout import Layout, is_remark
+from core.errors import InvalidInput
+from core.models.datasets import DecimalMark
+
+
+class Block(NamedTuple):
+    """Some rows of a text file or sheet."""
+
+    texts: pl.Series  # every cell, row after row
+    widths: Ints
+    lines: Ints
+    # A sheet's own numbers, which are more exact than their text.
+    numbers: Floats | None = None
+
+
+def gather(
+    blocks: Iterable[Block], layout: Layout, most_rows: int, decimal: DecimalMark, unit: str
+) -> Cells:
+    """`unit` is what the source calls a line."""
+    values = np.empty((layout.width, most_rows))
+    is_word = np.zeros(values.shape, np.bool_)
+    lines = np.empty(most_rows, np.int64)
+    vocabulary = Vocabulary()
+    n_rows = 0
+    for block in blocks:
+        numbers, wordy = _read_cells(block, decimal, vocabulary)
+        kept, positions = _rectangle(block, wordy | ~np.isnan(numbers), layout, unit)
+        rows = slice(n_rows, n_rows + len(kept))
+        if positions is not None:
+            numbers = np.append(numbers, np.nan)[positions]
+            wordy = np.append(wordy, False)[positions]
+        values[:, rows] = numbers.reshape(-1, layout.width).T
+        if wordy.any():
+            is_word[:, rows] = wordy.reshape(-1, layout.width).T
+        lines[rows] = block.lines[kept]
+        n_rows += len(kept)
+
+    def locate(row: int) -> str:
+        return f"{unit} {lines[row]} (data row {row + 1})"
+
+    names = layout.header or [f"V{index + 1}" for index in range(layout.width)]
+    return Cells(names, values[:, :n_rows], is_word[:, :n_rows], list(vocabulary), locate)
+
+
+def _plain_numbers(texts: pl.Series, decimal: DecimalMark) -> Floats:
+    if decimal == ",":
+        # Swapped, so that a thousands point is not read as a decimal one.
+        texts = texts.str.replace_many([",", "."], [".", ","])
+    return texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
+
+
+def _read_cells(block: Block, decimal: DecimalMark, vocabulary: Vocabulary) -> tuple[Floats, Bools]:
+    """Each cell's number, or else the position of its word."""
+    numbers = _plain_numbers(block.texts, decimal) if block.numbers is None else block.numbers
+    is_word = ~(np.abs(numbers) < EXACT_WHOLE_NUMBERS)
+    if block.numbers is not None:
+        is_word = np.isnan(numbers)
+    if is_word.any():
+        texts = block.texts.filter(is_word)
+        filled = (texts != "").to_numpy()
+        is_word[is_word] = filled
+        numbers[is_word] = number_words(texts.filter(filled), vocabulary)
+    return numbers, is_word
+
+
+def number_words(texts: pl.Series, vocabulary: Vocabulary) -> Floats:
+    """Each word's position in the vocabulary. Python sees only the distinct words."""
+    distinct = texts.unique(maintain_order=True)
+    positions = np.fromiter(map(vocabulary.__getitem__, distinct.to_list()), np.float64)
+    if len(distinct) == len(texts):
+        return positions
+    return np.take(positions, texts.cast(pl.Enum(distinct)).to_physical().to_numpy())
+
+
+def _rectangle(block: Block, filled: Bools, layout: Layout, unit: str) -> tuple[Ints, Ints | None]:
+    """The rows that hold data, and where their cells are if not simply in order; -1 is a gap."""
+    widths, width = block.widths, layout.width
+    if (widths == width).all() and filled.reshape(-1, width).any(axis=1).all():
+        return np.arange(len(widths)), None
+    ends = np.cumsum(widths)
+    starts = ends - widths
+    before = np.concatenate([[0], np.cumsum(filled)])
+    keep = before[ends] > before[starts]
+    too_long = before[ends] > before[np.minimum(starts + width, ends)]
+    too_short = keep & (widths < width) & (not layout.is_triangle)
+    for row in np.flatnonzero(too_long | too_short).tolist():
+        if not is_remark([block.texts[int(starts[row])]]):
+            message = (
+                f"{unit.capitalize()} {block.lines[row]} has {widths[row]} cells, but the table "
+                f"has {width} columns. It begins {block.texts[int(starts[row])][:40]!r}."
+            )
+            raise InvalidInput("ragged_rows", message)
+        keep[row] = False
+    kept = np.flatnonzero(keep)
+    if layout.is_triangle and len(kept) > width:
+        raise InvalidInput("ragged_rows", "The triangle has more rows than there are names.")
+    positions = starts[kept, None] + np.arange(width)
+    return kept, np.where(positions < ends[kept, None], positions, -1).reshape(-1)

@@ -1,0 +1,125 @@
+"""Delimited and space-aligned text."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from core.data.files.dataset import finish
+from core.data.files.grid import gather
+from core.data.files.layout import HEAD_ROWS, Record, find_layout
+from core.data.files.notation import find_decimal, find_delimiter
+from core.data.files.records import blocks, records
+from core.data.spelling import Spelling
+from core.data.table import Dataset
+from core.errors import InvalidInput
+from core.limits import MB
+from core.models.datasets import DecimalMark, ParsedAs, ReadOptions
+
+_HEAD_BYTES = MB // 4
+_LEAST_HEAD_ROWS = 8
+_MOST_HEAD_LINES = 100_000
+# The first that fits is taken: on tables, a guess by language misreads even valid UTF-8.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LONGEST_LINE = 8 * MB
+_EXCEL_DELIMITER = re.compile(rb'"?sep=([\t,;|])"?\s*\n')
+
+
+def read_text(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
+    data, encoding = _as_utf8(data)
+    _check_line_lengths(data)
+    skipped, delimiter = options.skip_rows or 0, options.delimiter
+    if declared := _EXCEL_DELIMITER.match(data):
+        skipped, delimiter = max(skipped, 1), delimiter or declared[1].decode()
+    head, n_lines = _head(data, skipped)
+    delimiter = delimiter or find_delimiter([line.decode() for line in head])
+    if delimiter == " ":
+        data = data.replace("\N{NO-BREAK SPACE}".encode(), b" ")
+    rows = records(_from_line(data, skipped + 1), delimiter, skipped + 1)
+    head_rows = list(takewhile(lambda row: row.line <= skipped + n_lines, rows))
+    layout = find_layout(head_rows, options.header, options.skip_rows is not None)
+
+    first = layout.first_data_line
+    decimal = options.decimal or _decimal(data, delimiter, first)
+    # Blank lines hold no row, and a row has a delimiter or a line end for each cell.
+    most_rows = min(data.count(b"\n") + 1, len(data) // layout.width + 1)
+    most_rows = layout.width if layout.is_triangle else most_rows
+    body = blocks(_from_line(data, first), delimiter, first)
+    parsed = ParsedAs(
+        format="text",
+        encoding=encoding,
+        delimiter=delimiter,
+        decimal=decimal,
+        header=layout.header is not None,
+        skip_rows=layout.top_line - 1,
+        n=layout.stated_n,
+    )
+    cells = gather(body, layout, most_rows, decimal, "line")
+    return finish(cells, Spelling.usual(options.missing_values, decimal), parsed)
+
+
+def _as_utf8(data: bytes) -> tuple[bytes, str]:
+    """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
+    encoding = "utf-8"
+    if not data.isascii():
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if match is None:
+            message = "The file is not text in UTF-8, UTF-16 or Windows-1252, nor a known format."
+            raise InvalidInput("unsupported_format", message)
+        data, encoding = str(match).encode(), codecs.lookup(match.encoding).name
+    start = data[:1000]
+    if start.count(0) > len(start) / 4:
+        message = "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8."
+        raise InvalidInput("unsupported_format", message)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data, encoding
+
+
+def _check_line_lengths(data: bytes) -> None:
+    for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
+        if data.find(b"\n", start, start + _LONGEST_LINE) < 0:
+            message = f"The file has a line longer than the limit of {_LONGEST_LINE // MB} MB."
+            raise InvalidInput("line_too_long", message)
+
+
+def _from_line(data: bytes, line: int) -> io.BytesIO:
+    stream = io.BytesIO(data)
+    for _ in islice(stream, line - 1):
+        pass
+    return stream
+
+
+def _head(data: bytes, skipped: int) -> tuple[list[bytes], int]:
+    """The first lines that are not blank, and how many lines they span."""
+    head: list[bytes] = []
+    size = spanned = 0
+    for line in islice(_from_line(data, skipped + 1), _MOST_HEAD_LINES):
+        spanned += 1
+        if line.strip():
+            head.append(line)
+            size += len(line)
+        if len(head) == HEAD_ROWS or (size > _HEAD_BYTES and len(head) >= _LEAST_HEAD_ROWS):
+            break
+    return head, spanned
+
+
+def _decimal(data: bytes, delimiter: str, first_line: int) -> DecimalMark:
+    has_commas = b'"' in data if delimiter == "," else b"," in data
+    if not has_commas and (delimiter != ";" or b"." not in data):
+        return "."
+    return find_decimal(_marked_rows(data, delimiter, first_line), delimiter)
+
+
+def _marked_rows(data: bytes, delimiter: str, first_line: int) -> Iterator[Record]:
+    """The cells that have a point or a comma before a digit, wherever in the file they are."""
+    for block in blocks(_from_line(data, first_line), delimiter, first_line):
+        marked = block.texts.str.contains(r"^[^\p{L}]*[.,]\d[^\p{L}]*([eE][-+]?\d+)?$").arg_true()
+        lines = np.repeat(block.lines, block.widths)[marked.to_numpy()]
+        for line, cell in zip(lines.tolist(), block.texts.gather(marked), strict=True):
+            yield Record(line, [cell])
