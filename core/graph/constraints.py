@@ -8,6 +8,8 @@ import numpy as np
 
 from core.arrays import Bools, Ints
 from core.errors import InvalidInput, quoted
+from core.graph.equivalence import Peeling, extend, relax
+from core.graph.meek import apply_meek_rules
 from core.graph.pdag import Pdag, is_line, orient
 from core.jit import kernel
 from core.models.base import check_known
@@ -63,6 +65,32 @@ def orient_known(graph: Pdag, allowed: Bools) -> None:
             b = graph.adjacent[a, i]
             if is_line(graph, a, b) and not allowed[b, a]:
                 orient(graph, a, b)
+
+
+@kernel
+def to_class(dag: Pdag, constraints: Constraints, peeling: Peeling) -> bool:
+    """Turn a DAG that honours the knowledge into the class of its equivalents that do too.
+
+    Return False, leaving the graph as it was, if it has a cycle.
+    """
+    if not extend(dag, peeling):
+        return False
+    relax(dag, peeling)
+    if constraints.binding:
+        orient_known(dag, constraints.allowed)
+        apply_meek_rules(dag)
+    return True
+
+
+def add_required(graph: Pdag, required: Bools, is_class: bool) -> bool:
+    """Narrow a class, in place, to its members with the required arrows. False if there are none."""
+    for a, b in np.argwhere(required).tolist():
+        if not graph.marks[a, b] or (graph.marks[b, a] and not is_class):
+            return False
+        if graph.marks[b, a]:
+            graph.marks[b, a] = False
+            apply_meek_rules(graph)
+    return True
 
 
 def check_knowledge(knowledge: Knowledge, names: Sequence[str]) -> None:

@@ -1,0 +1,128 @@
+"""A search's findings as the models that users read."""
+
+import math
+
+import numpy as np
+from scipy.special import erfc
+
+from core.arrays import Floats, Ints
+from core.context import Context
+from core.data.moments import Moments
+from core.data.sample import Sample
+from core.graph.equivalence import extension, kind_of
+from core.graph.named import EDGE_TYPES
+from core.graph.pdag import Pdag, edge_list
+from core.graph.triples import are_colliders, unshielded_triples
+from core.models.discovery import SeparatingSet
+from core.models.graph import DiscoveredGraph, GraphKind, Reason
+from core.search.problem import Found, Problem, Separations
+from core.stats import registry
+from core.stats.fit import cost_of_dag
+from core.stats.gaussian.strength import strengths
+
+_REASONS: tuple[Reason | None, ...] = (None, "propagated", "consistency", "collider", "knowledge")
+
+
+def describe_graph(
+    found: Found, problem: Problem, sample: Sample | None, context: Context
+) -> DiscoveredGraph:
+    """`sample` is None when an oracle answered the tests."""
+    names, edges = problem.names, edge_list(found.graph)
+    strength = p_values = np.full(len(edges), np.nan)
+    if sample is not None:
+        strength = _strengths(found.graph, edges, sample, context)
+        if found.evidence is not None:
+            p_values = _p_values(found.evidence.least_z[edges[:, 0], edges[:, 1]])
+    columns = (
+        edges.T.tolist(),
+        _reasons(found, problem, edges),
+        strength.tolist(),
+        p_values.tolist(),
+    )
+    described = [
+        {
+            "source": names[a],
+            "target": names[b],
+            "type": EDGE_TYPES[directed],
+            "reason": _REASONS[reason],
+            "strength": None if math.isnan(r) else r,
+            "p_value": None if math.isnan(p) else p,
+        }
+        for a, b, directed, reason, r, p in zip(*columns[0], *columns[1:], strict=True)
+    ]
+    kind = kind_found(found.graph, problem, found.is_class)
+    return DiscoveredGraph.model_validate({"kind": kind, "nodes": names, "edges": described})
+
+
+def kind_found(graph: Pdag, problem: Problem, is_class: bool) -> GraphKind:
+    if problem.constraints.binding:
+        return kind_of(graph)
+    # With no knowledge, arrows beyond a CPDAG's are no `mpdag`'s, however they look.
+    return "cpdag" if is_class or kind_of(graph) == "cpdag" else "pdag"
+
+
+def bic(graph: Pdag, sample: Sample) -> float | None:
+    dag = extension(graph)
+    if dag is None:
+        return None
+    spec = registry.find_score(registry.AUTO_SCORES[sample.reading], sample)
+    total = cost_of_dag(spec.build(sample.statistics, 1.0), dag, np.empty_like(dag.degree))
+    return total if math.isfinite(total) else None
+
+
+def separating_sets(
+    separations: list[Separations], names: list[str], has_p_values: bool
+) -> list[SeparatingSet]:
+    rows = [
+        row
+        for level in separations
+        for row in zip(
+            level.pairs.tolist(), level.sets.tolist(), _p_values(level.z).tolist(), strict=True
+        )
+    ]
+    return [
+        SeparatingSet(
+            x=names[x],
+            y=names[y],
+            given=[names[v] for v in sorted(given)],
+            p_value=p if has_p_values else None,
+        )
+        for (x, y), given, p in sorted(rows)
+    ]
+
+
+def _p_values(z: Floats) -> Floats:
+    """NaN where no test could be made."""
+    return np.where(z < np.inf, erfc(z / math.sqrt(2)), np.nan)
+
+
+def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Floats:
+    if not isinstance(sample.statistics, Moments):
+        return np.full(len(edges), np.nan)
+    values = strengths(sample.statistics, graph, edges, context.stop)
+    context.raise_if_stopped()
+    if sample.reading == "mixed":
+        # A category's sign would depend on how its levels are labelled.
+        is_category = np.array(
+            [sample.summary.types[name] == "categorical" for name in sample.names]
+        )
+        values[is_category[edges[:, :2]].any(axis=1)] = np.nan
+    return values
+
+
+def _reasons(found: Found, problem: Problem, edges: Ints) -> list[int]:
+    """Places in `_REASONS`, where a later reason outranks an earlier one."""
+    graph, p = found.graph, len(problem.names)
+    triples = unshielded_triples(graph)
+    made = triples[are_colliders(graph, triples)]
+    shown = made if found.evidence is None else found.evidence.colliders
+    table = np.zeros((p, p), np.uint8)
+    if found.is_class:
+        table[made[:, ::2], made[:, 1:2]] = _REASONS.index("consistency")
+        shown = shown[are_colliders(graph, shown)]
+    table[shown[:, ::2], shown[:, 1:2]] = _REASONS.index("collider")
+    a, b, directed = edges.T
+    reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
+    reasons[~problem.constraints.allowed[b, a]] = _REASONS.index("knowledge")
+    places: list[int] = (reasons * directed).tolist()
+    return places

@@ -1,0 +1,61 @@
+"""One search, from an input to a described graph."""
+
+import time
+from collections.abc import Sequence
+
+from core import __version__
+from core.analysis import describe
+from core.analysis.definition import Analysis
+from core.analysis.plan import Plan, check_method, make_plan, reading_of
+from core.context import Context
+from core.data.sample import reduce
+from core.errors import InvalidInput
+from core.models.discovery import DiscoverRequest, Discovery, Extra, SearchStats
+from core.models.inputs import OracleInput
+
+
+def check_discover(request: DiscoverRequest, context: Context) -> None:
+    if isinstance(request.input, OracleInput):
+        raise InvalidInput("unsupported", "Not yet.")
+    names = reduce(request.input, reading_of(request.method), context).names
+    check_method(request.method, request.knowledge, names)
+
+
+def discover(request: DiscoverRequest, context: Context) -> Discovery:
+    started = time.perf_counter()
+    assert not isinstance(request.input, OracleInput)
+    sample = reduce(request.input, reading_of(request.method), context)
+    plan = make_plan(sample, request.method, request.knowledge)
+    return run_plan(plan, context, request.include, started)
+
+
+def run_plan(
+    plan: Plan, context: Context, include: Sequence[Extra] = (), started: float | None = None
+) -> Discovery:
+    """Search the plan's own sample. `started` is a `perf_counter` reading, by default now."""
+    started = started or time.perf_counter()
+    sample, keep_sets = plan.sample, "separating_sets" in include
+    found = plan.search(sample.statistics, context, keep_sets)
+    evidence = found.evidence
+    sets = None
+    if keep_sets and evidence is not None:
+        sets = describe.separating_sets(evidence.separations, sample.names, True)
+    return Discovery(
+        graph=describe.describe_graph(found, plan.problems.full, sample, context),
+        method=plan.method,
+        sample=sample.summary,
+        conflicts=found.conflicts,
+        warnings=sample.warnings + found.warnings,
+        version=__version__,
+        separating_sets=sets,
+        stats=SearchStats(
+            ci_tests=None if evidence is None else evidence.ci_tests,
+            bic=describe.bic(found.graph, sample),
+            seconds=time.perf_counter() - started,
+        ),
+    )
+
+
+DISCOVER = Analysis(
+    "discover", "Find a causal graph", DiscoverRequest, Discovery, check_discover, discover
+)

@@ -1,0 +1,51 @@
+"""The state of a greedy equivalence search, and the move under consideration."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Bools, Bytes, Floats, Ints
+from core.graph.constraints import Constraints
+from core.graph.pdag import Pdag
+from core.graph.reach import Reach, new_reach
+
+FORWARD, BACKWARD, TURNING = range(3)
+SOURCE, TARGET, N_PARENTS, N_FAMILY = range(4)
+
+
+class Search(NamedTuple):
+    graph: Pdag
+    constraints: Constraints
+    by_name: Ints
+    rank: Ints
+    max_parents: int
+    # Gains that differ by less are equal, and a gain below it is none.
+    tolerance: float
+    # For each target that is not stale, a bound on the gain of its best valid move.
+    gain: Floats
+    is_stale: Bools
+    # Whether a path ruled out a better move, which that path's loss would make valid.
+    is_blocked: Bools
+    stop: Bytes
+
+
+class Scratch(NamedTuple):
+    """One thread's scratch. A move for target v is a source u and a clique K of v's neighbours."""
+
+    # The best move found: indexed by SOURCE, TARGET, N_PARENTS and N_FAMILY.
+    move: Ints
+    # Its Pa(v) + K.
+    move_family: Ints
+    # Ne(v), the places there of K's members, and Pa(v) + K.
+    neighbours: Ints
+    places: Ints
+    family: Ints
+    trial: Ints
+    merit: Floats
+    reach: Reach
+
+
+def new_scratch(p: int) -> Scratch:
+    move_family, neighbours, places, family, trial = np.empty((5, p), np.int64)
+    move = np.empty(4, np.int64)
+    return Scratch(move, move_family, neighbours, places, family, trial, np.empty(p), new_reach(p))

@@ -1,0 +1,148 @@
+"""The PC algorithm (Spirtes, Glymour and Scheines)."""
+
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
+
+from core.arrays import Ints
+from core.context import Context
+from core.graph.constraints import to_class
+from core.graph.equivalence import new_peeling
+from core.graph.impose import impose_arrows
+from core.graph.pdag import Pdag, edge_list, from_marks
+from core.graph.triples import are_colliders
+from core.models.graph import Conflict
+from core.models.methods import PC
+from core.search.pc import colliders
+from core.search.pc.classic import orient_classically
+from core.search.pc.conflicts import conflicts, truncation
+from core.search.pc.skeleton import find_skeleton
+from core.search.pc.subsets import Rules, Testers
+from core.search.pc.valid import orient_to_dag
+from core.search.problem import Evidence, Found, Problem, Separations
+from core.stats.interface import Test
+
+
+def pc(
+    problem: Problem,
+    make_test: Callable[[], Test],
+    budget: int,
+    method: PC,
+    context: Context,
+    keep_sets: bool = False,
+) -> Found:
+    names, constraints, p = problem.names, problem.constraints, len(problem.names)
+    testers = Testers(make_test, p, budget, context)
+    rules = Rules(
+        critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
+        budget=np.inf if method.exhaustive else float(budget),
+        tier=constraints.tier,
+        rank=problem.rank,
+        least_z=np.empty((p, p)),
+        truncated=np.zeros(p, np.bool_),
+        stop=context.stop,
+    )
+    max_size = p if method.max_depth is None else method.max_depth
+    skeleton = find_skeleton(
+        testers,
+        rules,
+        constraints,
+        is_stable=method.skeleton == "stable",
+        max_size=max_size,
+        keep_sets_from=0 if keep_sets else 1 if method.colliders == "sepset" else p,
+    )
+    graph, clashes = skeleton.graph, []
+    if constraints.binding:
+        graph, clashes = _apply_knowledge(graph, rules, problem)
+    orienter = _Orienter(problem, graph, testers, rules, max_size)
+    if method.colliders == "max_p":
+        shown = orienter.by_max_p()
+    elif method.colliders == "sepset":
+        shown = orienter.by_separating_set(skeleton.separations)
+    else:
+        shown = orienter.by_vote(unanimous=method.colliders == "conservative")
+    truncated = [names[v] for v in rules.truncated.nonzero()[0]]
+    return Found(
+        graph,
+        is_class=method.colliders == "max_p",
+        evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
+        conflicts=clashes + orienter.conflicts,
+        warnings=[truncation(truncated)] if truncated else [],
+    )
+
+
+def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag, list[Conflict]]:
+    """Direct the edges that have one direction left, dropping the weakest of any cycle."""
+    allowed, required = problem.constraints.allowed, problem.constraints.required
+    pairs = edge_list(graph)[:, :2]
+    arrows = np.concatenate((pairs, pairs[:, ::-1]))
+    arrows = arrows[~allowed[arrows[:, 1], arrows[:, 0]]]
+    a, b = arrows.T
+    z = rules.least_z[a, b]
+    order = np.lexsort((problem.rank[b], problem.rank[a], -z.round(6), ~required[a, b]))
+    cyclic = arrows[order[~impose_arrows(graph, arrows[order])]]
+    if len(cyclic):
+        graph.marks[cyclic, cyclic[:, ::-1]] = False
+        graph = from_marks(graph.marks)
+    unsupported = arrows[required[a, b] & (z <= rules.critical_z)]
+    return graph, [
+        *conflicts("required_edge_unsupported", unsupported.tolist(), problem.names),
+        *conflicts("edge_removed", cyclic.tolist(), problem.names),
+    ]
+
+
+class _Orienter:
+    """Each rule orients the graph in place, and returns the triples it took for colliders."""
+
+    def __init__(
+        self, problem: Problem, graph: Pdag, testers: Testers, rules: Rules, max_size: int
+    ) -> None:
+        self._problem, self._graph = problem, graph
+        self._triples = triples = colliders.list_triples(graph)
+        self._tally = lambda every_set: colliders.tally_sets(
+            testers, rules, graph, triples, max_size, every_set
+        )
+        self.conflicts: list[Conflict] = []
+
+    def by_max_p(self) -> Ints:
+        graph, rows = self._graph, self._triples.rows
+        scores = colliders.max_p_scores(self._tally(False))
+        orient_to_dag(graph, self._triples, scores, self._problem.rank)
+        favoured, made = scores > 0, are_colliders(graph, rows)
+        self._report("collider_skipped", rows[favoured & ~made])
+        self._report("collider_forced", rows[made & ~favoured])
+        to_class(graph, self._problem.constraints, new_peeling(len(graph.degree)))
+        return rows[favoured]
+
+    def by_separating_set(self, separations: list[Separations]) -> Ints:
+        rows, allowed = self._triples.rows, self._problem.constraints.allowed
+        shown = colliders.outside_separating_set(rows, separations, len(allowed))
+        # A pair that knowledge keeps apart, or that was dropped from a cycle, has no such set.
+        x, _, z = rows.T
+        dropped = self._problem.constraints.binding and ~(allowed[x, z] | allowed[z, x])
+        if np.any(dropped):
+            shown = np.where(dropped, colliders.max_p_scores(self._tally(False)) > 0, shown)
+        return self._orient_classically(rows[shown], rows[:0], overwrite=True)
+
+    def by_vote(self, unanimous: bool) -> Ints:
+        rows = self._triples.rows
+        shown, ambiguous = colliders.vote(self._tally(True), unanimous)
+        return self._orient_classically(rows[shown], rows[ambiguous], overwrite=False)
+
+    def _orient_classically(self, shown: Ints, ambiguous: Ints, overwrite: bool) -> Ints:
+        graph, (allowed, _, _, binding) = self._graph, self._problem.constraints
+        x, middle, z = shown.T
+        possible = allowed[x, middle] & allowed[z, middle]
+        both_ways = orient_classically(
+            graph, shown[possible], ambiguous, overwrite=overwrite, with_rule_4=binding
+        )
+        lost = ~are_colliders(graph, shown) if overwrite else ~possible
+        self._report("collider_skipped", shown[lost])
+        self.conflicts += conflicts("oriented_both_ways", both_ways, self._problem.names)
+        return shown[possible]
+
+    def _report(self, code: str, triples: Ints) -> None:
+        rank = self._problem.rank.tolist()
+        rows = (row if rank[row[0]] < rank[row[2]] else row[::-1] for row in triples.tolist())
+        self.conflicts += conflicts(code, rows, self._problem.names)

@@ -1,0 +1,226 @@
+"""PC's first phase: remove each edge whose ends some set of neighbours separates.
+
+One walk over the subsets of x's neighbours serves all of x's edges. Each edge keeps the first
+set that separates it, so the sets and the test count are those of the sequential algorithm.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, Shorts
+from core.graph.constraints import Constraints
+from core.graph.pdag import Pdag, is_line
+from core.jit import inlined, inner, is_raised, kernel
+from core.search.pc.subsets import (
+    Rules,
+    Testers,
+    Walk,
+    advance,
+    choose,
+    draw_candidates,
+    later_tier,
+    may_test,
+    prepare,
+)
+from core.search.problem import Separations
+from core.stats.interface import Test, critical_value, dependence, z_value
+
+
+class Level(NamedTuple):
+    """The tests with sets of one size. Slot start[x] + i is x's side of its i-th edge.
+
+    During a level the neighbour lists stay frozen, and a side that separates its pair only
+    clears its own mark.
+    """
+
+    size: int
+    is_stable: bool
+    keeps_sets: bool
+    required: Bools
+    start: Ints
+    tests: Ints
+    # The least statistic, which ends as a z value.
+    least: Floats
+    sets: Shorts
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    graph: Pdag
+    ci_tests: int
+    separations: list[Separations]
+
+
+def find_skeleton(
+    testers: Testers,
+    rules: Rules,
+    constraints: Constraints,
+    *,
+    is_stable: bool,
+    max_size: int,
+    keep_sets_from: int,
+) -> Skeleton:
+    """Separating sets smaller than `keep_sets_from` are not recorded: they can be millions."""
+    p, allowed = len(rules.tier), constraints.allowed
+    marks = allowed | allowed.T if constraints.binding else allowed.copy()
+    graph = Pdag(marks, np.empty((p, p), np.int16), np.empty(p, np.int64))
+    start = np.empty(p + 1, np.int64)
+    ci_tests, separations = 0, []
+    work = _begin(graph, start)
+    for size in range(max_size + 1):
+        if work == 0:
+            break
+        slots, keeps_sets = start[p], size >= keep_sets_from
+        arrays = np.empty(slots, np.int64), np.empty(slots), np.empty((slots, size), np.int16)
+        level = Level(size, is_stable, keeps_sets, constraints.required, start, *arrays)
+        testers.run(
+            lambda test, walk, first, last, level=level: _test_level(  # type: ignore[misc]
+                test, walk, graph, rules, level, first, last
+            ),
+            work,
+            f"skeleton, sets of {size}",
+            serial=not is_stable,
+        )
+        if keeps_sets:
+            separations.append(_separations(graph, level))
+        tests, work = _close_level(graph, rules, level)
+        ci_tests += tests
+    return Skeleton(graph, ci_tests, separations)
+
+
+def _separations(graph: Pdag, level: Level) -> Separations:
+    x = np.repeat(np.arange(len(graph.degree)), graph.degree)
+    y = graph.adjacent[x, np.arange(len(x)) - level.start[x]]
+    first = ~graph.marks[x, y] & ((x < y) | graph.marks[y, x])
+    pairs = np.sort(np.column_stack((x[first], y[first])), axis=1)
+    return Separations(pairs, level.sets[first].astype(np.int64), level.least[first])
+
+
+@kernel
+def _begin(graph: Pdag, start: Ints) -> float:
+    """List the neighbours, and return the number of marginal tests."""
+    p = len(graph.degree)
+    start[0] = 0
+    for x in range(p):
+        degree = 0
+        for y in range(p):
+            graph.adjacent[x, degree] = y
+            degree += graph.marks[x, y]
+        graph.degree[x] = degree
+        start[x + 1] = start[x] + degree
+    return float(start[p] / 2)
+
+
+@inlined
+def _is_settled(graph: Pdag, level: Level, x: int, y: int) -> bool:
+    """Whether y's side, which comes first, has left x's side nothing to do."""
+    return bool(y < x and (level.size == 0 or not graph.marks[y, x]))
+
+
+@kernel
+def _test_level(
+    test: Test, walk: Walk, graph: Pdag, rules: Rules, level: Level, first: int, last: int
+) -> None:
+    size = level.size
+    for x in range(first, last):
+        degree, start = graph.degree[x], level.start[x]
+        if degree <= size:
+            continue
+        pending = 0
+        for i in range(degree):
+            y = walk.others[i] = graph.adjacent[x, i]
+            if not _is_settled(graph, level, x, y):
+                level.tests[start + i], level.least[start + i] = 0, np.inf
+                walk.pending[pending] = i
+                pending += 1
+        count = draw_candidates(graph, rules, walk, x, size, degree)
+        # The original skeleton takes one edge at a time, as each removal changes the next's sets.
+        batch = max(pending, 1) if level.is_stable or size == 0 else 1
+        for at in range(0, pending, batch):
+            if batch == 1 and not level.is_stable:
+                count = _keep_adjacent(graph, walk, x, count)
+            _separate(test, walk, graph, rules, level, x, count, walk.pending[at : at + batch])
+        for i in range(degree):
+            y = walk.others[i]
+            if not _is_settled(graph, level, x, y) and (graph.marks[x, y] or level.keeps_sets):
+                level.least[start + i] = z_value(test, level.least[start + i], size)
+
+
+@inlined
+def _keep_adjacent(graph: Pdag, walk: Walk, x: int, count: int) -> int:
+    kept = 0
+    for u in walk.candidates[:count]:
+        walk.candidates[kept] = u
+        kept += is_line(graph, x, u)
+    return kept
+
+
+@inner
+def _separate(
+    test: Test, walk: Walk, graph: Pdag, rules: Rules, level: Level, x: int, count: int, edges: Ints
+) -> None:
+    """Try x's sets in order against `edges`, dropping each edge once it is separated."""
+    size, start, left = level.size, level.start[x], len(edges)
+    others, critical = walk.others[: graph.degree[x]], critical_value(test, rules.critical_z, size)
+    changed = advance(walk, count, size, True)
+    while changed >= 0 and left > 0 and not is_raised(rules.stop):
+        prepare(test, walk, x, size, changed, others)
+        latest, tested = later_tier(rules, walk, x, size), 0
+        for i in edges[:left]:
+            walk.targets[tested], walk.slots[tested] = others[i], start + i
+            tested += may_test(rules, walk, others[i], latest)
+        dependence(test, x, walk.given[:size], walk.targets[:tested], walk.statistics)
+        any_separated = False
+        for t in range(tested):
+            y, slot, statistic = walk.targets[t], walk.slots[t], walk.statistics[t]
+            level.tests[slot] += 1
+            level.least[slot] = min(level.least[slot], statistic)
+            if statistic <= critical and not _is_required(rules, level, x, y):
+                graph.marks[x, y] = False
+                any_separated = True
+                for member in range(size):
+                    level.sets[slot, member] = walk.given[member]
+        if any_separated:
+            before, left = left, 0
+            for i in edges[:before]:
+                edges[left] = i
+                left += graph.marks[x, others[i]]
+        changed = advance(walk, count, size, False)
+
+
+@inlined
+def _is_required(rules: Rules, level: Level, x: int, y: int) -> bool:
+    return bool(level.required[x, y] or level.required[y, x])
+
+
+@kernel
+def _close_level(graph: Pdag, rules: Rules, level: Level) -> tuple[int, float]:
+    """Remove the separated edges. Return the tests made, and a bound on the next level's."""
+    p, size, tests = len(graph.degree), level.size, 0
+    for x in range(p):
+        for i in range(graph.degree[x] if graph.degree[x] > size else 0):
+            y, slot = graph.adjacent[x, i], level.start[x] + i
+            if _is_settled(graph, level, x, y):
+                continue
+            tests += level.tests[slot]
+            if graph.marks[x, y]:
+                if size == 0:
+                    # The sequential algorithm repeats this very test from the other end.
+                    tests += 1
+                    rules.least_z[x, y] = np.inf
+                least = min(rules.least_z[x, y], level.least[slot])
+                rules.least_z[x, y] = rules.least_z[y, x] = least
+    work = 0.0
+    for x in range(p):
+        degree = 0
+        for y in graph.adjacent[x, : graph.degree[x]]:
+            graph.marks[x, y] = stays = is_line(graph, x, y)
+            graph.adjacent[x, degree] = y
+            degree += stays
+        graph.degree[x] = degree
+        level.start[x + 1] = level.start[x] + degree
+        if degree > size + 1:
+            work += min(degree * choose(degree - 1, size + 1), rules.budget)
+    return tests, work

@@ -1,0 +1,171 @@
+"""The walk over conditioning sets that PC's skeleton and collider phases share."""
+
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Bools, Bytes, Floats, Ints
+from core.context import Context
+from core.graph.constraints import FREE
+from core.graph.pdag import Pdag
+from core.jit import inlined, inner
+from core.stats.interface import MAX_GIVEN, Test, condition
+
+# Starting threads costs about as much as this share of one variable's budget.
+_WORTH_THREADS = 1 / 128
+
+
+class Rules(NamedTuple):
+    """What decides a test, and which tests may be made."""
+
+    critical_z: float
+    budget: float
+    tier: Ints
+    rank: Ints
+    # For adjacent pairs, the least z so far: the strength of the edge.
+    least_z: Floats
+    # Set for each variable whose sets the budget cut short.
+    truncated: Bools
+    stop: Bytes
+
+
+class Walk(NamedTuple):
+    """One thread's scratch."""
+
+    # The variables that sets are drawn from; the current set, by position there and by number.
+    candidates: Ints
+    chosen: Ints
+    given: Ints
+    is_given: Bools
+    # Every variable that a test may touch.
+    others: Ints
+    # Each phase's own list of what is still to be decided.
+    pending: Ints
+    # The variables to test against the current set, where each stands in the phase's own lists,
+    # and the answers.
+    targets: Ints
+    slots: Ints
+    statistics: Floats
+
+
+def new_walk(p: int) -> Walk:
+    candidates, chosen, given, others, pending, targets, slots = np.empty((7, p), np.int64)
+    is_given = np.zeros(p, np.bool_)
+    return Walk(candidates, chosen, given, is_given, others, pending, targets, slots, np.empty(p))
+
+
+class Testers:
+    """Runs a kernel over ranges of variables, on several threads when the work is worth it."""
+
+    def __init__(self, make_test: Callable[[], Test], p: int, budget: int, context: Context):
+        self._make = lambda: (make_test(), new_walk(p))
+        self._p, self._budget, self._context = p, budget, context
+        self._idle: SimpleQueue[tuple[Test, Walk]] = SimpleQueue()
+        self.test, self._walk = self._make()
+        self._idle.put((self.test, self._walk))
+
+    def run(
+        self, work: Callable[[Test, Walk, int, int], None], tests: float, stage: str, serial: bool
+    ) -> None:
+        p, context = self._p, self._context
+        parts = min(p, 64, int(4 * tests / (self._budget * _WORTH_THREADS)))
+        context.progress(stage, 0, p)
+        if parts < 4:
+            work(self.test, self._walk, 0, p)
+            context.raise_if_stopped()
+            return
+
+        def run_part(part: int) -> None:
+            try:
+                tester = self._idle.get_nowait()
+            except Empty:
+                tester = self._make()
+            work(*tester, p * part // parts, p * (part + 1) // parts)
+            self._idle.put(tester)
+            context.progress(stage, p * (part + 1) // parts, p)
+
+        (context.nested() if serial else context).spread(run_part, range(parts))
+
+
+@inlined
+def choose(count: int, size: int) -> float:
+    ways = 1.0
+    for i in range(size):
+        ways *= (count - i) / (i + 1)
+    return ways
+
+
+@inner
+def draw_candidates(graph: Pdag, rules: Rules, walk: Walk, x: int, size: int, tests: int) -> int:
+    """List the neighbours of x that its sets may hold, when each set costs `tests` tests.
+
+    They are all its neighbours, or as many of the strongest as the budget allows.
+    """
+    candidates, count = walk.candidates, 0
+    for i in range(graph.degree[x]):
+        candidates[count] = graph.adjacent[x, i]
+        count += 1
+    # Sets past half the candidates grow fewer again, but reaching them costs no less.
+    keep = count
+    while size > 0 and keep > 0 and tests * choose(keep, min(size, keep // 2)) > rules.budget:
+        keep -= 1
+    if size > MAX_GIVEN:
+        keep = 0
+    if keep < count:
+        rules.truncated[x] = True
+        for i in range(keep):
+            for j in range(i + 1, count):
+                a, b = candidates[i], candidates[j]
+                gap = rules.least_z[x, b] - rules.least_z[x, a]
+                if gap > 1e-6 or (not gap < -1e-6 and rules.rank[b] < rules.rank[a]):
+                    candidates[i], candidates[j] = b, a
+    return keep
+
+
+@inlined
+def advance(walk: Walk, count: int, size: int, is_first: bool) -> int:
+    """Go to the next set in lexicographic order. Return the first changed place, or -1 at the end."""
+    chosen, place = walk.chosen, 0
+    if is_first:
+        walk.is_given[:] = False
+        if count < size:
+            return -1
+        chosen[0] = -1
+    else:
+        place = size - 1
+        while place >= 0 and chosen[place] == count - size + place:
+            place -= 1
+        if place < 0:
+            return -1
+        for i in range(place, size):
+            walk.is_given[walk.given[i]] = False
+    start = chosen[place] + 1
+    for i in range(place, size):
+        chosen[i] = start + i - place
+        walk.given[i] = walk.candidates[chosen[i]]
+        walk.is_given[walk.given[i]] = True
+    return place
+
+
+@inlined
+def prepare(test: Test, walk: Walk, x: int, size: int, changed: int, others: Ints) -> None:
+    for length in range(changed + 1, size):
+        condition(test, x, walk.given[:length], others)
+
+
+@inlined
+def later_tier(rules: Rules, walk: Walk, x: int, size: int) -> int:
+    """The set's latest tier if that is after x's, or else FREE."""
+    latest = FREE
+    if rules.tier[x] != FREE:
+        for i in range(size):
+            latest = max(latest, rules.tier[walk.given[i]])
+    return latest if latest > rules.tier[x] else FREE
+
+
+@inlined
+def may_test(rules: Rules, walk: Walk, y: int, latest: int) -> bool:
+    """A set holds neither y, nor a variable later than both x and y."""
+    return not walk.is_given[y] and (latest == FREE or not FREE < rules.tier[y] < latest)

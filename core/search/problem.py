@@ -1,0 +1,58 @@
+"""What every search is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.graph.constraints import Constraints
+from core.graph.pdag import Pdag
+from core.models.base import Notice
+from core.models.graph import Conflict
+
+
+@dataclass(frozen=True)
+class Problem:
+    names: list[str]
+    constraints: Constraints
+
+    @cached_property
+    def by_name(self) -> Ints:
+        return np.array(sorted(range(len(self.names)), key=self.names.__getitem__))
+
+    @cached_property
+    def rank(self) -> Ints:
+        """Each variable's place by name. Ties go by it, so that column order decides nothing."""
+        return self.by_name.argsort()
+
+
+@dataclass(frozen=True)
+class Separations:
+    """Pairs that PC separated by sets of one size."""
+
+    pairs: Ints
+    sets: Ints
+    z: Floats
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What PC's tests showed."""
+
+    ci_tests: int
+    # For adjacent pairs, the least z of their tests.
+    least_z: Floats
+    # The unshielded triples that the tests showed to be colliders.
+    colliders: Ints
+    separations: list[Separations]
+
+
+@dataclass(frozen=True)
+class Found:
+    graph: Pdag
+    # Whether the graph is by construction a CPDAG, oriented further by any knowledge.
+    is_class: bool = True
+    evidence: Evidence | None = None
+    conflicts: list[Conflict] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)

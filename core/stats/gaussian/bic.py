@@ -1,0 +1,113 @@
+"""The Gaussian BIC: n * log(residual variance) + penalty * log(n) for each parent."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.moments import Moments
+from core.jit import implements, inlined
+from core.stats.gaussian.cholesky import SINGULAR, factorise
+from core.stats.interface import additions, cost, removals
+
+
+class GaussianBic(NamedTuple):
+    correlation: Floats
+    n: float
+    per_parent: float
+    # A parent pays for itself when its squared partial correlation is above this.
+    threshold: float
+    family: Ints
+    lower: Floats
+    # Row t holds every variable's loading on the t-th parent, net of the earlier parents.
+    loading: Floats
+    variance: Floats
+    covariance: Floats
+
+
+def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
+    p, n = len(moments.correlation), float(moments.n_score)
+    per_parent = penalty * math.log(n)
+    return GaussianBic(
+        moments.correlation,
+        n,
+        per_parent,
+        -math.expm1(-per_parent / n),
+        np.empty(p, np.int64),
+        np.empty((p, p)),
+        np.empty((p, p)),
+        np.empty(p),
+        np.empty(p),
+    )
+
+
+@inlined
+def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
+    """Factorise the parents and then v. Return v's residual variance, or 0 if it is undefined."""
+    size = len(parents)
+    for i in range(size):
+        score.family[i] = parents[i]
+    score.family[size] = v
+    if factorise(score.correlation, score.family[: size + 1], score.lower) <= size:
+        return 0.0
+    variance: float = score.lower[size, size] ** 2
+    return variance
+
+
+@implements(cost, GaussianBic)
+def _cost(score: GaussianBic, v: int, parents: Ints) -> float:
+    variance = _fit(score, v, parents)
+    if variance == 0:
+        return np.inf
+    return score.n * math.log(variance) + score.per_parent * len(parents)
+
+
+@implements(additions, GaussianBic)
+def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
+    correlation, loading = score.correlation, score.loading
+    variance, covariance = score.variance, score.covariance
+    p = len(out)
+    for u in range(p):
+        variance[u] = 1.0
+        covariance[u] = correlation[v, u]
+    for t in range(len(parents)):
+        k = parents[t]
+        scale = 1 / math.sqrt(variance[k]) if variance[k] > SINGULAR else 0.0
+        v_loading = covariance[k] * scale
+        for u in range(p):
+            out[u] = correlation[k, u]
+        for s in range(t):
+            weight = loading[s, k]
+            for u in range(p):
+                out[u] -= weight * loading[s, u]
+        for u in range(p):
+            loading[t, u] = share = out[u] * scale
+            variance[u] -= share * share
+            covariance[u] -= share * v_loading
+    left = variance[v]
+    for u in range(p):
+        explained = covariance[u] ** 2 / variance[u]
+        defined = (variance[u] > SINGULAR) & (left - explained > SINGULAR)
+        out[u] = explained - score.threshold * left if defined else 0.0
+    out[v] = 0.0
+    for k in parents:
+        out[k] = 0.0
+
+
+@implements(removals, GaussianBic)
+def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
+    size, lower, column = len(parents), score.lower, score.variance
+    left = _fit(score, v, parents)
+    for i in range(size):
+        # Column i of the factor's inverse gives parent i's coefficient and its precision.
+        coefficient, precision = 0.0, 0.0
+        for row in range(i, size):
+            entry = 1.0 if row == i else 0.0
+            for j in range(i, row):
+                entry -= lower[row, j] * column[j]
+            column[row] = entry = entry / lower[row, row]
+            coefficient += entry * lower[size, row]
+            precision += entry * entry
+        explained = coefficient * coefficient / precision
+        out[i] = score.threshold - explained / (left + explained) if left > 0 else 0.0

@@ -1,0 +1,51 @@
+"""An edge's strength: the partial correlation of its ends given the parents of both."""
+
+import math
+
+import numpy as np
+
+from core.arrays import Bytes, Floats, Ints
+from core.data.moments import Moments
+from core.graph.pdag import Pdag, is_arrow
+from core.jit import is_raised, kernel
+from core.stats.gaussian.cholesky import factorise
+
+
+def strengths(moments: Moments, graph: Pdag, edges: Ints, stop: Bytes) -> Floats:
+    """NaN where an end has several columns, or the parents determine it."""
+    q = len(moments.correlation)
+    out = np.full(len(edges), np.nan)
+    scratch = np.empty(q, np.int64), np.empty((q, q))
+    _strengths(moments.correlation, moments.offsets, graph, edges, *scratch, out, stop)
+    return out
+
+
+@kernel
+def _strengths(
+    correlation: Floats,
+    offsets: Ints,
+    graph: Pdag,
+    edges: Ints,
+    columns: Ints,
+    lower: Floats,
+    out: Floats,
+    stop: Bytes,
+) -> None:
+    for row in range(len(edges)):
+        a, b = edges[row, 0], edges[row, 1]
+        if offsets[a + 1] - offsets[a] != 1 or offsets[b + 1] - offsets[b] != 1 or is_raised(stop):
+            continue
+        size = 0
+        for end in (a, b):
+            for i in range(graph.degree[end]):
+                u = graph.adjacent[end, i]
+                counted = end == b and is_arrow(graph, u, a)
+                if is_arrow(graph, u, end) and u != a and not counted:
+                    for column in range(offsets[u], offsets[u + 1]):
+                        columns[size] = column
+                        size += 1
+        columns[size], columns[size + 1] = offsets[a], offsets[b]
+        factorise(correlation, columns[: size + 2], lower)
+        shared, own = lower[size + 1, size], lower[size + 1, size + 1]
+        if lower[size, size] > 0 and own > 0:
+            out[row] = shared / math.sqrt(shared * shared + own * own)
