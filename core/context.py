@@ -1,10 +1,12 @@
 """What an analysis is given besides its request: progress, a stop flag, cores and data sets."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -91,3 +93,20 @@ class Context:
                     raise
         self.raise_if_stopped()
         return outcomes
+
+
+class Lender(Generic[Item]):
+    """Lends each thread scratch of its own, and makes no more than are in use at once."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self._make = make
+        self._idle: SimpleQueue[Item] = SimpleQueue()
+
+    @contextmanager
+    def borrow(self) -> Iterator[Item]:
+        try:
+            item = self._idle.get_nowait()
+        except Empty:
+            item = self._make()
+        yield item
+        self._idle.put(item)

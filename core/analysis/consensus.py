@@ -12,7 +12,7 @@ FORWARD, BACKWARD, UNDIRECTED = range(3)
 
 
 def tally_pairs(edges: NDArray[np.int16], problem: Problem) -> tuple[Ints, Ints]:
-    """The pairs a < b of many edge lists, most frequent first, and each one's count of each mark."""
+    """The pairs a < b in many edge lists, most frequent first, and their counts by mark."""
     p = len(problem.names)
     source, target, directed = edges.T.astype(np.int64)
     mark = np.where(directed, np.where(source < target, FORWARD, BACKWARD), UNDIRECTED)

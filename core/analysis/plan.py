@@ -12,6 +12,7 @@ from core.errors import InvalidInput, quoted
 from core.graph.constraints import add_required, check_knowledge, constraints_from
 from core.models.knowledge import Knowledge
 from core.models.methods import GES, PC, Method
+from core.search.boss import boss
 from core.search.ges import ges
 from core.search.pc import pc
 from core.search.problem import Found, Problem
@@ -75,9 +76,11 @@ class Plan:
         )
         # pcalg's least gain, and the rounding error of costs that grow with n.
         tolerance = 3e-8 + 1e-12 * statistics.n_score
-        assert isinstance(method, GES)
+        search = (
+            partial(ges, method=method) if isinstance(method, GES) else partial(boss, method=method)
+        )
         return self.problems.solve(
-            lambda problem: ges(problem, make_score, tolerance, method, context)
+            lambda problem: search(problem, make_score, tolerance, context=context)
         )
 
 

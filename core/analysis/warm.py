@@ -13,6 +13,6 @@ def warm_kernels() -> None:
     rows = np.column_stack((a, b, a + b + noise, a + b + noise + more)).tolist()
     table = {"type": "table", "columns": ["A", "B", "C", "D"], "rows": rows}
     knowledge = {"required": [{"source": "D", "target": "A"}]}
-    for name in ("pc", "ges"):
+    for name in ("pc", "ges", "boss"):
         request = {"input": table, "method": {"name": name}, "knowledge": knowledge}
         discover(DiscoverRequest.model_validate(request), Context())

@@ -59,7 +59,7 @@ def constraints_from(knowledge: Knowledge | None, names: Sequence[str]) -> Const
 
 @kernel
 def orient_known(graph: Pdag, allowed: Bools) -> None:
-    """Direct each line whose other direction is ruled out. Meek's rules are the caller's to apply."""
+    """Direct each line whose other direction is ruled out. Meek's rules are not applied."""
     for a in range(len(graph.degree)):
         for i in range(graph.degree[a]):
             b = graph.adjacent[a, i]
@@ -83,7 +83,7 @@ def to_class(dag: Pdag, constraints: Constraints, peeling: Peeling) -> bool:
 
 
 def add_required(graph: Pdag, required: Bools, is_class: bool) -> bool:
-    """Narrow a class, in place, to its members with the required arrows. False if there are none."""
+    """Narrow a class in place to its members with the required arrows; False if it has none."""
     for a, b in np.argwhere(required).tolist():
         if not graph.marks[a, b] or (graph.marks[b, a] and not is_class):
             return False

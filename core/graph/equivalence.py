@@ -42,7 +42,7 @@ def cpdag_of(dag: Pdag) -> Pdag:
 
 
 def kind_of(graph: Pdag) -> GraphKind:
-    """`cpdag`, `mpdag` or `pdag`. A DAG is the first if it is alone in its class, else the second."""
+    """`cpdag`, `mpdag` or `pdag`. A DAG is a `cpdag` if alone in its class, else an `mpdag`."""
     dag = extension(graph)
     if dag is None:
         return "pdag"

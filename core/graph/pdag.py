@@ -36,7 +36,7 @@ def copy_graph(graph: Pdag) -> Pdag:
 
 
 def edge_list(graph: Pdag) -> Ints:
-    """Rows (source, target, is directed), in the order of the pairs. A line starts at its lower end."""
+    """Rows (source, target, is directed), by ascending pair. A line starts at its lower end."""
     edges = np.empty((graph.degree.sum() // 2, 3), np.int64)
     _list_edges(graph, edges)
     return edges

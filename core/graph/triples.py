@@ -15,7 +15,8 @@ def unshielded_triples(graph: Pdag) -> Ints:
 
 def are_colliders(graph: Pdag, triples: Ints) -> Bools:
     x, middle, z = triples.T
-    return ~(graph.marks[middle, x] | graph.marks[middle, z])
+    leaves_middle: Bools = graph.marks[middle, x] | graph.marks[middle, z]
+    return ~leaves_middle
 
 
 @kernel

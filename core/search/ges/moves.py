@@ -1,10 +1,9 @@
 """Scoring GES's moves (Chickering, 2002; the turning move is Hauser and Buehlmann's, 2012).
 
 A move picks the member DAG in which v's parents are Pa(v) + K, for a clique K of its neighbours
-Ne(v), and adds, removes or turns one edge u -> v. Paths follow arrows forwards and lines either way.
+Ne(v), and adds, removes or turns one edge u -> v. A path follows arrows forwards, and lines
+either way.
 """
-
-import numpy as np
 
 from core.arrays import Ints
 from core.graph.pdag import Pdag, is_adjacent, is_line, parents_of
@@ -131,7 +130,7 @@ def _leads(search: Search, merit: float, u: int, best: float, leader: int) -> bo
 
 @inlined
 def _gain_of_adding(score: Score, scratch: Scratch, v: int, family: Ints, u: int) -> float:
-    """The fall in cost when u joins `family`, which is a prefix of `scratch.trial` or elsewhere."""
+    """The fall in v's cost when u joins the other members of `family`."""
     size = 0
     for member in family:
         if member != u:
@@ -207,7 +206,7 @@ def _best_turn(
     """Turn v -> u, or v - u, into u -> v, if that gains more than `best`."""
     graph, clique, leader = search.graph, family[n_parents:], -1
     for i in range(graph.degree[v]):
-        u = np.int64(graph.adjacent[v, i])
+        u = graph.adjacent[v, i]
         if not (graph.marks[v, u] and search.constraints.allowed[u, v]):
             continue
         size = _parents_after_turn(graph, scratch, u, v, clique)

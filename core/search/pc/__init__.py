@@ -1,11 +1,12 @@
 """The PC algorithm (Spirtes, Glymour and Scheines)."""
 
 from collections.abc import Callable
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.context import Context
 from core.graph.constraints import to_class
 from core.graph.equivalence import new_peeling
@@ -52,9 +53,7 @@ def pc(
         max_size=max_size,
         keep_sets_from=0 if keep_sets else 1 if method.colliders == "sepset" else p,
     )
-    graph, clashes = skeleton.graph, []
-    if constraints.binding:
-        graph, clashes = _apply_knowledge(graph, rules, problem)
+    graph, clashes = _apply_knowledge(skeleton.graph, rules, problem)
     orienter = _Orienter(problem, graph, testers, rules, max_size)
     if method.colliders == "max_p":
         shown = orienter.by_max_p()
@@ -74,7 +73,9 @@ def pc(
 
 def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag, list[Conflict]]:
     """Direct the edges that have one direction left, dropping the weakest of any cycle."""
-    allowed, required = problem.constraints.allowed, problem.constraints.required
+    allowed, required, _, binding = problem.constraints
+    if not binding:
+        return graph, []
     pairs = edge_list(graph)[:, :2]
     arrows = np.concatenate((pairs, pairs[:, ::-1]))
     arrows = arrows[~allowed[arrows[:, 1], arrows[:, 0]]]
@@ -100,14 +101,12 @@ class _Orienter:
     ) -> None:
         self._problem, self._graph = problem, graph
         self._triples = triples = colliders.list_triples(graph)
-        self._tally = lambda every_set: colliders.tally_sets(
-            testers, rules, graph, triples, max_size, every_set
-        )
+        self._tally = partial(colliders.tally_sets, testers, rules, graph, triples, max_size)
         self.conflicts: list[Conflict] = []
 
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
-        scores = colliders.max_p_scores(self._tally(False))
+        scores = colliders.max_p_scores(self._tally(every_set=False))
         orient_to_dag(graph, self._triples, scores, self._problem.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
         self._report("collider_skipped", rows[favoured & ~made])
@@ -122,18 +121,20 @@ class _Orienter:
         x, _, z = rows.T
         dropped = self._problem.constraints.binding and ~(allowed[x, z] | allowed[z, x])
         if np.any(dropped):
-            shown = np.where(dropped, colliders.max_p_scores(self._tally(False)) > 0, shown)
+            shown = np.where(
+                dropped, colliders.max_p_scores(self._tally(every_set=False)) > 0, shown
+            )
         return self._orient_classically(rows[shown], rows[:0], overwrite=True)
 
     def by_vote(self, unanimous: bool) -> Ints:
         rows = self._triples.rows
-        shown, ambiguous = colliders.vote(self._tally(True), unanimous)
+        shown, ambiguous = colliders.vote(self._tally(every_set=True), unanimous)
         return self._orient_classically(rows[shown], rows[ambiguous], overwrite=False)
 
     def _orient_classically(self, shown: Ints, ambiguous: Ints, overwrite: bool) -> Ints:
         graph, (allowed, _, _, binding) = self._graph, self._problem.constraints
         x, middle, z = shown.T
-        possible = allowed[x, middle] & allowed[z, middle]
+        possible: Bools = allowed[x, middle] & allowed[z, middle]
         both_ways = orient_classically(
             graph, shown[possible], ambiguous, overwrite=overwrite, with_rule_4=binding
         )

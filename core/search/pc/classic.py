@@ -86,7 +86,7 @@ def _listed(tails: list[set[int]]) -> list[Arrow]:
 def orient_classically(
     graph: Pdag, colliders: Ints, ambiguous: Ints, *, overwrite: bool, with_rule_4: bool
 ) -> list[Arrow]:
-    """Orient in place, and return the edges that were pointed both ways, which are left as lines."""
+    """Orient in place. Return the edges that were pointed both ways; they are left as lines."""
     pattern = Pattern(graph, ambiguous)
     point = pattern.point_in_turn if overwrite else pattern.point_together
     point((end, middle) for x, middle, z in colliders.tolist() for end in (x, z))

@@ -1,13 +1,12 @@
 """The walk over conditioning sets that PC's skeleton and collider phases share."""
 
 from collections.abc import Callable
-from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Bools, Bytes, Floats, Ints
-from core.context import Context
+from core.context import Context, Lender
 from core.graph.constraints import FREE
 from core.graph.pdag import Pdag
 from core.jit import inlined, inner
@@ -60,31 +59,21 @@ class Testers:
     """Runs a kernel over ranges of variables, on several threads when the work is worth it."""
 
     def __init__(self, make_test: Callable[[], Test], p: int, budget: int, context: Context):
-        self._make = lambda: (make_test(), new_walk(p))
+        self._testers = Lender(lambda: (make_test(), new_walk(p)))
         self._p, self._budget, self._context = p, budget, context
-        self._idle: SimpleQueue[tuple[Test, Walk]] = SimpleQueue()
-        self.test, self._walk = self._make()
-        self._idle.put((self.test, self._walk))
 
     def run(
         self, work: Callable[[Test, Walk, int, int], None], tests: float, stage: str, serial: bool
     ) -> None:
         p, context = self._p, self._context
-        parts = min(p, 64, int(4 * tests / (self._budget * _WORTH_THREADS)))
-        context.progress(stage, 0, p)
-        if parts < 4:
-            work(self.test, self._walk, 0, p)
-            context.raise_if_stopped()
-            return
+        share = tests / (self._budget * _WORTH_THREADS)
+        parts = min(p, 64, int(4 * share)) if share >= 1 else 1
 
         def run_part(part: int) -> None:
-            try:
-                tester = self._idle.get_nowait()
-            except Empty:
-                tester = self._make()
-            work(*tester, p * part // parts, p * (part + 1) // parts)
-            self._idle.put(tester)
-            context.progress(stage, p * (part + 1) // parts, p)
+            first, last = p * part // parts, p * (part + 1) // parts
+            context.progress(stage, first, p)
+            with self._testers.borrow() as (test, walk):
+                work(test, walk, first, last)
 
         (context.nested() if serial else context).spread(run_part, range(parts))
 
@@ -126,7 +115,7 @@ def draw_candidates(graph: Pdag, rules: Rules, walk: Walk, x: int, size: int, te
 
 @inlined
 def advance(walk: Walk, count: int, size: int, is_first: bool) -> int:
-    """Go to the next set in lexicographic order. Return the first changed place, or -1 at the end."""
+    """Step to the next set, lexicographically. Return the first changed place; -1 at the end."""
     chosen, place = walk.chosen, 0
     if is_first:
         walk.is_given[:] = False

@@ -1,0 +1,70 @@
+"""Order search: BOSS (Andrews and others, 2023) with FLOP's reinsertion and restarts."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.context import Context, Lender
+from core.graph.constraints import to_class
+from core.graph.equivalence import new_peeling
+from core.graph.pdag import from_marks
+from core.models.methods import BOSS
+from core.search.boss.climber import Climber, arrows, assign, is_lower, total_cost
+from core.search.boss.families import Families, new_families
+from core.search.problem import Found, Problem
+from core.stats.interface import Score
+
+# With fewer variables, a restart is over before a thread has started.
+_WORTH_THREADS = 20
+# The restarts handed to the threads at a time.
+_ROUND = 64
+
+
+def boss(
+    problem: Problem,
+    make_score: Callable[[], Score],
+    tolerance: float,
+    method: BOSS,
+    context: Context,
+) -> Found:
+    p = len(problem.names)
+    max_parents = p if method.max_parents is None else method.max_parents
+    climbers = Lender(lambda: Climber(problem, make_score(), max_parents, tolerance, context))
+    spread = (context if p >= _WORTH_THREADS else context.nested()).spread
+
+    def copy_of(families: Families) -> Families:
+        assign(copy := new_families(p), families)
+        return copy
+
+    def first_to_improve(best: Families, restarts: range) -> tuple[int, Families]:
+        """Try restarts from `best`, and return the first that betters it, or else the last.
+
+        Few restarts succeed, so threads can run ahead and still give the sequential result.
+        """
+        better: dict[int, Families] = {}
+
+        def attempt(restart: int) -> None:
+            if better and min(list(better)) < restart:
+                return
+            context.progress("restarts", restart, method.restarts)
+            with climbers.borrow() as climber:
+                climber.perturb(best, np.random.default_rng([method.seed, restart]))
+                climber.climb()
+                if is_lower(climber.families, total_cost(best), tolerance):
+                    better[restart] = copy_of(climber.families)
+
+        spread(attempt, restarts)
+        return min(better.items()) if better else (restarts[-1], best)
+
+    context.progress("first order", 0, 1)
+    with climbers.borrow() as climber:
+        climber.start()
+        climber.climb()
+        best = copy_of(climber.families)
+    done = 0
+    while done < method.restarts:
+        last, best = first_to_improve(best, range(done, min(done + _ROUND, method.restarts)))
+        done = last + 1
+    graph = from_marks(arrows(best))
+    to_class(graph, problem.constraints, new_peeling(p))
+    return Found(graph)

@@ -1,0 +1,88 @@
+"""Each variable's parents among its predecessors, kept up by growing and shrinking."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.jit import inlined, inner
+from core.search.boss.memo import NONE, Memo, best_improver, look_up, useless_parent
+from core.stats.interface import Score
+
+# Two rows after the variables' own hold trial families.
+MOVER, PASSED = -1, -2
+
+
+class Families(NamedTuple):
+    """An order of the variables, and the DAG that it gives."""
+
+    order: Ints
+    position: Ints
+    # Row v starts with v's parents, ascending.
+    parents: Ints
+    size: Ints
+    key: Ints
+    cost: Floats
+    # sensitive[v, u]: u is a parent of v, or would improve on v's parents. Only then can it
+    # matter to v which of the two comes first.
+    sensitive: Bools
+
+
+def new_families(p: int) -> Families:
+    order, position = np.zeros((2, p), np.int64)
+    size, key = np.zeros((2, p + 2), np.int64)
+    parents, sensitive = np.empty((p + 2, p), np.int64), np.zeros((p + 2, p), np.bool_)
+    return Families(order, position, parents, size, key, np.zeros(p + 2), sensitive)
+
+
+@inlined
+def copy_family(families: Families, row: int, source: int) -> None:
+    families.size[row], families.key[row] = families.size[source], families.key[source]
+    families.cost[row] = families.cost[source]
+    for i in range(families.size[source]):
+        families.parents[row, i] = families.parents[source, i]
+
+
+@inlined
+def toggle(families: Families, memo: Memo, row: int, u: int) -> None:
+    """Remove u from the row's parents if it is one, and add it if not."""
+    parents, size, at = families.parents[row], families.size[row], 0
+    families.key[row] ^= memo.words[1, u]
+    while at < size and parents[at] < u:
+        at += 1
+    if at < size and parents[at] == u:
+        for i in range(at, size - 1):
+            parents[i] = parents[i + 1]
+        families.size[row] = size - 1
+    else:
+        for i in range(size, at, -1):
+            parents[i] = parents[i - 1]
+        parents[at] = u
+        families.size[row] = size + 1
+
+
+@inner
+def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit: int) -> float:
+    """Grow and shrink v's parents among the variables before `limit`. Return the change in cost."""
+    cost = np.inf
+    while True:
+        parents = families.parents[row, : families.size[row]]
+        at = look_up(memo, score, families.key[row], v, parents)
+        # Only rounding error can fail to lower the cost, and it must not make us go in circles.
+        has_fallen, cost = memo.entries[at]["cost"] < cost, memo.entries[at]["cost"]
+        u = best_improver(memo, at, families.position, limit)
+        if u == NONE:
+            u = useless_parent(memo, score, at, v, parents)
+        if u == NONE or not has_fallen:
+            break
+        toggle(families, memo, row, u)
+    if row != PASSED:
+        sensitive = families.sensitive[row]
+        sensitive[:] = False
+        for u in parents:
+            sensitive[u] = True
+        for i in range(memo.entries[at]["first"], memo.entries[at]["last"]):
+            sensitive[memo.improvers[i]["variable"]] = True
+    change: float = cost - families.cost[row]
+    families.cost[row] = cost
+    return change
