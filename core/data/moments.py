@@ -2,7 +2,33 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.arrays import Floats, Ints
+from core.context import Context
+
+# Products are cut into tiles of this many columns, whatever the number of cores.
+TILE = 512
+# A variance this small beside the mean square is rounding error.
+CONSTANT = 1e-13
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Deviations of the matrix, over clusters, replicates or imputations.
+
+    They are scaled so that the variance of anything linear in the matrix is the sum of its
+    squares over the stack.
+    """
+
+    # (pairs, members). The columns i >= j are the row i * (i + 1) / 2 + j.
+    deviations: Floats
+    # A column's deviations are multiplied by its unit. These are 1, except in a resample.
+    units: Floats
+    # Members bounds[s]:bounds[s + 1] measure one source of variance: first the design, then
+    # plausible values, then missing cells. Without members for the design, n_eff stands for it.
+    bounds: Ints
+    degrees_of_freedom: Floats
 
 
 @dataclass(frozen=True)
@@ -16,3 +42,76 @@ class Moments:
     # The sample size of a test, and the size that scores use (n over the mean design effect).
     n_eff: float
     n_score: float
+    # How many of its first columns speak for a variable. The others, for rare levels and an
+    # ordinal's departures from its trend, count only when it is conditioned on.
+    leading: Ints
+    stack: Stack | None = None
+    # (variables, variables): how much rare levels widen the null distribution of a pair's
+    # statistic, as a ratio of variances. None if that matters for no pair.
+    sparseness: Floats | None = None
+    # (variables, variables): how much noisier than n_score implies a pair's correlation is.
+    # None if that matters for no pair.
+    noisiness: Floats | None = None
+
+    @property
+    def suits_plain_test(self) -> bool:
+        """Whether Fisher's z on `correlation` and `n_eff` is all that a test needs."""
+        return self._is_one_column_each and self.stack is None
+
+    @property
+    def suits_plain_score(self) -> bool:
+        return self._is_one_column_each and self.noisiness is None
+
+    @property
+    def _is_one_column_each(self) -> bool:
+        single = len(self.correlation) == len(self.leading) and bool(self.leading.all())
+        return single and self.sparseness is None
+
+
+def plain_moments(correlation: Floats, scale: Floats, n: float) -> Moments:
+    p = len(scale)
+    return Moments(correlation, scale, np.arange(p + 1), n, n, np.ones(p, np.int64))
+
+
+def covariance(values: Floats, weights: Floats | None, context: Context) -> Floats:
+    """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
+    n = values.shape[1]
+    shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
+    mean = values @ shares
+    result = products(values if weights is None else values * np.sqrt(shares), context)
+    if weights is None:
+        result /= n
+    result -= np.outer(mean, mean)
+    constant = np.flatnonzero(result.diagonal() <= CONSTANT * mean**2)
+    result[constant] = result[:, constant] = 0.0
+    return result
+
+
+def products(values: Floats, context: Context) -> Floats:
+    """values @ values.T, exactly symmetric."""
+    q = len(values)
+    if q <= TILE:
+        return values @ values.T
+    result = np.empty((q, q))
+    parts = [slice(start, start + TILE) for start in range(0, q, TILE)]
+    tiles = [(a, b) for i, a in enumerate(parts) for b in parts[:i]] + [(a, a) for a in parts]
+
+    def multiply(index: int) -> None:
+        context.progress("correlations", index, len(tiles))
+        a, b = tiles[index]
+        np.matmul(values[a], values[b].T, out=result[a, b])
+        if a != b:
+            result[b, a] = result[a, b].T
+
+    context.spread(multiply, range(len(tiles)))
+    return result
+
+
+def standardise(covariance: Floats) -> tuple[Floats, Floats]:
+    """The correlation and the scale. A constant column is uncorrelated with all others."""
+    scale = np.sqrt(covariance.diagonal())
+    inverse = 1 / np.where(scale > 0, scale, np.inf)
+    correlation = np.outer(inverse, inverse)
+    correlation *= covariance
+    np.fill_diagonal(correlation, 1.0)
+    return correlation, scale

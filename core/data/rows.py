@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from core.arrays import Floats
+from core.data.design import Design, Replicates
 from core.models.inputs import VariableType
 
-
-@dataclass(frozen=True)
-class Replicates:
-    """Reweightings whose spread is the design's variance: sum of coefficient * deviation ** 2."""
-
-    weights: Floats  # (replicates, rows)
-    coefficients: Floats  # (replicates,)
-    degrees_of_freedom: float
+__all__ = ["Replicates", "Rows"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +17,34 @@ class Rows:
     types: list[VariableType]
     # (variables, rows). NaN is missing; a categorical variable is coded 0, 1, ...
     values: Floats
+    # Positive, with a mean of 1.
     weights: Floats | None = None
     replicates: Replicates | None = None
     # A variable's position, to its (draws, rows) plausible values. `values` holds the first draw.
     plausible: dict[int, Floats] = field(default_factory=dict)
+    design: Design | None = None
+    # A categorical variable's position, to the value that each of its codes stands for.
+    levels: dict[int, Floats] = field(default_factory=dict)
+    missing_cells: int = 0
+
+    @property
+    def n(self) -> int:
+        return int(self.values.shape[1])
+
+    @property
+    def n_eff(self) -> float:
+        return float(self.n) if self.weights is None else kish_size(self.weights)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(self.n) if self.weights is None else self.weights
+
+    def draws(self, v: int) -> Floats:
+        """(draws, rows): a variable's plausible values, or else its only values."""
+        return self.plausible.get(v, self.values[v : v + 1])
+
+
+def kish_size(weights: Floats, times: Floats | float = 1.0) -> float:
+    """Kish's effective size of a sample that holds each row so many times."""
+    drawn = times * weights
+    return float(drawn.sum() ** 2 / (drawn @ weights))

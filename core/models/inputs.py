@@ -1,8 +1,8 @@
 """What an analysis is run on."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool
+from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from core.models.base import Model, Name, Variables, check_distinct
 from core.models.graph import GraphInput
@@ -17,6 +17,12 @@ class SampleSize(Model):
         None, gt=0, le=1e15, description="In place of `n`: an effective size, maybe fractional."
     )
 
+    @model_validator(mode="after")
+    def _check_one_size(self) -> Self:
+        if self.n is not None and self.n_eff is not None:
+            raise ValueError("give one of `n` and `n_eff`, not both")
+        return self
+
 
 class MatrixInput(SampleSize):
     """A correlation or covariance matrix, with one of `n` and `n_eff`."""
@@ -27,6 +33,12 @@ class MatrixInput(SampleSize):
         description="Square and symmetric.", examples=[[[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]]]
     )
 
+    @model_validator(mode="after")
+    def _check_size_given(self) -> Self:
+        if self.n is None and self.n_eff is None:
+            raise ValueError("a matrix needs its sample size, as `n` or `n_eff`")
+        return self
+
 
 class ReplicateWeights(Model):
     """Replicate weights that a survey ships in place of its clusters and strata."""
@@ -35,7 +47,15 @@ class ReplicateWeights(Model):
     method: Literal["fay", "brr", "jackknife", "bootstrap"] = Field(
         description="How the replicates were made."
     )
-    fay_factor: float | None = Field(None, ge=0, lt=1, description="Fay's k; PISA's is 0.5.")
+    fay_factor: float | None = Field(
+        None, ge=0, lt=1, description="Fay's k; PISA's is 0.5. By default, read off the weights."
+    )
+
+    @model_validator(mode="after")
+    def _check_fay_factor(self) -> Self:
+        if self.fay_factor and self.method != "fay":
+            raise ValueError("`fay_factor` goes only with the method `fay`")
+        return self
 
 
 class RowOptions(Model):
@@ -53,9 +73,9 @@ class RowOptions(Model):
     clusters: Name | None = Field(None, description="A column naming each row's sampling unit.")
     strata: Name | None = Field(None, description="A column naming each row's stratum.")
     replicate_weights: ReplicateWeights | None = Field(
-        None, description="In place of `clusters` and `strata`."
+        None, description="They give the variance, in place of `clusters` and `strata`."
     )
-    plausible_values: dict[Name, list[Name]] = Field(
+    plausible_values: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(
         default={},
         description="A new variable's name, to the columns that hold its plausible values.",
         examples=[{"MATH": ["PV1MATH", "PV2MATH"]}],
@@ -63,6 +83,12 @@ class RowOptions(Model):
     missing: Literal["auto", "complete_cases"] = Field(
         "auto", description="`auto` uses every observed cell; `complete_cases` drops rows."
     )
+
+    @model_validator(mode="after")
+    def _check_draws(self) -> Self:
+        if len({len(columns) for columns in self.plausible_values.values()}) > 1:
+            raise ValueError("every entry of `plausible_values` needs the same number of columns")
+        return self
 
 
 class TableInput(RowOptions):

@@ -1,0 +1,102 @@
+"""Complete versions of the data: one for each plausible value and imputation."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.context import Context
+from core.data.encoding import Columns
+from core.data.imputation import Imputer
+from core.data.moments import covariance, standardise
+from core.data.rows import Rows
+
+IMPUTATIONS = 20
+
+
+@dataclass(frozen=True)
+class Completions:
+    columns: Columns
+    # For each draw of the plausible values, the best estimate of the covariance.
+    covariances: list[Floats]
+    # The missing cells' columns and rows, and (draws, imputations, cells) values for them.
+    holes: tuple[Ints, Ints]
+    fills: Floats
+    converged: bool = True
+
+    @property
+    def draws(self) -> int:
+        return len(self.covariances)
+
+    @property
+    def imputations(self) -> int:
+        """For each draw. It is 1 when no cell is missing."""
+        return int(self.fills.shape[1])
+
+    @property
+    def is_imputed(self) -> bool:
+        return self.fills.size > 0
+
+    @cached_property
+    def standardised(self) -> tuple[Floats, Floats]:
+        return standardise(self.covariance)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return self.covariances[0] if self.draws == 1 else np.mean(self.covariances, axis=0)
+
+    def values(self, draw: int, imputation: int) -> Floats:
+        """(columns, rows), not to be written to."""
+        if not self.is_imputed:
+            return _with_draw(self.columns, draw) if draw else self.columns.values
+        values = _with_draw(self.columns, draw)
+        values[self.holes] = self.fills[draw, imputation]
+        return values
+
+
+def complete(columns: Columns, rows: Rows, context: Context) -> Completions:
+    draws = max(map(len, columns.plausible.values()), default=1)
+    if rows.missing_cells:
+        return _impute(columns, draws, rows, context)
+    covariances = [
+        covariance(_with_draw(columns, draw) if draw else columns.values, rows.weights, context)
+        for draw in range(draws)
+    ]
+    nowhere = np.empty(0, np.int64)
+    return Completions(columns, covariances, (nowhere, nowhere), np.empty((draws, 1, 0)))
+
+
+def _with_draw(columns: Columns, draw: int) -> Floats:
+    values = columns.values.copy()
+    for column, draws in columns.plausible.items():
+        values[column] = draws[draw]
+    return values
+
+
+def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Completions:
+    """The imputer sees the columns in the order of their names, standardised and with their
+    first value positive, so that its random numbers meet the same data however they were given.
+    """
+    order = np.argsort(np.array(rows.names)[columns.owners], kind="stable")
+    restored = np.argsort(order)
+    values = columns.values[order]
+    centre, scale = np.nanmean(values, axis=1), np.nanstd(values, axis=1)
+    clear = np.abs(values - centre[:, None]) > scale[:, None] / math.pi
+    scale *= np.sign(values[np.arange(len(values)), clear.argmax(axis=1)] - centre)
+    hole_rows, hole_columns = np.nonzero(np.isnan(values.T))
+    imputations = math.ceil(IMPUTATIONS / draws)
+    fills = np.empty((draws, imputations, len(hole_rows)))
+
+    def run(draw: int) -> tuple[Floats, bool]:
+        standardised = (_with_draw(columns, draw)[order].T - centre) / scale
+        imputer = Imputer(standardised, rows.row_weights, rows.n_eff, context)
+        estimate = imputer.fit() * np.outer(scale, scale)
+        for index, drawn in enumerate(imputer.draws(imputations, np.random.default_rng(draw))):
+            fills[draw, index] = centre[hole_columns] + scale[hole_columns] * drawn
+        return estimate[np.ix_(restored, restored)], imputer.converged
+
+    covariances, converged = zip(*context.spread(run, range(draws)), strict=True)
+    holes = order[hole_columns], hole_rows
+    return Completions(columns, list(covariances), holes, fills, all(converged))
