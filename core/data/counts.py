@@ -1,25 +1,160 @@
 """Categorical data reduced to compact codes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.arrays import Bytes, Floats, Ints
-from core.data.rows import Rows
+from core.arrays import Bools, Bytes, Floats, Ints
+from core.data.rows import Replicates, Rows
+from core.errors import InvalidInput
+
+Singles = NDArray[np.float32]
+
+MISSING, COMMONEST = 0, 1
+HANDFUL = 5
+# More replicates cost time in every test, and add little to the degrees of freedom.
+_MOST_REPLICATES = 160
+_PAIRS_FOR_DESIGN_EFFECT = 200
 
 
 @dataclass(frozen=True)
+class DesignVariance:
+    """What gives a total's variance under the design. Resamples keep the full sample's."""
+
+    # Column 0 is each row's squared weight. The others are its deviations in the replicates,
+    # scaled so that their totals' squares add up to the variance.
+    terms: Singles
+    degrees_of_freedom: float
+
+
+@dataclass(frozen=True, eq=False)
 class Counts:
-    codes: Bytes  # (variables, rows)
+    names: list[str]
+    # (variables, rows): MISSING, or a level from 1 in order of frequency, whatever its label.
+    # With plausible values, the rows come once for each of the `draws`.
+    codes: Bytes
     levels: Ints
-    weights: Floats | None
     # The sample size of a test, and the size that scores use (n over the mean design effect).
     n_eff: float
     n_score: float
+    draws: int = 1
+    # For one draw: each row's survey weight, and how often a resample holds it. None is all 1.
+    weights: Floats | None = None
+    times: Floats | None = None
+    design: DesignVariance | None = None
+    # The variables with a level too rare to be told from the commonest.
+    rare: list[int] = field(default_factory=list)
+
+    @cached_property
+    def has_gaps(self) -> Bools:
+        return np.asarray(self.codes.min(axis=1) == MISSING)
+
+    @property
+    def missing_method(self) -> str | None:
+        return "test_wise_deletion_and_chained_imputation" if self.has_gaps.any() else None
+
+    @property
+    def is_weighted(self) -> bool:
+        return not (self.weights is None and self.times is None and self.design is None)
+
+    def row_totals(self, power: int) -> Floats:
+        """For every row of `codes`, its weight to a power, times how often it is held."""
+        totals = np.ones(self.codes.shape[1] // self.draws) if self.times is None else self.times
+        return np.tile(totals if self.weights is None else totals * self.weights**power, self.draws)
+
+
+def are_common(counts: Floats) -> Bools:
+    """A rare level has a handful of rows, and in a small sample far less than an even share."""
+    return (counts > HANDFUL) | (counts >= counts.mean() / 4)
 
 
 def count(rows: Rows) -> Counts:
-    codes = np.ascontiguousarray(rows.values, np.uint8)
+    p, n = rows.values.shape
+    draws = max(map(len, rows.plausible.values()), default=1)
+    codes, levels, rare = np.empty((p, draws * n), np.uint8), np.empty(p, np.int64), []
+    for v, name in enumerate(rows.names):
+        # A variable with fewer draws than others repeats them.
+        values = np.resize(rows.plausible.get(v, rows.values[v]), draws * n)
+        codes[v], levels[v], has_rare = _recode(values, draws, name)
+        if has_rare:
+            rare.append(v)
     weights = rows.weights
-    n_eff = codes.shape[1] if weights is None else weights.sum() ** 2 / (weights @ weights)
-    return Counts(codes, codes.max(axis=1).astype(np.int64) + 1, weights, n_eff, n_eff)
+    n_eff = float(n if weights is None else weights.sum() ** 2 / (weights @ weights))
+    counts = Counts(rows.names, codes, levels, n_eff, n_eff, draws, weights, rare=rare)
+    if rows.replicates is None:
+        return counts
+    design = _design_variance(rows.replicates, counts.row_totals(1)[:n])
+    return replace(counts, design=design, n_score=n_eff / _mean_design_effect(counts, design))
+
+
+def reweighted(counts: Counts, times: Floats, same_size: bool) -> Counts:
+    """A resample that holds row i times[i] times."""
+    weights = np.ones(len(times)) if counts.weights is None else counts.weights
+    drawn = times * weights
+    share = 1.0 if same_size else drawn.sum() ** 2 / (drawn @ weights) / counts.n_eff
+    resample = replace(counts, n_eff=counts.n_eff * share, n_score=max(counts.n_score * share, 2.0))
+    held = np.tile(times, counts.draws)
+    if counts.is_weighted or (times % 1).any():
+        resample, codes = replace(resample, times=times), counts.codes[:, held > 0]
+    else:
+        # Copying bytes is cheap, and unweighted rows are counted many times faster.
+        codes = counts.codes.take(np.repeat(np.arange(len(held)), held.astype(np.int64)), axis=1)
+        resample = replace(resample, codes=codes)
+    return replace(resample, levels=np.where(codes.max(axis=1) > COMMONEST, counts.levels, 1))
+
+
+def _recode(values: Floats, draws: int, name: str) -> tuple[Bytes, int, bool]:
+    """The codes, the number of levels, and whether rare ones joined the commonest."""
+    given = np.fmax(values + 1, MISSING).astype(np.intp)
+    sizes = np.bincount(given)
+    present = np.flatnonzero(sizes[1:]) + 1
+    if len(present) > np.iinfo(np.uint8).max:
+        message = f"{name!r} has {len(present):,} levels; discrete tests and scores allow 255."
+        raise InvalidInput("too_many_levels", message, [name])
+    if len(set(sizes[present])) < len(present):
+        present = present[np.argsort([np.argmax(given == level) for level in present])]
+    ranked = present[np.argsort(-sizes[present], kind="stable")]
+    common = ranked[are_common(sizes[ranked] / draws)]
+    code = np.full(len(sizes), COMMONEST, np.uint8)
+    code[MISSING], code[common] = MISSING, np.arange(len(common)) + 1
+    return code.take(given), len(common), len(common) < len(present)
+
+
+def _design_variance(replicates: Replicates, weights: Floats) -> DesignVariance:
+    size = len(replicates.coefficients)
+    kept = min(size, _MOST_REPLICATES)
+    # Deviations added with random signs have the same expected sum of squares.
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], size)
+    terms = np.zeros((1 + kept, len(weights)), np.float32)
+    terms[0] = weights**2
+    for r, factor in enumerate(signs * np.sqrt(replicates.coefficients)):
+        terms[1 + r % kept] += factor * (replicates.weights[r] - weights)
+    freedom = replicates.degrees_of_freedom
+    if kept < size:
+        freedom = 1 / (1 / kept + 1 / freedom - 1 / size)
+    return DesignVariance(np.ascontiguousarray(terms.T), freedom)
+
+
+def _mean_design_effect(counts: Counts, design: DesignVariance) -> float:
+    """What the design adds, beyond its weights, to the variance of an association.
+
+    It is averaged over pairs of variables, each split into its commonest level and the rest.
+    """
+    n = len(design.terms)
+    weights = counts.row_totals(1)[:n]
+    varying = sorted(np.flatnonzero(counts.levels > 1), key=counts.names.__getitem__)
+    pairs = np.column_stack(np.triu_indices(len(varying), 1))
+    effects = []
+    for pair in np.random.default_rng(0).permutation(pairs)[:_PAIRS_FOR_DESIGN_EFFECT]:
+        codes = counts.codes[[varying[i] for i in pair], :n]
+        seen = (codes != MISSING).all(axis=0)
+        if total := weights @ seen:
+            sides = (codes == COMMONEST) & seen
+            product = (sides - (sides @ weights / total)[:, None]).prod(axis=0) * seen
+            influence = ((product - product @ weights / total) * seen).astype(np.float32)
+            if independent := float(influence**2 @ design.terms[:, 0]):
+                effects.append(float(np.square(influence @ design.terms)[1:].sum()) / independent)
+    # No design is credited with more than one row's worth for each row.
+    return max(float(np.mean(effects)), counts.n_eff / n) if effects else 1.0
