@@ -47,12 +47,18 @@ class Completions:
     def covariance(self) -> Floats:
         return self.covariances[0] if self.draws == 1 else np.mean(self.covariances, axis=0)
 
-    def values(self, draw: int, imputation: int) -> Floats:
-        """(columns, rows), not to be written to."""
-        if not self.is_imputed:
-            return _with_draw(self.columns, draw) if draw else self.columns.values
-        values = _with_draw(self.columns, draw)
-        values[self.holes] = self.fills[draw, imputation]
+    def values(self, draw: int, imputation: int, chosen: Ints | None = None) -> Floats:
+        """One complete version of the chosen columns, or of all. It must not be written to."""
+        if chosen is None and draw == 0 and not self.is_imputed:
+            return self.columns.values
+        q = len(self.columns.values)
+        chosen = np.arange(q) if chosen is None else chosen
+        values = self.columns.of_draw(draw, chosen)
+        place = np.full(q, -1)
+        place[chosen] = np.arange(len(chosen))
+        columns, rows = place[self.holes[0]], self.holes[1]
+        wanted = columns >= 0
+        values[columns[wanted], rows[wanted]] = self.fills[draw, imputation, wanted]
         return values
 
 
@@ -60,19 +66,13 @@ def complete(columns: Columns, rows: Rows, context: Context) -> Completions:
     draws = max(map(len, columns.plausible.values()), default=1)
     if rows.missing_cells:
         return _impute(columns, draws, rows, context)
+    every = np.arange(len(columns.values))
     covariances = [
-        covariance(_with_draw(columns, draw) if draw else columns.values, rows.weights, context)
+        covariance(columns.of_draw(draw, every) if draw else columns.values, rows.weights, context)
         for draw in range(draws)
     ]
     nowhere = np.empty(0, np.int64)
     return Completions(columns, covariances, (nowhere, nowhere), np.empty((draws, 1, 0)))
-
-
-def _with_draw(columns: Columns, draw: int) -> Floats:
-    values = columns.values.copy()
-    for column, draws in columns.plausible.items():
-        values[column] = draws[draw]
-    return values
 
 
 def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Completions:
@@ -90,7 +90,7 @@ def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Compl
     fills = np.empty((draws, imputations, len(hole_rows)))
 
     def run(draw: int) -> tuple[Floats, bool]:
-        standardised = (_with_draw(columns, draw)[order].T - centre) / scale
+        standardised = (columns.of_draw(draw, order).T - centre) / scale
         imputer = Imputer(standardised, rows.row_weights, rows.n_eff, context)
         estimate = imputer.fit() * np.outer(scale, scale)
         for index, drawn in enumerate(imputer.draws(imputations, np.random.default_rng(draw))):

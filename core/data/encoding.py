@@ -19,6 +19,7 @@ class Columns:
     # As in `Moments`.
     offsets: Ints
     leading: Ints
+    is_level: Bools
     # A column's position, to its (draws, rows) plausible values.
     plausible: dict[int, Floats]
     # The variables with a level too rare to be tested.
@@ -29,13 +30,27 @@ class Columns:
         """Each column's variable."""
         return np.repeat(np.arange(len(self.leading)), np.diff(self.offsets))
 
+    def of_draw(self, draw: int, chosen: Ints) -> Floats:
+        """A copy of the chosen columns, holding one draw of their plausible values."""
+        values = self.values[chosen]
+        for column, draws in self.plausible.items():
+            values[chosen == column] = draws[draw]
+        return values
+
 
 def encode(rows: Rows, ranks: bool = False) -> Columns:
     """With `ranks`, measurements are replaced by their normal scores."""
     p = len(rows.names)
     leading = np.ones(p, np.int64)
     if not (ranks or rows.plausible or rows.missing_cells) and set(rows.types) == {"continuous"}:
-        return Columns(rows.values - rows.values[:, :1], np.arange(p + 1), leading, {}, [])
+        return Columns(
+            rows.values - rows.values[:, :1],
+            np.arange(p + 1),
+            leading,
+            np.zeros(p, np.bool_),
+            {},
+            [],
+        )
 
     weights = rows.row_weights
     blocks, rare = [], []
@@ -67,7 +82,8 @@ def encode(rows: Rows, ranks: bool = False) -> Columns:
         int(offsets[v]) + i: draws for v in rows.plausible for i, draws in enumerate(blocks[v])
     }
     values = np.concatenate([block[:, 0] for block in blocks])
-    return Columns(values, offsets, leading, plausible, rare)
+    is_level = np.repeat([kind != "continuous" for kind in rows.types], np.diff(offsets))
+    return Columns(values, offsets, leading, is_level, plausible, rare)
 
 
 def _are_common(counts: Floats) -> Bools:

@@ -6,14 +6,10 @@ from core.arrays import Floats
 from core.context import Context
 from core.data.completion import Completions
 from core.data.encoding import Columns
-from core.data.moments import Moments, Stack
+from core.data.moments import MATERIAL_NOISINESS, MATERIAL_SPARSENESS, Moments, Stack
 from core.data.rows import Rows
 from core.data.selection import FEWEST_ROWS
 from core.data.stack import build_stack
-
-# Below these ratios of variances, the plain test and score are as good and much quicker.
-MATERIAL_SPARSENESS = 1.02
-MATERIAL_NOISINESS = 2.0
 
 
 def estimate(rows: Rows, completions: Completions, context: Context) -> Moments:
@@ -36,6 +32,7 @@ def estimate(rows: Rows, completions: Completions, context: Context) -> Moments:
         n_eff,
         n_score,
         columns.leading,
+        columns.is_level,
         stack,
         sparseness,
         noisiness,

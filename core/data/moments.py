@@ -4,13 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.context import Context
 
 # Products are cut into tiles of this many columns, whatever the number of cores.
 TILE = 512
 # A variance this small beside the mean square is rounding error.
 CONSTANT = 1e-13
+# Below these ratios of variances, the plain test and score are as good and much quicker.
+MATERIAL_SPARSENESS = 1.02
+MATERIAL_NOISINESS = 2.0
+
+_ONE_CORE = Context().nested()
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,8 @@ class Moments:
     # How many of its first columns speak for a variable. The others, for rare levels and an
     # ordinal's departures from its trend, count only when it is conditioned on.
     leading: Ints
+    # The columns that stand for the levels of a category or an ordinal.
+    is_level: Bools
     stack: Stack | None = None
     # (variables, variables): how much rare levels widen the null distribution of a pair's
     # statistic, as a ratio of variances. None if that matters for no pair.
@@ -70,10 +77,12 @@ class Moments:
 
 def plain_moments(correlation: Floats, scale: Floats, n: float) -> Moments:
     p = len(scale)
-    return Moments(correlation, scale, np.arange(p + 1), n, n, np.ones(p, np.int64))
+    return Moments(
+        correlation, scale, np.arange(p + 1), n, n, np.ones(p, np.int64), np.zeros(p, np.bool_)
+    )
 
 
-def covariance(values: Floats, weights: Floats | None, context: Context) -> Floats:
+def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:
     """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
     n = values.shape[1]
     shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()

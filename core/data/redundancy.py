@@ -159,7 +159,7 @@ def _check_incomplete_measurements(
             kept &= observed[v]
             suspects.append(v)
     if len(suspects) > 1:
-        part = values[np.ix_(sorted(suspects), np.flatnonzero(kept))]
+        part = values[np.ix_(np.sort(suspects), np.flatnonzero(kept))]
         correlation, scale = standardise(covariance(part - part[:, :1], None, context))
         scale[scale == 0] = np.inf
         _check_measurements(part, correlation, scale, [names[v] for v in sorted(suspects)])

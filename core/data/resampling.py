@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Floats
-from core.context import Context
 from core.data.completion import Completions
 from core.data.counts import Counts, count
 from core.data.moments import Moments, covariance, standardise
@@ -19,8 +18,6 @@ from core.errors import InvalidInput
 from core.models.stability import Scheme
 
 Statistics = Moments | Counts
-
-_ONE_CORE = Context().nested()
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def _reweighted_moments(
     version = random.integers(completions.draws * completions.imputations)
     values = completions.values(*divmod(int(version), completions.imputations))
     weights = times if rows.weights is None else times * rows.weights
-    correlation, scale = standardise(covariance(values, weights, _ONE_CORE))
+    correlation, scale = standardise(covariance(values, weights))
     if not scale.all():
         # A category may lose a level, or all but one, and is then unrelated to the rest.
         constant = completions.columns.owners[scale == 0]

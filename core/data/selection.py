@@ -166,7 +166,7 @@ def _read_weights(
         position = {name: j for j, name in enumerate(table.names)}
         columns = [position[name] for name in option.columns]
         check_numeric(table, columns, "Replicate weights")
-        replicated = table.values[np.ix_(columns, np.flatnonzero(kept))]
+        replicated = table.values[np.ix_(np.array(columns), np.flatnonzero(kept))]
         replicated /= unit
         replicates = read_replicates(replicated, weights, option, warnings)
     return (weights if np.ptp(raw) > 0 else None), replicates

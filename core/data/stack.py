@@ -59,7 +59,7 @@ def build_stack(
     sources = [
         _sampling(rows, completions, check_stack_size(rows, q)),
         _plausible_values(completions),
-        _missing_cells(rows, completions, context.nested()),
+        _missing_cells(rows, completions),
     ]
     bounds = np.cumsum([0, *(source.count for source in sources)])
     members = [(s.member, index) for s in sources if s.member for index in range(s.count)]
@@ -134,7 +134,7 @@ def _plausible_values(completions: Completions) -> Source:
     return Source(count, count - 1, lambda draw: (completions.covariances[draw] - mean) * factor)
 
 
-def _missing_cells(rows: Rows, completions: Completions, context: Context) -> Source:
+def _missing_cells(rows: Rows, completions: Completions) -> Source:
     """The imputations' spread around EM's estimate, which has no simulation error of its own."""
     if not completions.is_imputed:
         return Source()
@@ -142,7 +142,7 @@ def _missing_cells(rows: Rows, completions: Completions, context: Context) -> So
 
     def member(index: int) -> Floats:
         draw, imputation = divmod(index, completions.imputations)
-        imputed = covariance(completions.values(draw, imputation), rows.weights, context)
+        imputed = covariance(completions.values(draw, imputation), rows.weights)
         return (imputed - completions.covariances[draw]) / math.sqrt(count)
 
     return Source(count, count, member)

@@ -1,0 +1,82 @@
+"""Chi-squared and F statistics as normal deviates, for use inside kernels.
+
+Each function returns the z whose two-sided p-value is the statistic's upper tail. That keeps
+tests of different sizes comparable, and in order long after their p-values have underflowed.
+"""
+
+import math
+from collections.abc import Callable
+from typing import cast
+
+import llvmlite.binding
+from numba import types
+from numba.extending import get_cython_function_address
+
+from core.jit import inlined, inner
+
+# Below this, a tail comes from the first term of its continued fraction, on the log scale.
+_SMALLEST_TAIL = 1e-290
+# From here on, Hill's expansion of Student's t agrees with the exact tail to eight digits.
+_MANY_DEGREES = 20
+
+
+def _special(name: str, arguments: int) -> Callable[..., float]:
+    """A function of scipy.special. It takes one more argument, which Cython wants to be 0.
+
+    It is linked by name, so that the kernels that call it can be cached.
+    """
+    address = get_cython_function_address("scipy.special.cython_special", name)
+    llvmlite.binding.add_symbol(f"sepset_{name}", address)
+    signature = types.float64(*[types.float64] * arguments, types.intc)
+    return cast(Callable[..., float], types.ExternalFunction(f"sepset_{name}", signature))
+
+
+_chi2_tail = _special("chdtrc", 2)
+_f_tail = _special("fdtrc", 3)
+_log_beta = _special("betaln", 2)
+_normal_quantile = _special("ndtri", 1)
+_normal_quantile_of_log = _special("ndtri_exp", 1)
+
+
+@inner
+def chi2_z(statistic: float, freedom: float) -> float:
+    """`freedom` is positive, and may be fractional."""
+    if statistic <= 0:
+        return 0.0
+    if freedom == 1 or statistic == math.inf:
+        return math.sqrt(statistic)
+    tail = _chi2_tail(freedom, statistic, 0)
+    if tail > _SMALLEST_TAIL:
+        return abs(_normal_quantile(tail / 2, 0))
+    a, x = freedom / 2, statistic / 2
+    return _z_of_log_tail(a * math.log(x) - x - math.lgamma(a) - math.log(x + 1 - a))
+
+
+@inner
+def f_z(statistic: float, numerator: float, denominator: float) -> float:
+    """The degrees of freedom are positive; those of the denominator may be infinite."""
+    if denominator > 1e9 or statistic <= 0 or statistic == math.inf:
+        return chi2_z(statistic * numerator, numerator)
+    if numerator == 1 and denominator >= _MANY_DEGREES:
+        return _student_z(statistic, denominator)
+    tail = _f_tail(numerator, denominator, statistic, 0)
+    if tail > _SMALLEST_TAIL:
+        return abs(_normal_quantile(tail / 2, 0))
+    a, b = numerator / 2, denominator / 2
+    odds = a * statistic / b
+    density = a * math.log(odds) - (a + b) * math.log1p(odds) - _log_beta(a, b, 0)
+    return _z_of_log_tail(density - math.log(b - b * (a + b) / (b + 1) / (1 + odds)))
+
+
+@inlined
+def _student_z(t_squared: float, freedom: float) -> float:
+    """Hill's expansion (CACM algorithm 395), many times quicker than the incomplete beta."""
+    a = freedom - 0.5
+    b, y = 48 * a * a, a * math.log1p(t_squared / freedom)
+    correction = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
+    return ((correction + y + 3) / b + 1) * math.sqrt(y)
+
+
+@inlined
+def _z_of_log_tail(log_tail: float) -> float:
+    return -_normal_quantile_of_log(log_tail - math.log(2), 0)

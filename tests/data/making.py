@@ -1,0 +1,72 @@
+"""Short ways to make a table, reduce it and test it."""
+
+import numpy as np
+import pytest
+from scipy.special import ndtr
+
+from core.context import Context
+from core.data.sample import reduce
+from core.data.table import Table
+from core.errors import InvalidInput
+from core.jit import kernel
+from core.models.inputs import DatasetInput, MatrixInput, TableInput
+from core.stats import pooled
+from core.stats.interface import dependence
+
+
+def stored(columns, **options):
+    """A data set of numeric columns as an input, and the context that holds it."""
+    context = Context()
+    table = Table.from_numbers(list(columns), np.column_stack(list(columns.values())).astype(float))
+    return DatasetInput(type="dataset", id=context.datasets.save(table), **options), context
+
+
+def sample_of(columns, reading="auto", **options):
+    source, context = stored(columns, **options)
+    return reduce(source, reading, context)
+
+
+def inline_sample(columns, reading="auto", **options):
+    """The columns may hold text."""
+    cells = [np.asarray(column).tolist() for column in columns.values()]
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    source = TableInput(type="table", columns=list(columns), rows=rows, **options)
+    return reduce(source, reading, Context())
+
+
+def matrix_sample(matrix, n=500, kind="correlation", reading="auto"):
+    names = [f"V{v}" for v in range(len(matrix))]
+    rows = [list(row) for row in matrix]
+    return reduce(MatrixInput(type=kind, variables=names, matrix=rows, n=n), reading, Context())
+
+
+def normal_columns(names, n=400, seed=0):
+    return dict(zip(names, np.random.default_rng(seed).normal(size=(len(names), n)), strict=True))
+
+
+def refusal(function, *arguments, **options):
+    """The code and the variables of the error that the call raises."""
+    with pytest.raises(InvalidInput) as caught:
+        function(*arguments, **options)
+    return caught.value.code, caught.value.variables
+
+
+def warned(sample):
+    return {warning.code: warning.variables for warning in sample.warnings}
+
+
+@kernel
+def _dependence(test, x, given, targets, out):
+    dependence(test, x, given, targets, out)
+
+
+def z_of(sample, x, y, given=(), statistics=None):
+    """The pooled test's deviate."""
+    x, y, *given = (sample.names.index(name) for name in (x, y, *given))
+    test, out = pooled.TEST.build(statistics or sample.statistics), np.empty(1)
+    _dependence(test, x, np.array(given, np.int64), np.array([y]), out)
+    return out[0]
+
+
+def p_of(sample, x, y, given=()):
+    return 2 * ndtr(-z_of(sample, x, y, given))
