@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.data.counts import are_common
 from core.data.rows import Rows
 
-HANDFUL = 5
 # An ordinal with more levels is represented by its normal scores alone.
 MOST_ORDINAL_LEVELS = 12
 
@@ -66,7 +66,7 @@ def encode(rows: Rows, ranks: bool = False) -> Columns:
         if kind == "continuous" or (kind == "ordinal" and len(levels) > MOST_ORDINAL_LEVELS):
             table = _normal_scores(shares)[None]
         else:
-            common = _are_common(np.bincount(codes) / len(draws))
+            common = are_common(np.bincount(codes) / len(draws))
             rare += [] if common.all() else [v]
             leading[v] = min(common.sum() - 1, 1 if kind == "ordinal" else len(levels))
             if len(levels) <= 2:
@@ -84,11 +84,6 @@ def encode(rows: Rows, ranks: bool = False) -> Columns:
     values = np.concatenate([block[:, 0] for block in blocks])
     is_level = np.repeat([kind != "continuous" for kind in rows.types], np.diff(offsets))
     return Columns(values, offsets, leading, is_level, plausible, rare)
-
-
-def _are_common(counts: Floats) -> Bools:
-    """A rare level has a handful of rows, and in a small sample far less than an even share."""
-    return (counts > HANDFUL) | (counts >= float(counts.mean()) / 4)
 
 
 def _normal_scores(shares: Floats) -> Floats:

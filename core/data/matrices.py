@@ -11,10 +11,13 @@ from core.data.redundancy import (
     refuse_constant,
     smallest_pivot,
 )
+from core.data.roles import Reading
 from core.data.rounding import rounding_steps
+from core.data.selection import check_size
+from core.data.table import MatrixFile
 from core.errors import InvalidInput, quoted
-from core.models.base import Notice
-from core.models.inputs import MatrixInput
+from core.models.base import Notice, check_distinct, check_known, check_variable_count
+from core.models.inputs import DataInput, DatasetInput, MatrixInput, RowOptions, TableInput
 
 # On the scale of a correlation. Single precision stays within it.
 TOLERANCE = 1e-6
@@ -43,6 +46,31 @@ def matrix_of(source: MatrixInput) -> Floats:
             off, source.variables, "invalid_diagonal", "A correlation matrix has 1 on its diagonal"
         )
     return matrix
+
+
+def chosen_matrix(given: MatrixFile, source: DataInput, reading: Reading) -> MatrixFile:
+    """The matrix of the chosen variables, with its sample size."""
+    assert not isinstance(source, TableInput)
+    if reading in ("ranks", "categories"):
+        message = f"This test or score works on {reading}, so it needs rows of data, not a matrix."
+        raise InvalidInput("needs_rows", message)
+    if (n := source.n or source.n_eff or given.n) is None:
+        message = "This matrix file does not state its sample size: give `n` or `n_eff`."
+        raise InvalidInput("missing_sample_size", message)
+    check_size(n, "rows behind the matrix")
+    names, matrix = check_distinct(given.names), given.matrix
+    if isinstance(source, DatasetInput):
+        options = [name for name in RowOptions.model_fields if name not in ("variables", "missing")]
+        if used := [name for name in options if getattr(source, name)]:
+            message = f"This data set is a matrix, so these options do not apply: {quoted(used)}."
+            raise InvalidInput("option_not_applicable", message)
+        if source.variables:
+            check_known(source.variables, names, "`variables`")
+            position = {name: v for v, name in enumerate(names)}
+            chosen = [position[name] for name in source.variables]
+            names, matrix = source.variables, matrix[np.ix_(chosen, chosen)]
+    check_variable_count(len(names))
+    return MatrixFile(names, matrix, n)
 
 
 def matrix_moments(matrix: Floats, names: list[str], n: float, warnings: list[Notice]) -> Moments:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.completion import Completions
-from core.data.counts import Counts, count
+from core.data.counts import Counts, reweighted
 from core.data.moments import Moments, covariance, standardise
 from core.data.redundancy import refuse_constant
 from core.data.rows import Rows, kish_size
@@ -36,15 +36,7 @@ def row_resampler(
     def draw(random: np.random.Generator) -> Statistics:
         times = _draw_times(rows, scheme, full.n_score, random)
         if isinstance(full, Counts):
-            drawn = np.repeat(np.arange(rows.n), np.rint(times).astype(np.int64))
-            return count(
-                Rows(
-                    rows.names,
-                    rows.types,
-                    rows.values[:, drawn],
-                    None if rows.weights is None else rows.weights[drawn],
-                )
-            )
+            return reweighted(full, times, same_size)
         assert completions
         return _reweighted_moments(full, rows, completions, times, same_size, random)
 

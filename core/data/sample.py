@@ -9,11 +9,11 @@ import numpy as np
 
 from core.context import Context
 from core.data.completion import Completions, complete
-from core.data.counts import Counts, count
+from core.data.counts import HANDFUL, count
 from core.data.design import Design
-from core.data.encoding import HANDFUL, encode
+from core.data.encoding import encode
 from core.data.estimate import estimate
-from core.data.matrices import matrix_moments, matrix_of
+from core.data.matrices import chosen_matrix, matrix_moments, matrix_of
 from core.data.moments import Moments
 from core.data.redundancy import check_numbers, check_rows
 from core.data.resampling import (
@@ -25,13 +25,13 @@ from core.data.resampling import (
 )
 from core.data.roles import Reading, assign_roles
 from core.data.rows import Rows
-from core.data.selection import check_size, select_rows
+from core.data.selection import select_rows
 from core.data.stack import FEWEST_GROUPS, MOST_CLUSTERS, check_stack_size
 from core.data.survey import informed_variables
 from core.data.table import Dataset, MatrixFile, Table, table_from_rows
 from core.errors import InvalidInput, quoted
-from core.models.base import Notice, check_distinct, check_known, check_variable_count
-from core.models.inputs import DataInput, DatasetInput, MatrixInput, RowOptions, TableInput
+from core.models.base import Notice
+from core.models.inputs import DataInput, MatrixInput, RowOptions, TableInput
 from core.models.sample import SampleSummary
 from core.models.stability import Scheme
 
@@ -52,6 +52,7 @@ QUICK_MULTIPLICATIONS = 10**9
 QUICK_MATRIX = 400
 # Replicate weights made for counts stay within this many cells, if FEWEST_GROUPS allows.
 REPLICATE_CELLS = 2**24
+EM = "em_and_multiple_imputation"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Sample:
 def reduce(source: DataInput, reading: Reading, context: Context) -> Sample:
     dataset = _load(source, context)
     if isinstance(dataset, MatrixFile):
-        return _reduce_matrix(_chosen_matrix(dataset, source, reading), source)
+        return _reduce_matrix(chosen_matrix(dataset, source, reading), source)
     assert not isinstance(source, MatrixInput)
     warnings: list[Notice] = []
     roles = assign_roles(dataset, source, reading, warnings)
@@ -82,6 +83,7 @@ def reduce(source: DataInput, reading: Reading, context: Context) -> Sample:
     statistics: Statistics
     if roles.reading == "categories":
         completions, statistics = None, count(_with_replicates(weighted))
+        _warn_of_rare_levels(rows, statistics.rare, warnings)
     else:
         completions = _checked_completions(rows, roles.reading, warnings, context)
         statistics = estimate(weighted, completions, context)
@@ -109,7 +111,7 @@ def check_input(source: DataInput, reading: Reading, context: Context) -> list[s
     """Raise whatever fault can be found quickly, and return the variables' names."""
     dataset = _load(source, context)
     if isinstance(dataset, MatrixFile):
-        matrix = _chosen_matrix(dataset, source, reading)
+        matrix = chosen_matrix(dataset, source, reading)
         if len(matrix.names) <= QUICK_MATRIX:
             _reduce_matrix(matrix, source)
         return matrix.names
@@ -165,31 +167,6 @@ def _load(source: DataInput, context: Context) -> Dataset:
     return dataset
 
 
-def _chosen_matrix(given: MatrixFile, source: DataInput, reading: Reading) -> MatrixFile:
-    """The matrix of the chosen variables, with its sample size."""
-    assert not isinstance(source, TableInput)
-    if reading in ("ranks", "categories"):
-        message = f"This test or score works on {reading}, so it needs rows of data, not a matrix."
-        raise InvalidInput("needs_rows", message)
-    if (n := source.n or source.n_eff or given.n) is None:
-        message = "This matrix file does not state its sample size: give `n` or `n_eff`."
-        raise InvalidInput("missing_sample_size", message)
-    check_size(n, "rows behind the matrix")
-    names, matrix = check_distinct(given.names), given.matrix
-    if isinstance(source, DatasetInput):
-        options = [name for name in RowOptions.model_fields if name not in ("variables", "missing")]
-        if used := [name for name in options if getattr(source, name)]:
-            message = f"This data set is a matrix, so these options do not apply: {quoted(used)}."
-            raise InvalidInput("option_not_applicable", message)
-        if source.variables:
-            check_known(source.variables, names, "`variables`")
-            position = {name: v for v, name in enumerate(names)}
-            chosen = [position[name] for name in source.variables]
-            names, matrix = source.variables, matrix[np.ix_(chosen, chosen)]
-    check_variable_count(len(names))
-    return MatrixFile(names, matrix, n)
-
-
 def _reduce_matrix(chosen: MatrixFile, source: DataInput) -> Sample:
     assert chosen.n
     n = float(chosen.n)
@@ -230,13 +207,17 @@ def _checked_completions(
     with np.errstate(over="ignore", invalid="ignore"):
         completions = complete(columns, rows, context)
     check_numbers(rows, completions, reading == "ranks", context)
-    if rare := [rows.names[v] for v in columns.rare]:
-        message = f"Levels with {HANDFUL} rows or fewer give no evidence for edges: {quoted(rare)}."
-        warnings.append(Notice(code="rare_levels", message=message, variables=rare))
+    _warn_of_rare_levels(rows, columns.rare, warnings)
     if not completions.converged:
         message = "So much is missing that some correlations are poorly determined."
         warnings.append(Notice(code="imputation_not_converged", message=message))
     return completions
+
+
+def _warn_of_rare_levels(rows: Rows, variables: list[int], warnings: list[Notice]) -> None:
+    if rare := [rows.names[v] for v in variables]:
+        message = f"Levels with {HANDFUL} rows or fewer give no evidence for edges: {quoted(rare)}."
+        warnings.append(Notice(code="rare_levels", message=message, variables=rare))
 
 
 def _summarise(
@@ -245,10 +226,7 @@ def _summarise(
     has_design = rows.design is not None or rows.replicates is not None
     method = None
     if rows.missing_cells:
-        is_counts = isinstance(statistics, Counts)
-        method = (
-            getattr(statistics, "missing_method", None) if is_counts else "em_multiple_imputation"
-        )
+        method = EM if isinstance(statistics, Moments) else statistics.missing_method
     elif options.missing == "complete_cases" and rows.n < table.n_rows:
         method = "complete_cases"
     return SampleSummary(

@@ -21,7 +21,7 @@ class SampleSummary(Model):
     missing_method: str | None = Field(
         None,
         description="How missing cells were handled; null if there were none.",
-        examples=["em_multiple_imputation", "complete_cases"],
+        examples=["em_and_multiple_imputation", "complete_cases"],
     )
     design_effect: float | None = Field(
         None, description="With clusters, strata or replicate weights: `n` over `n_eff`."

@@ -5,12 +5,15 @@ tests of different sizes comparable, and in order long after their p-values have
 """
 
 import math
+import re
 from collections.abc import Callable
 from typing import cast
 
 import llvmlite.binding
 from numba import types
 from numba.extending import get_cython_function_address
+from scipy import LowLevelCallable
+from scipy.special import cython_special
 
 from core.jit import inlined, inner
 
@@ -25,7 +28,14 @@ def _special(name: str, arguments: int) -> Callable[..., float]:
 
     It is linked by name, so that the kernels that call it can be cached.
     """
-    address = get_cython_function_address("scipy.special.cython_special", name)
+    # Which functions also exist in single precision, and so have a prefix, varies by version.
+    exported = next(
+        key
+        for key, capsule in vars(cython_special)["__pyx_capi__"].items()
+        if re.fullmatch(rf"(__pyx_fuse_\d)?{name}", key)
+        and LowLevelCallable(capsule).signature.startswith("double (" + "double, " * arguments)
+    )
+    address = get_cython_function_address(cython_special.__name__, exported)
     llvmlite.binding.add_symbol(f"sepset_{name}", address)
     signature = types.float64(*[types.float64] * arguments, types.intc)
     return cast(Callable[..., float], types.ExternalFunction(f"sepset_{name}", signature))
@@ -39,7 +49,7 @@ _normal_quantile_of_log = _special("ndtri_exp", 1)
 
 
 @inner
-def chi2_z(statistic: float, freedom: float) -> float:
+def chi_squared_z(statistic: float, freedom: float) -> float:
     """`freedom` is positive, and may be fractional."""
     if statistic <= 0:
         return 0.0
@@ -56,7 +66,7 @@ def chi2_z(statistic: float, freedom: float) -> float:
 def f_z(statistic: float, numerator: float, denominator: float) -> float:
     """The degrees of freedom are positive; those of the denominator may be infinite."""
     if denominator > 1e9 or statistic <= 0 or statistic == math.inf:
-        return chi2_z(statistic * numerator, numerator)
+        return chi_squared_z(statistic * numerator, numerator)
     if numerator == 1 and denominator >= _MANY_DEGREES:
         return _student_z(statistic, denominator)
     tail = _f_tail(numerator, denominator, statistic, 0)

@@ -14,8 +14,9 @@ from core.data.moments import Moments
 from core.jit import implements, inlined, inner
 from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import additions, cost
+from core.stats.pooled.residuals import EMPTY
 
-# Added to the variance of a category's columns, so that one that others determine has a finite cost.
+# Added to the variance of a category's columns, so that a determined one has a finite cost.
 RIDGE = 1e-5
 
 
@@ -167,7 +168,7 @@ def _gains(score: BlockBic, v: int, parents: Ints, out: Floats) -> None:
     before, after = score.before, score.after
     for column in range(len(after)):
         after[column] = score.diagonal[column]
-    given = np.int64(0)
+    given = EMPTY
     for u in parents:
         given = _sweep(score, given, u)
     for column in range(len(after)):

@@ -14,7 +14,7 @@ from core.data.moments import MATERIAL_SPARSENESS, Moments
 from core.jit import implements, inlined, inner
 from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import dependence
-from core.stats.pooled.residuals import Residuals, extend, residuals
+from core.stats.pooled.residuals import EMPTY, Residuals, extend, residuals
 from core.stats.pooled.spread import Spread, combine, pool, project, spread
 from core.stats.tails import f_z
 
@@ -65,7 +65,7 @@ def _dependence(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: Fl
 @inner
 def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
     offsets, leading, residuals = test.offsets, test.leading, test.residuals
-    start = np.int64(0)
+    start = EMPTY
     for v in given:
         start = extend(residuals, start, offsets[v], offsets[v + 1] - offsets[v])
     x_end = extend(residuals, start, offsets[x], leading[x])
@@ -76,7 +76,7 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
     x_columns, x_coefficients = test.x_columns[:x_end], test.x_coefficients[: x_end - start]
     has_stack = len(test.spread.deviations) > 0
     if has_stack:
-        project(test.spread, x_columns, x_coefficients, residuals.columns, np.int64(0), start)
+        project(test.spread, x_columns, x_coefficients, residuals.columns, EMPTY, start)
 
     for index, y in enumerate(targets):
         y_end = extend(residuals, start, offsets[y], leading[y])

@@ -1,7 +1,7 @@
 """Uncorrelated residuals of a list of columns, each as a combination of the columns so far."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from core.stats.gaussian.cholesky import SINGULAR
 
 # Imputed indicators are not exact, so a level counts as determined sooner than a measurement.
 DETERMINED = 1e-8
+# Passed a literal 0, numba would compile a function a second time.
+EMPTY = cast(int, np.int64(0))
 
 
 class Residuals(NamedTuple):
