@@ -62,7 +62,9 @@ class Counts:
     def row_totals(self, power: int) -> Floats:
         """For every row of `codes`, its weight to a power, times how often it is held."""
         totals = np.ones(self.codes.shape[1] // self.draws) if self.times is None else self.times
-        return np.tile(totals if self.weights is None else totals * self.weights**power, self.draws)
+        if self.weights is not None:
+            totals = totals * self.weights**power
+        return np.tile(totals, self.draws)
 
 
 def are_common(counts: Floats) -> Bools:

@@ -10,10 +10,11 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from core.data.column_types import default_types
 from core.data.table import Column, Dataset, MatrixFile, Table
 from core.errors import SepsetError
 from core.limits import MB
-from core.models.datasets import ColumnInfo, ColumnType
+from core.models.datasets import ColumnInfo
 
 CHUNK_BYTES = 4 * MB
 _DOUBLE = np.dtype("<f8")
@@ -70,8 +71,3 @@ def describe_columns(dataset: Dataset) -> list[ColumnInfo]:
             dataset.names, default_types(dataset), dataset.values, strict=True
         )
     ]
-
-
-def default_types(table: Table) -> list[ColumnType]:
-    kinds: dict[str, ColumnType] = {"number": "continuous", "date": "date"}
-    return [kinds.get(column.kind, "categorical") for column in table.columns]

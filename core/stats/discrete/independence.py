@@ -1,0 +1,141 @@
+"""The G-squared and chi-squared tests. Their statistic is a normal deviate."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.data.counts import Counts
+from core.jit import implements, inlined, inner
+from core.stats.discrete.stratum import Margins, new_margins, share_of
+from core.stats.discrete.survey import Survey, add_stratum, design_effect, new_survey
+from core.stats.discrete.tally import (
+    CONSTANT,
+    DRAW,
+    Strata,
+    Tally,
+    cross,
+    new_tally,
+    shared_data,
+    stratify,
+)
+from core.stats.interface import MAX_GIVEN, dependence
+from core.stats.tails import f_z
+
+# A table is too sparse to test unless perfect dependence would lift the statistic by this many
+# standard deviations. The first lets a marginal test reject; the second lets a conditional test
+# see a dependence a third as strong.
+_ROOM_IF_MARGINAL, _ROOM_IF_CONDITIONAL = 4.0, 12.0
+# The textbook distribution serves while it misplaces the mean by less than this many deviations.
+_NEGLIGIBLE_BIAS = 0.05
+
+
+class TableTest(NamedTuple):
+    tally: Tally
+    margins: Margins
+    survey: Survey
+    is_pearson: bool
+    given: Ints
+
+
+class Sums(NamedTuple):
+    """`Share`, added up over the strata and averaged over the draws of plausible values."""
+
+    statistic: float
+    g_squared: float
+    mean: float
+    variance: float
+    ceiling: float
+
+
+def table_test(counts: Counts, is_pearson: bool) -> TableTest:
+    tally = new_tally(shared_data(counts))
+    side, given = len(tally.table), np.empty(MAX_GIVEN + 1, np.int64)
+    return TableTest(tally, new_margins(side), new_survey(counts, side), is_pearson, given)
+
+
+def work_budget(counts: Counts) -> int:
+    """About a second of counting for one variable at one level."""
+    replicates = counts.design.terms.shape[1] if counts.design else 0
+    rows = counts.codes.shape[1] * (1 + replicates / 8)
+    return max(int(2**29 / (rows + 5000)), 2**12)
+
+
+@implements(dependence, TableTest)
+def _dependence(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
+    if len(targets):
+        _test_all(test, x, given, targets, out)
+
+
+@inner
+def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
+    levels, size = test.tally.data.levels, len(given)
+    draws = levels[DRAW]
+    for i in range(size):
+        test.given[i] = given[i]
+    test.given[size] = DRAW
+    if draws > 1:
+        # The draws as one table, for `_deviate` to set beside the draws apart.
+        strata = stratify(test.tally, test.given[:size], x)
+        for i, y in enumerate(targets):
+            out[i] = _add_strata(test, strata, x, y, draws).g_squared
+    strata = stratify(test.tally, test.given[: size + (draws > 1)], x)
+    for i, y in enumerate(targets):
+        sums = _add_strata(test, strata, x, y, levels[CONSTANT])
+        room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
+        if levels[x] == 1 or levels[y] == 1:
+            out[i] = 0.0
+        elif sums.variance < 1e-9 or sums.ceiling - sums.mean < room * math.sqrt(sums.variance):
+            out[i] = np.inf
+        else:
+            out[i] = _deviate(test, sums, max(sums.g_squared - out[i], 0.0) if draws > 1 else 0.0)
+
+
+@inner
+def _add_strata(test: TableTest, strata: Strata, x: int, y: int, copies: int) -> Sums:
+    tally, survey, levels = test.tally, test.survey, test.tally.data.levels
+    statistic = g_squared = mean = variance = ceiling = freedom = 0.0
+    is_thin, has_design = False, len(survey.terms) > 0 and copies == 1
+    survey.products[:] = 0.0
+    for s in range(strata.size):
+        if cross(tally, strata, s, x, y):
+            share = share_of(tally, test.margins, levels[x], levels[y], test.is_pearson, copies)
+            statistic += share.statistic
+            g_squared += share.g_squared
+            mean += share.mean
+            variance += share.variance
+            ceiling += share.ceiling
+            freedom += share.degrees_of_freedom
+            is_thin |= share.is_thin
+            if has_design and share.degrees_of_freedom > 0:
+                add_stratum(survey, tally, s, x, y, share.scale)
+    part = copies / levels[DRAW]
+    is_plain = not is_thin and not len(tally.data.masses)
+    if is_plain and (mean - freedom) * part < _NEGLIGIBLE_BIAS * math.sqrt(2 * freedom * part):
+        mean, variance = freedom, 2 * freedom
+    return Sums(statistic * part, g_squared * part, mean * part, variance * part, ceiling * part)
+
+
+@inlined
+def _deviate(test: TableTest, sums: Sums, between: float) -> float:
+    """`between` is the part of the statistic that the differences between draws explain."""
+    # The chi-squared distribution with the same two moments: shifted if the variance is small,
+    # since the margins of thin strata force some of the statistic, and stretched if it is large.
+    stretch = max(sums.variance / (2 * sums.mean), 1.0)
+    freedom = sums.variance / (2 * stretch**2)
+    ratio = 1 + (sums.statistic - between - sums.mean) / (stretch * freedom)
+    # The variance's own degrees of freedom, for each of the statistic's, as a reciprocal.
+    effect, doubt = 1.0, 0.0
+    if len(test.survey.terms):
+        effect, design_freedom = design_effect(test.survey)
+        freedom, doubt = min(freedom, design_freedom), 1 / test.survey.degrees_of_freedom
+    if between > 1e-9:
+        # Meng and Rubin's rule (1992) for pooling likelihood ratios.
+        draws = test.tally.data.levels[DRAW]
+        increase = (draws + 1) / (draws - 1) * between / sums.mean
+        total = effect + increase
+        effect, doubt = total, doubt * (effect / total) ** 2 + (increase / total) ** 2 / (draws - 1)
+    if ratio < 1e-9:
+        return 0.0
+    return f_z(ratio / effect, freedom, freedom / doubt if doubt else np.inf)
