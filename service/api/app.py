@@ -1,0 +1,74 @@
+"""The FastAPI application, and its OpenAPI document."""
+
+import warnings
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.types import Lifespan
+
+from core import __version__
+from service.api.access import Gate
+from service.api.envelope import Envelope
+from service.api.errors import PROBLEM_MEDIA_TYPE, handle_errors, problems
+from service.api.routes import analyses, datasets, health, jobs
+from service.api.routes.pages import add_pages
+from service.settings import service_settings
+
+_DESCRIPTION = """\
+Causal discovery. An analysis is an input, a method and optional knowledge, and runs as a job.
+Send `Prefer: wait=10` to get a quick job's result in the same call.
+"""
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds what FastAPI cannot see: the key that `Gate` checks, and our errors' media type."""
+        if self.openapi_schema:
+            return self.openapi_schema
+        document = super().openapi()
+        document["components"]["securitySchemes"] = {
+            "key": {"type": "http", "scheme": "bearer", "description": "One of SEPSET_API_KEYS."}
+        }
+        for path, operations in document["paths"].items():
+            for operation in operations.values():
+                if path.startswith("/v1/"):
+                    operation["security"] = [{"key": []}, {}]
+                for status, response in operation["responses"].items():
+                    if int(status) >= 400:
+                        response["content"] = {PROBLEM_MEDIA_TYPE: response["content"].popitem()[1]}
+        return document
+
+
+def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+    # FastAPI silences this for models built at once, but ours are built at first use.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+    app = _App(
+        title="sepset",
+        version=__version__,
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        redirect_slashes=False,
+        strict_content_type=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for routes in (analyses, jobs, datasets):
+        app.include_router(routes.router, responses=problems(401, 403, 422, 503))
+    app.include_router(health.router, responses=problems(403))
+    add_pages(app)
+    handle_errors(app)
+    # The last added is the outermost. CORS answers preflight requests, which carry no key.
+    app.add_middleware(Gate)
+    if origins := service_settings().cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["*"],
+            expose_headers=["Location", "Retry-After", "Content-Disposition", "X-Request-ID"],
+        )
+    app.add_middleware(Envelope)
+    return app

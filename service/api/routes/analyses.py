@@ -1,0 +1,112 @@
+"""`POST /v1/{kind}` for each analysis in the registry."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Request, Response
+
+from core.analysis.registry import ANALYSES
+from core.context import Context
+from core.limits import MB
+from service.api.access import owner_of
+from service.api.bodies import JsonRoute, unparsed
+from service.api.errors import problems
+from service.api.isolation import Call, Reply
+from service.api.models import JOB_MODELS, Prefer, seconds_to_wait
+from service.settings import service_settings
+from service.validation import parse_request
+from workers.broker import wake
+from workers.store import jobs
+from workers.store.datasets import OwnedDatasets, TooHeavy
+from workers.store.jobs import Idempotency, Job, JobSummary
+
+router = APIRouter(tags=["analyses"], route_class=JsonRoute)
+
+# Up to these sizes, checking a request in a thread holds the GIL for a few milliseconds at most.
+_LIGHT_BODY_BYTES = MB // 2
+_LIGHT_DATASET_BYTES = 16 * MB
+# Wake-ups are all alike, so with this many undelivered, one more would add nothing.
+_ENOUGH_WAKE_UPS = 16
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(max_length=255, description="The same key and request give the same job."),
+]
+
+
+class Submission(Call):
+    owner: str
+    kind: str
+    idempotency_key: str | None
+
+    def admit(self, body: bytes, most_dataset_bytes: float = math.inf) -> JobSummary:
+        """Check the request, store its job, and wake a worker."""
+        analysis = ANALYSES[self.kind]
+        request = parse_request(analysis.request, body)
+        idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
+        if earlier := jobs.replay(self.owner, idempotency):
+            return earlier
+        datasets = OwnedDatasets(self.owner, most_bytes=most_dataset_bytes)
+        analysis.check(request, Context(cores=lambda: 1, datasets=datasets))
+        job, wake_ups = jobs.submit(self.owner, self.kind, request, body, idempotency)
+        if wake_ups < _ENOUGH_WAKE_UPS:
+            wake()
+        return job
+
+    def perform(self, body: bytes) -> Reply:
+        return Reply(content=self.admit(body).model_dump_json().encode())
+
+
+async def _admit(request: Request, submission: Submission, body: bytes) -> JobSummary:
+    if len(body) <= _LIGHT_BODY_BYTES:
+        try:
+            return await asyncio.to_thread(submission.admit, body, _LIGHT_DATASET_BYTES)
+        except TooHeavy:
+            pass
+    seconds = service_settings().max_parse_seconds
+    reply = await request.state.isolation.run(submission, body, seconds=seconds)
+    return JobSummary.model_validate_json(reply.content)
+
+
+def _endpoint(kind: str) -> Callable[..., Any]:
+    async def submit(
+        request: Request,
+        body: unparsed(ANALYSES[kind].request),  # type: ignore[valid-type]
+        prefer: Prefer = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> Response:
+        owner, patience = owner_of(request), seconds_to_wait(prefer)
+        submission = Submission(owner=owner, kind=kind, idempotency_key=idempotency_key)
+        job = Job(await _admit(request, submission, body))
+        request.state.job_id = job.summary.id
+        if patience:
+            job = await request.state.changes.wait(owner, job, patience)
+        if job.summary.status == "succeeded" and job.result is None:  # A replay.
+            job = await asyncio.to_thread(jobs.get, owner, job.summary.id)
+        status = 200 if patience and job.summary.has_ended else 202
+        headers = {"Location": f"/v1/jobs/{job.summary.id}"}
+        return Response(job.to_json(), status, headers, "application/json")
+
+    return submit
+
+
+_LOCATION = {"Location": {"description": "The job's address.", "schema": {"type": "string"}}}
+
+for _kind, _analysis in ANALYSES.items():
+    router.add_api_route(
+        f"/v1/{_kind}",
+        _endpoint(_kind),
+        methods=["POST"],
+        name=_kind.replace("-", "_"),
+        summary=_analysis.summary,
+        status_code=202,
+        response_model=JOB_MODELS[_kind],
+        response_description="The job is stored, and will run.",
+        responses={
+            200: {"model": JOB_MODELS[_kind], "description": "The job ended within the wait."},
+            202: {"headers": _LOCATION},
+            **problems(400, 404, 413, 415, 429),
+        },
+    )

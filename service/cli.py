@@ -1,0 +1,116 @@
+"""The `sepset` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from core import __version__
+from core.errors import SepsetError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Host = Annotated[str, Option(help="Any but a loopback address needs SEPSET_API_KEYS.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
+Seats = Annotated[int | None, Option(min=1, help="Long jobs at a time.  [default: the cores]")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sepset {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def sepset(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Causal discovery, as a service or on one file.
+
+    Of the methods pc, ges and boss, boss is the most accurate. Settings are SEPSET_* environment
+    variables.
+    """
+
+
+@app.command()
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    data_dir: Annotated[
+        Path | None,
+        Option(file_okay=False, help="Where jobs and data sets are kept.  [default: per user]"),
+    ] = None,
+    workers: Seats = None,
+) -> None:
+    """Start the API, a worker and a private Redis."""
+    from core.context import usable_cores
+    from service import supervisor
+    from service.settings import service_settings
+
+    directory = (data_dir or service_settings().data_dir).expanduser().resolve()
+    supervisor.serve(host, port, directory, workers or usable_cores())
+
+
+@app.command()
+def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Start only an API, on SEPSET_REDIS_URL."""
+    from service.api.server import listen, run_api
+
+    listen(host, port).close()
+    _join_store()
+    run_api(host, port)
+
+
+@app.command()
+def worker(concurrency: Seats = None) -> None:
+    """Start only a worker, on SEPSET_REDIS_URL."""
+    from core.context import usable_cores
+    from workers.worker import run_worker
+
+    _join_store()
+    run_worker(concurrency or usable_cores())
+
+
+def _join_store() -> None:
+    from workers.kernels import preload
+    from workers.logs import configure_logs
+    from workers.store.upkeep import inspect_store
+
+    configure_logs()
+    inspect_store()
+    preload()
+
+
+@app.command("compile")
+def compile_() -> None:
+    """Compile the kernels now, not at first use."""
+    from workers.kernels import compile_kernels
+
+    compile_kernels()
+
+
+@app.command()
+def openapi() -> None:
+    """Print the OpenAPI document."""
+    import json
+
+    from service.api.app import create_app
+
+    print(json.dumps(create_app().openapi(), indent=2))
+
+
+def main() -> None:
+    try:
+        app(prog_name="sepset")
+    except (SepsetError, OSError) as error:
+        sys.exit(f"sepset: {error}")

@@ -1,0 +1,41 @@
+"""Settings of the API and of `sepset serve`. Each is a `SEPSET_*` environment variable."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from core.limits import MB
+
+
+def _split_at_commas(text: str | list[str]) -> list[str]:
+    items = text.split(",") if isinstance(text, str) else text
+    return [item.strip() for item in items if item.strip()]
+
+
+def _half_of_memory() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
+
+
+CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
+
+
+class ServiceSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SEPSET_", frozen=True, hide_input_in_errors=True)
+
+    api_keys: CommaSeparated = Field([], repr=False)
+    cors_origins: CommaSeparated = []
+    max_body_bytes: PositiveInt = 64 * MB
+    max_graph_seconds: PositiveFloat = 10
+    max_parse_seconds: PositiveFloat = 120
+    data_dir: Path = user_data_path("sepset")
+    store_bytes: PositiveInt = Field(default_factory=_half_of_memory)
+
+
+@cache
+def service_settings() -> ServiceSettings:
+    return ServiceSettings()

@@ -1,0 +1,93 @@
+"""The thread that keeps a running unit's lease, reports its progress, and stops it."""
+
+import contextlib
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from types import TracebackType
+from typing import Self
+
+from core.arrays import Bytes
+from core.context import usable_cores
+from core.errors import SepsetError
+from workers.logs import log
+from workers.settings import store_settings
+from workers.store.queue import Report, Unit
+
+_TICK_SECONDS = 0.1
+# Processor time that a job without a seat may use: while others wait for a trial, and at most.
+_SHORT_TRIAL_SECONDS = 0.2
+_LONG_TRIAL_SECONDS = 1.0
+# Work that has not answered the stop flag by then, inside BLAS for example, ends with its process.
+_STOP_GRACE_SECONDS = 0.7
+
+
+class Lease:
+    """Held for as long as the `with` block that runs the unit."""
+
+    def __init__(self, unit: Unit, stop: Bytes, must_leave: Callable[[], bool]) -> None:
+        self.unit = unit
+        # Written by the work, from any thread.
+        self.report: Report | None = None
+        self._stop = stop
+        self._must_leave = must_leave
+        self._busy = unit.busy_at_claim
+        self._trial_is_over = False
+        self._cpu_at_start = time.process_time()
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._keep, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._stop[0] = 0
+        self._thread.start()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self._done.set()
+        self._thread.join()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def idle_cores(self) -> int:
+        return max(1, usable_cores() - (self._busy - 1))
+
+    def release(self) -> None:
+        """Hand the unit back. If the store is away, the lease runs out instead."""
+        with contextlib.suppress(SepsetError):
+            self.unit.release(with_trial=not self._trial_is_over)
+
+    def _keep(self) -> None:
+        settings = store_settings()
+        stopped_at = None
+        while True:
+            # If the work never lets this thread run, the alarm ends it as its lease runs out.
+            patience = settings.lease_seconds + settings.redis_timeout_seconds
+            signal.setitimer(signal.ITIMER_REAL, patience)
+            if self._done.wait(_TICK_SECONDS):
+                return
+            if stopped_at is None and not self._may_go_on():
+                self._stop[0] = 1
+                stopped_at = time.monotonic()
+            elif stopped_at is not None and time.monotonic() - stopped_at > _STOP_GRACE_SECONDS:
+                log("work ignored the stop flag", logging.WARNING, job_id=self.unit.job_id)
+                self.release()
+                os._exit(1)
+
+    def _may_go_on(self) -> bool:
+        if self._must_leave():
+            return False
+        try:
+            standing = self.unit.renew(self.report)
+        except SepsetError:
+            return True  # An outage costs no work: the store extends leases when it is back.
+        if standing is None:
+            return False
+        self._busy = standing.busy
+        allowance = _SHORT_TRIAL_SECONDS if standing.untried else _LONG_TRIAL_SECONDS
+        used = time.process_time() - self._cpu_at_start
+        self._trial_is_over = not standing.seated and used > allowance
+        return not self._trial_is_over

@@ -1,0 +1,192 @@
+"""What one pool process does: claim units, run them, and record what came of each."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.analysis.definition import Spread
+from core.analysis.registry import ANALYSES
+from core.context import Context
+from core.errors import SepsetError, Stopped, TooLarge
+from core.models.base import JobRequest, Model
+from workers.broker import wake
+from workers.lease import Lease
+from workers.logs import log, log_fault
+from workers.problems import Problem, Refused, internal_error
+from workers.settings import store_settings
+from workers.store import queue, upkeep
+from workers.store.connection import StoreUnavailable
+from workers.store.datasets import OwnedDatasets
+
+# A spread job is timed for this long, and split if it has twice as long still to go.
+_TIMING_SECONDS = 0.05
+_SPLIT_SECONDS = 0.1
+_CHUNK_SECONDS = 1.0
+_RETRY_SECONDS = 0.25
+
+# The call to the store that closes a unit.
+Closing = Callable[[], None]
+
+
+@dataclass
+class _OpenJob:
+    """What the units of a job share when one process runs several of them."""
+
+    id: str
+    request: JobRequest
+    work: Callable[[int], bytes] | None = None
+
+
+class Runner:
+    def __init__(
+        self, worker: str, is_draining: Callable[[], bool], must_leave: Callable[[], bool]
+    ) -> None:
+        self._worker = worker
+        self._is_draining = is_draining
+        self._must_leave = must_leave
+        # One flag for all units, because a spread job's set-up keeps the flag it was made with.
+        self._stop = np.zeros(1, np.uint8)
+        self._open: list[_OpenJob] = []
+        self._lease: Lease
+
+    def work(self) -> None:
+        """Run units until there is none for this worker."""
+        try:
+            while not self._is_draining() and (unit := queue.claim(self._worker)):
+                self._run(unit)
+        except StoreUnavailable:
+            pass  # A sweep wakes us when the store is back.
+        finally:
+            self._open.clear()
+
+    def _run(self, unit: queue.Unit) -> None:
+        began = time.perf_counter()
+        self._lease = Lease(unit, self._stop, self._must_leave)
+        with self._lease:
+            outcome, close = self._attempt(unit)
+        self._persist(close)
+        seconds = round(time.perf_counter() - began, 4)
+        log("unit", job_id=unit.job_id, part=unit.part, outcome=outcome, seconds=seconds)
+
+    def _attempt(self, unit: queue.Unit) -> tuple[str, Closing]:
+        try:
+            return "done", self._perform(unit)
+        except (Stopped, StoreUnavailable):
+            return "stopped", self._lease.release
+        except SepsetError as refused:
+            error = refused
+        except MemoryError:
+            error = Refused(500, "out_of_memory", "The job needs more memory than the worker has.")
+        except Exception:
+            log_fault("job raised an exception", job_id=unit.job_id)
+            error = internal_error()
+        return error.code, partial(unit.fail, Problem.of(error))
+
+    def _persist(self, close: Closing) -> None:
+        """Finished work waits out an outage."""
+        while True:
+            try:
+                return close()
+            except StoreUnavailable:
+                if self._must_leave():
+                    raise
+                time.sleep(_RETRY_SECONDS)
+
+    def _perform(self, unit: queue.Unit) -> Closing:
+        run = ANALYSES[unit.kind].run
+        job = self._open_job(unit)
+        context = Context(
+            stop=self._stop,
+            cores=lambda: self._lease.idle_cores(),
+            datasets=OwnedDatasets(unit.owner, pinned=unit.dataset_id, save_as=unit.job_id),
+        )
+        if not isinstance(run, Spread):
+            result = run(job.request, replace(context, progress=self._report))
+            stage, _, total = self._lease.report or ("working", 0, 1)
+            return _success(unit, result, stage, total)
+        return self._perform_spread(unit, run, job, context)
+
+    def _perform_spread(
+        self, unit: queue.Unit, spread: Spread[Any, Any], job: _OpenJob, context: Context
+    ) -> Closing:
+        total = spread.count(job.request)
+        if unit.part == queue.MERGE:
+            outcomes = unit.outcomes(total)
+            if outcomes is None:
+                raise Stopped
+        else:
+            job.work = job.work or spread.start(job.request, context)
+            if unit.part != queue.WHOLE:
+                outcomes = [_run_item(job.work, item, context) for item in unit.items]
+                return partial(unit.record, spread.stage, total, unit.items.start, outcomes)
+            outcomes, seconds_each = self._first_items(job.work, spread.stage, total, context)
+            if len(outcomes) < total:
+                return partial(_split, unit, spread.stage, total, outcomes, seconds_each)
+        return _success(unit, spread.merge(job.request, outcomes, context), spread.stage, total)
+
+    def _first_items(
+        self, work: Callable[[int], bytes], stage: str, total: int, context: Context
+    ) -> tuple[list[bytes], float]:
+        """Work through the items until sharing the rest would pay. Also times one item."""
+        began = time.process_time()
+        outcomes: list[bytes] = []
+        seconds_each = 0.0
+        while len(outcomes) < total:
+            self._report(stage, len(outcomes), total)
+            outcomes.append(_run_item(work, len(outcomes), context))
+            seconds = time.process_time() - began
+            seconds_each = seconds / len(outcomes)
+            if (
+                seconds > _TIMING_SECONDS
+                and seconds_each * (total - len(outcomes)) > _SPLIT_SECONDS
+            ):
+                break
+        return outcomes, seconds_each
+
+    def _open_job(self, unit: queue.Unit) -> _OpenJob:
+        """Two jobs stay open, since the chunks of two long ones take turns."""
+        for job in self._open:
+            if job.id == unit.job_id:
+                return job
+        body = unit.request()
+        if body is None:
+            raise Stopped
+        analysis = ANALYSES[unit.kind]
+        job = _OpenJob(unit.job_id, analysis.request.model_validate_json(body))
+        if isinstance(analysis.run, Spread):
+            self._open = [job, *self._open[:1]]
+        return job
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        self._lease.report = stage, int(done), int(total)
+
+
+def _run_item(work: Callable[[int], bytes], item: int, context: Context) -> bytes:
+    outcome = work(item)
+    context.raise_if_stopped()
+    return outcome
+
+
+def _success(unit: queue.Unit, result: Model, stage: str, total: int) -> Closing:
+    content = result.__pydantic_serializer__.to_json(result)
+    if len(content) > (most := store_settings().max_result_bytes):
+        message = f"The result has {len(content):,} bytes; the limit is {most:,}. Include less."
+        raise TooLarge("result_too_large", message)
+    return partial(unit.succeed, content, stage, total)
+
+
+def _split(
+    unit: queue.Unit, stage: str, total: int, outcomes: list[bytes], seconds_each: float
+) -> None:
+    """Queue the remaining items in equal chunks of at most about a second, some for every seat."""
+    first, seats = len(outcomes), max(1, upkeep.health().seats)
+    rounds = math.ceil((total - first) * seconds_each / (_CHUNK_SECONDS * seats))
+    size = math.ceil((total - first) / (rounds * seats))
+    chunks = [range(start, min(start + size, total)) for start in range(first, total, size)]
+    unit.record(stage, total, 0, outcomes, chunks)
+    wake(min(len(chunks), seats))

@@ -1,0 +1,1 @@
+"""Everything that is kept, in Redis. Each change of state is one Lua operation, in `lua/`."""

@@ -1,0 +1,134 @@
+"""Data sets: binary chunks, and a description to list them by."""
+
+import json
+import secrets
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+from cachetools import LRUCache
+from pydantic import Field
+
+from core.data.files.storage import describe_columns, from_chunks, to_chunks
+from core.data.table import Dataset
+from core.limits import MB
+from core.models.base import Model
+from core.models.datasets import ColumnInfo, ParsedAs
+from workers.store.connection import PREFIX, as_dict, refusal, store
+
+# Chunks that were never committed, because their writer died, go by themselves.
+_STAGING_SECONDS = 600
+
+# A data set never changes, so each process keeps the last few that it loaded, with their sizes.
+_CACHE_BYTES = 64 * MB
+_cache = LRUCache[str, tuple[Dataset, int]](_CACHE_BYTES, getsizeof=lambda entry: entry[1] + MB)
+_cache_lock = threading.Lock()
+
+
+class DatasetDescription(Model):
+    n_rows: int = Field(description="The rows of data, or of the matrix.")
+    columns: list[ColumnInfo] = Field(description="The columns, in the file's order.")
+    parsed_as: ParsedAs | None = Field(description="How the file was read; null if simulated.")
+
+
+class StoredDataset(DatasetDescription):
+    """A data set that analyses can name by its id."""
+
+    id: str = Field(description='Use it as `{"type": "dataset", "id": ...}`.')
+    created_at: datetime = Field(description="When it was stored.")
+    expires_at: datetime | None = Field(
+        None, description="When it goes, unless it is used again. Null while a job needs it."
+    )
+
+    @classmethod
+    def from_store(cls, reply: list[Any]) -> Self:
+        fields = as_dict(reply)
+        description = json.loads(fields.pop("description"))
+        return cls.model_validate({**fields, **description})
+
+
+def save(
+    owner: str, dataset: Dataset, parsed_as: ParsedAs | None, dataset_id: str | None = None
+) -> StoredDataset:
+    description = DatasetDescription(
+        n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
+    )
+    staged = f"{PREFIX}staged:{secrets.token_hex(16)}"
+    chunks = size = 0
+    try:
+        for chunk in to_chunks(dataset):
+            require_room(len(chunk))
+            with store().client() as client:
+                client.pipeline().rpush(staged, chunk).expire(staged, _STAGING_SECONDS).execute()
+            chunks, size = chunks + 1, size + len(chunk)
+        dataset_id = dataset_id or secrets.token_hex(16)
+        reply = store().call(
+            "commit_dataset", owner, dataset_id, staged, chunks, size, description.model_dump_json()
+        )
+    finally:
+        with store().client() as client:
+            client.delete(staged)
+    return StoredDataset.from_store(reply)
+
+
+def require_room(size: int) -> None:
+    store().call("require_room", size)
+
+
+def get(owner: str, dataset_id: str) -> StoredDataset:
+    return StoredDataset.from_store(store().call("get_dataset", owner, dataset_id))
+
+
+def page(owner: str, cursor: str | None, limit: int) -> tuple[list[StoredDataset], str | None]:
+    next_cursor, items = store().call("list_datasets", owner, cursor or "", limit)
+    return [StoredDataset.from_store(item) for item in items], next_cursor.decode() or None
+
+
+def delete(owner: str, dataset_id: str) -> None:
+    store().call("delete_dataset", owner, dataset_id)
+
+
+class TooHeavy(Exception):
+    """A data set is larger than this process should load."""
+
+
+@dataclass(frozen=True)
+class OwnedDatasets:
+    """One owner's data sets, for a `Context`."""
+
+    owner: str
+    # A job reads the data set that it pinned even if that has since been deleted.
+    pinned: str = ""
+    # A job saves under its own id, so that a second attempt leaves no second data set.
+    save_as: str | None = None
+    most_bytes: float = float("inf")
+
+    def load(self, dataset_id: str) -> Dataset:
+        size, chunks = map(
+            int, store().call("measure_dataset", self.owner, dataset_id, self.pinned)
+        )
+        if size > self.most_bytes:
+            raise TooHeavy
+        with _cache_lock:
+            cached = _cache.get(dataset_id)
+        if cached:
+            return cached[0]
+        dataset = from_chunks(_read_chunks(dataset_id, chunks))
+        if size <= _CACHE_BYTES // 2:
+            with _cache_lock:
+                _cache[dataset_id] = dataset, size
+        return dataset
+
+    def save(self, dataset: Dataset) -> str:
+        return save(self.owner, dataset, None, self.save_as).id
+
+
+def _read_chunks(dataset_id: str, count: int) -> Iterator[bytes]:
+    for index in range(count):
+        with store().client() as client:
+            chunk = client.lindex(f"{PREFIX}dataset:{dataset_id}:chunks", index)
+        if chunk is None:
+            raise refusal("dataset_not_found")
+        yield chunk

@@ -1,0 +1,93 @@
+-- The files of this folder are joined into one script, so each operation is atomic.
+-- Keys in format 1, all behind the prefix:
+--
+--   format                       the format's version
+--   job:ID, dataset:ID           hashes: the records
+--   job:ID:units                 hash: each unfinished part of the job, to the times it was lost
+--   job:ID:outcomes              hash: a spread job's items, to their outcomes
+--   dataset:ID:chunks            list: the data, in binary
+--   jobs:OWNER, datasets:OWNER   sorted sets: ids, by age
+--   unfinished:OWNER             set: job ids
+--   idempotency:OWNER            hash: keys, to job ids
+--   expiries, deadlines          sorted sets: records, by when they go; jobs, by when they time out
+--   waiting, untried             sorted sets: units (ID:PART), by their turn; those due a trial
+--   leases, lease:UNIT           sorted set: running units, by expiry; hash: who holds one
+--   seated:WORKER, busy:WORKER   sets: a worker's seated units; all of its running units
+--   workers, seats               sorted set: workers, by when they count as gone; hash: their seats
+--   swept_at, metrics            the last sweep's time; hash of counters
+
+local FORMAT = '1'
+local call = redis.call
+local operations = {}
+local retention = tonumber(ARGV[2])
+
+-- One clock for every API and worker.
+local time = call('TIME')
+local now = time[1] + time[2] / 1e6
+local microseconds = time[1] * 1e6 + time[2]
+
+local function key(...)
+  return 'sepset:' .. table.concat({...}, ':')
+end
+
+local function refuse(code)
+  error({err = 'REFUSED ' .. code})
+end
+
+-- New work stops at 80% of Redis's memory, so that accepted work can still write its results.
+local function has_room(bytes)
+  local memory = call('INFO', 'memory')
+  local most = tonumber(memory:match('\nmaxmemory:(%d+)'))
+  return most == 0 or memory:match('\nused_memory:(%d+)') + bytes <= 0.8 * most
+end
+
+local function exists_for(owner, kind, id)
+  local record = call('HMGET', key(kind, id), 'owner', 'expires_at', 'deleted')
+  return record[1] == owner and not record[3] and not (record[2] and tonumber(record[2]) <= now)
+end
+
+local function require_owned(owner, kind, id)
+  if not exists_for(owner, kind, id) then refuse(kind .. '_not_found') end
+end
+
+local function keep(kind, id)
+  call('HSET', key(kind, id), 'expires_at', now + retention)
+  call('ZADD', key('expiries'), now + retention, kind .. ':' .. id)
+end
+
+-- Alternating names and values, without the fields that are not set.
+local function fields_of(record, names)
+  local reply = {}
+  for i, value in ipairs(call('HMGET', record, unpack(names))) do
+    if value then
+      reply[#reply + 1] = names[i]
+      reply[#reply + 1] = value
+    end
+  end
+  return reply
+end
+
+-- An owner's records, newest first: {the next cursor or '', {describe(id), ...}}.
+local function page(owner, kind, cursor, limit, describe)
+  limit = tonumber(limit)
+  local start = cursor == '' and '+inf' or '(' .. cursor
+  local found = call(
+    'ZREVRANGEBYSCORE', key(kind .. 's', owner), start, '-inf', 'WITHSCORES', 'LIMIT', 0, limit + 1)
+  local items = {}
+  for i = 1, math.min(#found / 2, limit) do
+    local id = found[2 * i - 1]
+    if exists_for(owner, kind, id) then items[#items + 1] = describe(id) end
+  end
+  return {#found / 2 > limit and string.format('%.0f', found[2 * limit]) or '', items}
+end
+
+local function count(name, amount)
+  call('HINCRBYFLOAT', key('metrics'), name, amount or 1)
+end
+
+-- A histogram whose bucket k holds durations of up to 4^k milliseconds.
+local function observe(histogram, kind, seconds)
+  local bucket = math.ceil(math.log(math.max(seconds * 1000, 1)) / math.log(4))
+  count(table.concat({histogram, kind, bucket}, ' '))
+  count(table.concat({histogram, kind, 'sum'}, ' '), seconds)
+end

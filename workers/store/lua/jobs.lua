@@ -1,0 +1,117 @@
+-- Jobs, as their owners see them. `end_job` is the only way to a terminal state.
+
+local function describe_job(id)
+  return fields_of(key('job', id), {
+    'id', 'kind', 'status', 'stage', 'done', 'total', 'error',
+    'created_at', 'started_at', 'finished_at', 'expires_at'})
+end
+
+local function announce(id)
+  call('PUBLISH', key('changes'), id)
+end
+
+local function enqueue(id, part, turn)
+  local unit = id .. ':' .. part
+  call('HSETNX', key('job', id, 'units'), part, 0)
+  call('ZADD', key('waiting'), turn, unit)
+  return unit
+end
+
+-- Take a unit out of the queue, and from whoever runs it.
+local function withdraw(unit)
+  call('ZREM', key('waiting'), unit)
+  call('ZREM', key('untried'), unit)
+  if call('ZREM', key('leases'), unit) == 1 then
+    local worker = call('HGET', key('lease', unit), 'worker')
+    call('SREM', key('seated', worker), unit)
+    call('SREM', key('busy', worker), unit)
+    call('DEL', key('lease', unit))
+  end
+end
+
+local function end_job(id, status, field, value)
+  local job = key('job', id)
+  local owner, kind, dataset, started_at, finished_at =
+    unpack(call('HMGET', job, 'owner', 'kind', 'dataset', 'started_at', 'finished_at'))
+  if finished_at then return end
+  for _, part in ipairs(call('HKEYS', key('job', id, 'units'))) do withdraw(id .. ':' .. part) end
+  call('UNLINK', key('job', id, 'units'), key('job', id, 'outcomes'))
+  call('ZREM', key('deadlines'), id)
+  call('SREM', key('unfinished', owner), id)
+  call('HDEL', job, 'request')
+  call('HSET', job, 'status', status, 'finished_at', now)
+  if field then call('HSET', job, field, value) end
+  if dataset ~= '' then unpin_dataset(dataset) end
+  keep('job', id)
+  count('ended ' .. kind .. ' ' .. status)
+  if started_at then observe('run', kind, now - started_at) end
+  announce(id)
+end
+
+local function delete_job(id)
+  end_job(id, 'cancelled')
+  local owner, idempotency = unpack(call('HMGET', key('job', id), 'owner', 'idempotency'))
+  call('HDEL', key('idempotency', owner), idempotency)
+  call('ZREM', key('jobs', owner), id)
+  call('ZREM', key('expiries'), 'job:' .. id)
+  call('UNLINK', key('job', id))
+end
+
+-- The job that an earlier request with this idempotency key made, if any.
+function operations.replay(owner, idempotency, fingerprint)
+  local id = call('HGET', key('idempotency', owner), idempotency)
+  if not id then return false end
+  if not exists_for(owner, 'job', id) then
+    delete_job(id)
+    return false
+  end
+  if call('HGET', key('job', id), 'fingerprint') ~= fingerprint then
+    refuse('idempotency_key_reused')
+  end
+  return describe_job(id)
+end
+
+-- Answers {the job, the wake-ups that Celery has not yet delivered}.
+function operations.submit(
+    owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished)
+  local job = operations.replay(owner, idempotency, fingerprint)
+  if not job then
+    if call('SCARD', key('unfinished', owner)) >= tonumber(most_unfinished) then
+      refuse('too_many_jobs')
+    end
+    operations.require_room(#request)
+    if dataset ~= '' then
+      require_owned(owner, 'dataset', dataset)
+      pin_dataset(dataset)
+    end
+    call('HSET', key('job', id), 'id', id, 'owner', owner, 'kind', kind, 'request', request,
+      'timeout', timeout, 'dataset', dataset, 'idempotency', idempotency,
+      'fingerprint', fingerprint, 'status', 'queued', 'created_at', now,
+      'stage', 'queued', 'done', 0, 'total', 1)
+    if idempotency ~= '' then call('HSET', key('idempotency', owner), idempotency, id) end
+    call('ZADD', key('jobs', owner), microseconds, id)
+    call('SADD', key('unfinished', owner), id)
+    call('ZADD', key('untried'), now, enqueue(id, 'whole', now))
+    job = describe_job(id)
+  end
+  return {job, call('LLEN', key('wake-ups'))}
+end
+
+function operations.get_job(owner, id)
+  require_owned(owner, 'job', id)
+  return describe_job(id)
+end
+
+function operations.list_jobs(owner, cursor, limit)
+  return page(owner, 'job', cursor, limit, describe_job)
+end
+
+function operations.cancel_job(owner, id)
+  require_owned(owner, 'job', id)
+  end_job(id, 'cancelled')
+end
+
+function operations.delete_job(owner, id)
+  require_owned(owner, 'job', id)
+  delete_job(id)
+end

@@ -1,0 +1,63 @@
+-- What happens with the passing of time, and the health of the whole.
+
+local MOST_ATTEMPTS = 3
+local WORKER_SILENCE = 3
+-- Bounds one sweep, during which Redis serves nobody else.
+local BATCH = 1000
+
+local function due(timers)
+  return call('ZRANGEBYSCORE', key(timers), '-inf', now, 'LIMIT', 0, BATCH)
+end
+
+local function live_workers()
+  return call('ZRANGEBYSCORE', key('workers'), now, '+inf')
+end
+
+local function recover(unit)
+  local id, part = job_of(unit)
+  if not call('ZSCORE', key('leases'), unit) then return end  -- Its job failed in this sweep.
+  withdraw(unit)
+  count('lost')
+  if call('HINCRBY', key('job', id, 'units'), part, 1) < MOST_ATTEMPTS then
+    requeue(unit, true)
+  else
+    end_job(id, 'failed', 'error', 'worker_lost')
+  end
+end
+
+function operations.retire(worker)
+  call('ZREM', key('workers'), worker)
+  call('HDEL', key('seats'), worker)
+end
+
+-- Each worker calls this every second. Answers how many wake-ups to send, in case one was lost.
+function operations.sweep(worker, seats)
+  -- A script that starts with a removal may go on writing when Redis is out of memory.
+  operations.retire(worker)
+  forgive_outage()
+  call('SET', key('swept_at'), now)
+  for _, gone in ipairs(due('workers')) do operations.retire(gone) end
+  call('ZADD', key('workers'), now + WORKER_SILENCE, worker)
+  call('HSET', key('seats'), worker, seats)
+
+  for _, unit in ipairs(due('leases')) do recover(unit) end
+  for _, id in ipairs(due('deadlines')) do end_job(id, 'failed', 'error', 'timeout') end
+  for _, record in ipairs(due('expiries')) do
+    local kind, id = record:match('^(%a+):(.+)$')
+    if kind == 'job' then delete_job(id) else delete_dataset(id) end
+  end
+
+  local claimable = call('ZCARD', key(has_free_seat(worker) and 'waiting' or 'untried'))
+  if claimable == 0 or call('LLEN', key('wake-ups')) > 0 then return 0 end
+  -- Any worker may take a wake-up, so enough are sent to reach this one.
+  return math.min(claimable, seats) * #live_workers()
+end
+
+function operations.health()
+  local workers, seats = live_workers(), 0
+  for _, worker in ipairs(workers) do seats = seats + call('HGET', key('seats'), worker) end
+  return {
+    'workers', #workers, 'seats', seats, 'has_room', has_room(0) and 1 or 0,
+    'waiting', call('ZCARD', key('waiting')), 'running', call('ZCARD', key('leases')),
+    'used_bytes', tonumber(call('INFO', 'memory'):match('\nused_memory:(%d+)'))}
+end

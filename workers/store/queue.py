@@ -1,0 +1,97 @@
+"""Units of work, as workers see them. `lua/queue.lua` says who gets which."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from workers.problems import Problem
+from workers.settings import store_settings
+from workers.store.connection import PREFIX, Argument, store
+
+WHOLE = "whole"
+MERGE = "merge"
+
+# A stage, the steps done and the steps in all.
+Report = tuple[str, int, int]
+
+
+class Standing(NamedTuple):
+    """What a renewed lease learns."""
+
+    seated: bool
+    # Units running in the same worker, this one included.
+    busy: int
+    # Jobs that are waiting for a trial.
+    untried: int
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A claimed part of a job. Once its lease is gone, its calls change nothing."""
+
+    job_id: str
+    # WHOLE, MERGE, or a range of items such as "40-80".
+    part: str
+    token: str
+    owner: str
+    kind: str
+    dataset_id: str
+    busy_at_claim: int
+
+    @property
+    def items(self) -> range:
+        return range(*map(int, self.part.split("-")))
+
+    def request(self) -> bytes | None:
+        """None once the job has ended."""
+        with store().client() as client:
+            body: bytes | None = client.hget(f"{PREFIX}job:{self.job_id}", "request")
+        return body
+
+    def outcomes(self, total: int) -> list[bytes] | None:
+        """None once the job has ended."""
+        with store().client() as client:
+            outcomes = client.hmget(f"{PREFIX}job:{self.job_id}:outcomes", list(range(total)))
+        return None if None in outcomes else list(outcomes)
+
+    def renew(self, report: Report | None) -> Standing | None:
+        """None if the work must stop."""
+        reply = self._call("renew", store_settings().lease_seconds, *(report or ()))
+        return Standing(bool(reply[0]), reply[1], reply[2]) if reply else None
+
+    def release(self, *, with_trial: bool) -> None:
+        self._call("release", int(with_trial))
+
+    def succeed(self, result: bytes, stage: str, total: int) -> None:
+        self._call("finish", "succeeded", "result", result, stage, total)
+
+    def fail(self, problem: Problem) -> None:
+        self._call("finish", "failed", "error", problem.model_dump_json())
+
+    def record(
+        self,
+        stage: str,
+        total: int,
+        first: int,
+        outcomes: Sequence[bytes],
+        remaining: Sequence[range] = (),
+    ) -> None:
+        """Keep the outcomes of the items from `first` on, and queue a unit for each range."""
+        ranges = " ".join(f"{items.start}-{items.stop}" for items in remaining)
+        self._call("record", stage, total, first, ranges, *outcomes)
+
+    def _call(self, operation: str, *arguments: Argument) -> list[int] | None:
+        unit = f"{self.job_id}:{self.part}"
+        reply: list[int] | None = store().call(operation, unit, self.token, *arguments)
+        return reply
+
+
+def claim(worker: str) -> Unit | None:
+    token = secrets.token_hex(8)
+    reply = store().call("claim", worker, token, store_settings().lease_seconds)
+    if not reply:
+        return None
+    busy, *names = reply
+    job_id, part, owner, kind, dataset_id = (name.decode() for name in names)
+    return Unit(job_id, part, token, owner, kind, dataset_id, busy)

@@ -1,0 +1,61 @@
+"""The sweep that workers make each second, and the health of the whole."""
+
+import logging
+from typing import NamedTuple
+
+from workers.logs import log
+from workers.problems import Refused
+from workers.store.connection import PREFIX, StoreUnavailable, as_dict, refusal, store
+
+
+class Health(NamedTuple):
+    workers: int
+    seats: int
+    has_room: int
+    waiting: int
+    running: int
+    used_bytes: int
+
+
+def health() -> Health:
+    return Health(**as_dict(store().call("health")))
+
+
+def require_readiness() -> None:
+    """Raise unless a job sent now would run."""
+    state = health()
+    if not state.has_room:
+        raise refusal("store_full")
+    if not state.workers:
+        raise Refused(503, "no_worker", "No worker is running.")
+
+
+def counters() -> dict[tuple[str, ...], float]:
+    """What `count` and `observe` in Lua have added up, by the words of each name."""
+    with store().client() as client:
+        stored = client.hgetall(f"{PREFIX}metrics")
+    return {tuple(name.decode().split()): float(value) for name, value in stored.items()}
+
+
+def sweep(worker: str, seats: int) -> int:
+    """Report for duty, recover lost work and expire old records. Answers the wake-ups due."""
+    return int(store().call("sweep", worker, seats))
+
+
+def retire(worker: str) -> None:
+    store().call("retire", worker)
+
+
+def inspect_store() -> None:
+    """At start-up: refuse a store of another format, and warn of a Redis that can lose jobs."""
+    try:
+        health()
+        with store().client() as client:
+            info = client.info()
+    except StoreUnavailable as error:
+        log("Redis cannot be reached yet", logging.WARNING, reason=str(error.__cause__))
+        return
+    if not info["aof_enabled"]:
+        log("Redis has appendonly off: its restart will lose jobs", logging.WARNING)
+    if info["maxmemory_policy"] != "noeviction":
+        log("Redis may evict jobs: set maxmemory-policy to noeviction", logging.WARNING)

@@ -1,0 +1,91 @@
+"""The Celery worker: its one task, its heartbeat, and how it drains."""
+
+import contextlib
+import ctypes
+import math
+import multiprocessing
+import secrets
+import signal
+import socket
+import time
+import warnings
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.exceptions import SecurityWarning
+
+from core.errors import SepsetError
+from workers.broker import TASK, celery_app, wake
+from workers.runner import Runner
+from workers.settings import store_settings
+from workers.store import upkeep
+
+# Processes beyond the seats, in which new jobs get their trial.
+_SPARE_PROCESSES = 2
+_SWEEP_SECONDS = 1.0
+
+
+def run_worker(seats: int) -> None:
+    """Work until SIGTERM, with `seats` long jobs at a time."""
+    name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
+    # When running work must be handed back. In shared memory, for the pool's processes to see.
+    leave_at = multiprocessing.RawValue(ctypes.c_double, math.inf)
+    runner = Runner(
+        name,
+        is_draining=lambda: leave_at.value < math.inf,
+        must_leave=lambda: time.monotonic() > leave_at.value,
+    )
+
+    def work() -> None:
+        runner.work()
+
+    def drain(**_: Any) -> None:
+        leave_at.value = min(leave_at.value, time.monotonic() + store_settings().drain_seconds)
+
+    def prepare_child(**_: Any) -> None:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+    def keep_our_logging(**_: Any) -> None:
+        pass
+
+    signals.worker_shutting_down.connect(drain)
+    signals.worker_process_init.connect(prepare_child)
+    signals.setup_logging.connect(keep_our_logging)
+
+    # Celery's warning about root advises a --uid option that this command does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    app = celery_app()
+    app.task(name=TASK)(work)
+    app.steps["consumer"].add(_heartbeat(name, seats))
+    app.Worker(
+        hostname=f"sepset@{name}",
+        concurrency=seats + _SPARE_PROCESSES,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _heartbeat(name: str, seats: int) -> type:
+    def sweep() -> None:
+        with contextlib.suppress(SepsetError):
+            wake(upkeep.sweep(name, seats))
+
+    class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
+        """Runs in the consumer's own loop, so a worker that takes no messages counts as gone."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        timer: Any = None
+
+        def start(self, consumer: Any) -> None:
+            sweep()
+            self.timer = consumer.timer.call_repeatedly(_SWEEP_SECONDS, sweep)
+
+        def stop(self, consumer: Any) -> None:
+            if self.timer:
+                self.timer.cancel()
+                with contextlib.suppress(SepsetError):
+                    upkeep.retire(name)
+
+    return Heartbeat
