@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
+from core.errors import quoted
 from core.graph.constraints import Constraints
 from core.graph.pdag import Pdag
 from core.models.base import Notice
@@ -25,6 +26,14 @@ class Problem:
     def rank(self) -> Ints:
         """Each variable's place by name. Ties go by it, so that column order decides nothing."""
         return self.by_name.argsort()
+
+    def truncation(self, truncated: Bools, message: str) -> list[Notice]:
+        """The warning, if any variable's work was cut short. `message` has a {} for their names."""
+        names = [self.names[v] for v in truncated.nonzero()[0]]
+        if not names:
+            return []
+        message = message.format(quoted(names))
+        return [Notice(code="search_truncated", message=message, variables=names)]
 
 
 @dataclass(frozen=True)

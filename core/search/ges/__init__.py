@@ -18,6 +18,10 @@ from core.stats.interface import Score
 _STAGES = {FORWARD: "forward", BACKWARD: "backward", TURNING: "turning"}
 # With fewer targets than this for each, threads cost more than they save.
 _TARGETS_PER_THREAD = 400
+_TRUNCATED = (
+    "The undirected neighbours of {} formed too many cliques to try them all, so only the "
+    "smallest and the largest were. A hidden common cause can do this."
+)
 
 
 def ges(
@@ -41,6 +45,7 @@ def ges(
         gain=np.zeros(p),
         is_stale=np.ones(p, np.bool_),
         is_blocked=np.zeros(p, np.bool_),
+        truncated=np.zeros(p, np.bool_),
         stop=context.stop,
     )
     score, scratch = make_score(), new_scratch(p)
@@ -76,4 +81,4 @@ def ges(
     else:
         run_phase(FORWARD)
         run_phase(BACKWARD)
-    return Found(graph)
+    return Found(graph, warnings=problem.truncation(search.truncated, _TRUNCATED))

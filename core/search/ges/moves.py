@@ -9,6 +9,7 @@ from core.arrays import Ints
 from core.graph.pdag import Pdag, is_adjacent, is_line, parents_of
 from core.graph.reach import BOTH, bar, begin, flood, is_reached
 from core.jit import inlined, inner, is_raised, kernel
+from core.search.ges.cliques import begin_cliques, next_clique
 from core.search.ges.state import (
     BACKWARD,
     FORWARD,
@@ -52,9 +53,8 @@ def choose_move(
 
 @inlined
 def _best_move(search: Search, score: Score, scratch: Scratch, phase: int, v: int) -> float:
-    graph = search.graph
-    n_parents = parents_of(graph, v, scratch.family)
-    n_neighbours = _list_neighbours(search, scratch, v)
+    n_parents = parents_of(search.graph, v, scratch.family)
+    begin_cliques(search, scratch, v, n_parents)
     search.is_blocked[v] = False
     best, n_clique = 0.0, 0
     while n_clique >= 0 and not is_raised(search.stop):
@@ -77,47 +77,8 @@ def _best_move(search: Search, score: Score, scratch: Scratch, phase: int, v: in
             )
             for i in range(len(family)):
                 scratch.move_family[i] = family[i]
-        n_clique = _next_clique(graph, scratch, n_parents, n_neighbours, n_clique)
+        n_clique = next_clique(search, scratch, n_parents, n_clique)
     return best
-
-
-@inner
-def _list_neighbours(search: Search, scratch: Scratch, v: int) -> int:
-    """List Ne(v) by name."""
-    graph, neighbours, count = search.graph, scratch.neighbours, 0
-    for i in range(graph.degree[v]):
-        u = graph.adjacent[v, i]
-        if is_line(graph, u, v):
-            at = count
-            while at > 0 and search.rank[neighbours[at - 1]] > search.rank[u]:
-                neighbours[at] = neighbours[at - 1]
-                at -= 1
-            neighbours[at] = u
-            count += 1
-    return count
-
-
-@inner
-def _next_clique(
-    graph: Pdag, scratch: Scratch, n_parents: int, n_neighbours: int, size: int
-) -> int:
-    """Step to the next clique of Ne(v), depth first. Return its size, or -1 after the last."""
-    places, clique = scratch.places, scratch.family[n_parents:]
-    place = places[size - 1] + 1 if size > 0 else 0
-    while True:
-        if place == n_neighbours:
-            size -= 1
-            if size < 0:
-                return -1
-            place = places[size]
-        else:
-            u, joined = scratch.neighbours[place], 0
-            while joined < size and is_adjacent(graph, u, clique[joined]):
-                joined += 1
-            if joined == size:
-                places[size], clique[size] = place, u
-                return size + 1
-        place += 1
 
 
 @inlined

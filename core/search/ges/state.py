@@ -26,6 +26,8 @@ class Search(NamedTuple):
     is_stale: Bools
     # Whether a path ruled out a better move, which that path's loss would make valid.
     is_blocked: Bools
+    # Set for each target that had too many cliques to try them all.
+    truncated: Bools
     stop: Bytes
 
 
@@ -36,6 +38,8 @@ class Scratch(NamedTuple):
     move: Ints
     # Its Pa(v) + K.
     move_family: Ints
+    # Where the walk over cliques stands.
+    cursor: Ints
     # Ne(v), the places there of K's members, and Pa(v) + K.
     neighbours: Ints
     places: Ints
@@ -47,5 +51,7 @@ class Scratch(NamedTuple):
 
 def new_scratch(p: int) -> Scratch:
     move_family, neighbours, places, family, trial = np.empty((5, p), np.int64)
-    move = np.empty(4, np.int64)
-    return Scratch(move, move_family, neighbours, places, family, trial, np.empty(p), new_reach(p))
+    move, cursor = np.empty((2, 4), np.int64)
+    return Scratch(
+        move, move_family, cursor, neighbours, places, family, trial, np.empty(p), new_reach(p)
+    )

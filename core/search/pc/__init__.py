@@ -17,7 +17,7 @@ from core.models.graph import Conflict
 from core.models.methods import PC
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
-from core.search.pc.conflicts import conflicts, truncation
+from core.search.pc.conflicts import TRUNCATED, conflicts
 from core.search.pc.skeleton import find_skeleton
 from core.search.pc.subsets import Rules, Testers
 from core.search.pc.valid import orient_to_dag
@@ -33,7 +33,7 @@ def pc(
     context: Context,
     keep_sets: bool = False,
 ) -> Found:
-    names, constraints, p = problem.names, problem.constraints, len(problem.names)
+    constraints, p = problem.constraints, len(problem.names)
     testers = Testers(make_test, p, budget, context)
     rules = Rules(
         critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
@@ -61,13 +61,12 @@ def pc(
         shown = orienter.by_separating_set(skeleton.separations)
     else:
         shown = orienter.by_vote(unanimous=method.colliders == "conservative")
-    truncated = [names[v] for v in rules.truncated.nonzero()[0]]
     return Found(
         graph,
         is_class=method.colliders == "max_p",
         evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
         conflicts=clashes + orienter.conflicts,
-        warnings=[truncation(truncated)] if truncated else [],
+        warnings=problem.truncation(rules.truncated, TRUNCATED),
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.errors import quoted
-from core.models.base import Notice
 from core.models.graph import Conflict
 
+TRUNCATED = (
+    "Too many subsets surround {}, so only the strongest neighbours were conditioned on, and some "
+    "edges may be spurious. A hidden common cause can do this. `exhaustive` tries every subset."
+)
 _MESSAGES = {
     "collider_skipped": "The tests suggest {0} -> {1} <- {2}, but that would contradict "
     "knowledge or stronger evidence.",
@@ -27,12 +29,3 @@ def conflicts(code: str, rows: Iterable[Sequence[int]], names: list[str]) -> lis
         Conflict.model_validate({"code": code, "message": message(*group), "variables": group})
         for group in groups
     ]
-
-
-def truncation(names: list[str]) -> Notice:
-    message = (
-        f"Too many subsets surround {quoted(names)}, so only their strongest neighbours were "
-        "conditioned on, and some edges may be spurious. A hidden common cause can do this. "
-        "`exhaustive` tries every subset."
-    )
-    return Notice(code="search_truncated", message=message, variables=names)

@@ -13,7 +13,9 @@ from core.jit import inlined, inner
 from core.stats.interface import MAX_GIVEN, Test, condition
 
 # Starting threads costs about as much as this share of one variable's budget.
-_WORTH_THREADS = 1 / 128
+_WORTH_THREADS = 1 / 64
+# A variable past its budget gets this share of it: its many levels must all be quick.
+_FALLBACK_SHARE = 1 / 16
 
 
 class Rules(NamedTuple):
@@ -86,23 +88,27 @@ def choose(count: int, size: int) -> float:
     return ways
 
 
+@inlined
+def _tests_needed(count: int, size: int, tests: int) -> float:
+    # Sets past half the candidates grow fewer again, but reaching them costs no less.
+    return tests * choose(count, min(size, count // 2)) if size > 0 else 0.0
+
+
 @inner
 def draw_candidates(graph: Pdag, rules: Rules, walk: Walk, x: int, size: int, tests: int) -> int:
     """List the neighbours of x that its sets may hold, when each set costs `tests` tests.
 
-    They are all its neighbours, or as many of the strongest as the budget allows.
+    They are all its neighbours, or only the strongest if all would break the budget.
     """
     candidates, count = walk.candidates, 0
     for i in range(graph.degree[x]):
         candidates[count] = graph.adjacent[x, i]
         count += 1
-    # Sets past half the candidates grow fewer again, but reaching them costs no less.
     keep = count
-    while size > 0 and keep > 0 and tests * choose(keep, min(size, keep // 2)) > rules.budget:
-        keep -= 1
-    if size > MAX_GIVEN:
-        keep = 0
-    if keep < count:
+    if size > MAX_GIVEN or _tests_needed(count, size, tests) > rules.budget:
+        keep = 0 if size > MAX_GIVEN else count
+        while keep > 0 and _tests_needed(keep, size, tests) > rules.budget * _FALLBACK_SHARE:
+            keep -= 1
         rules.truncated[x] = True
         for i in range(keep):
             for j in range(i + 1, count):

@@ -4,5 +4,5 @@ from core.stats.gaussian.bic import gaussian_bic
 from core.stats.gaussian.fisher_z import fisher_z
 from core.stats.interface import ScoreSpec, TestSpec
 
-TEST = TestSpec("continuous", fisher_z, budget=lambda _: 2**24)
+TEST = TestSpec("continuous", fisher_z, budget=lambda _: 2**22)
 SCORE = ScoreSpec("continuous", gaussian_bic)
