@@ -103,10 +103,9 @@ def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Fl
     context.raise_if_stopped()
     if sample.reading == "mixed":
         # A category's sign would depend on how its levels are labelled.
-        is_category = np.array(
-            [sample.summary.types[name] == "categorical" for name in sample.names]
-        )
-        values[is_category[edges[:, :2]].any(axis=1)] = np.nan
+        types = np.array([sample.summary.types[name] for name in sample.names])
+        is_signed = (types != "categorical") & (sample.statistics.leading == 1)
+        values[~is_signed[edges[:, :2]].all(axis=1)] = np.nan
     return values
 
 

@@ -8,8 +8,9 @@ from core.analysis import describe
 from core.analysis.definition import Analysis
 from core.analysis.plan import Plan, check_method, make_plan, reading_of
 from core.context import Context
-from core.data.sample import reduce
+from core.data.sample import as_matrix_input, check_input, reduce
 from core.errors import InvalidInput
+from core.models.base import Notice
 from core.models.discovery import DiscoverRequest, Discovery, Extra, SearchStats
 from core.models.inputs import OracleInput
 
@@ -17,7 +18,7 @@ from core.models.inputs import OracleInput
 def check_discover(request: DiscoverRequest, context: Context) -> None:
     if isinstance(request.input, OracleInput):
         raise InvalidInput("unsupported", "Not yet.")
-    names = reduce(request.input, reading_of(request.method), context).names
+    names = check_input(request.input, reading_of(request.method), context)
     check_method(request.method, request.knowledge, names)
 
 
@@ -36,18 +37,22 @@ def run_plan(
     started = started or time.perf_counter()
     sample, keep_sets = plan.sample, "separating_sets" in include
     found = plan.search(sample.statistics, context, keep_sets)
-    evidence = found.evidence
-    sets = None
+    evidence, warnings = found.evidence, sample.warnings + found.warnings
+    sets = matrix = None
     if keep_sets and evidence is not None:
         sets = describe.separating_sets(evidence.separations, sample.names, True)
+    if "correlation" in include and (matrix := as_matrix_input(sample)) is None:
+        message = "No correlation matrix is included: categories do not reduce to one."
+        warnings.append(Notice(code="no_correlation_matrix", message=message))
     return Discovery(
         graph=describe.describe_graph(found, plan.problems.full, sample, context),
         method=plan.method,
         sample=sample.summary,
         conflicts=found.conflicts,
-        warnings=sample.warnings + found.warnings,
+        warnings=warnings,
         version=__version__,
         separating_sets=sets,
+        correlation=matrix,
         stats=SearchStats(
             ci_tests=None if evidence is None else evidence.ci_tests,
             bic=describe.bic(found.graph, sample),

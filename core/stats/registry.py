@@ -33,7 +33,7 @@ def find_test(name: str, sample: Sample) -> TestSpec:
         from core.stats import discrete
 
         return discrete.TESTS[name]
-    if _has_no_blocks(statistics) and getattr(statistics, "stack", None) is None:
+    if statistics.suits_plain_test:
         return gaussian.TEST
     from core.stats import pooled
 
@@ -46,12 +46,8 @@ def find_score(name: str, sample: Sample) -> ScoreSpec:
         from core.stats import discrete
 
         return discrete.SCORES[name]
-    if _has_no_blocks(statistics):
+    if statistics.suits_plain_score:
         return gaussian.SCORE
     from core.stats import pooled
 
     return pooled.SCORE
-
-
-def _has_no_blocks(moments: Moments) -> bool:
-    return len(moments.offsets) == len(moments.correlation) + 1

@@ -49,7 +49,7 @@ def boss(
             context.progress("restarts", restart, method.restarts)
             with climbers.borrow() as climber:
                 climber.perturb(best, np.random.default_rng([method.seed, restart]))
-                climber.climb()
+                climber.climb(best)
                 if is_lower(climber.families, total_cost(best), tolerance):
                     better[restart] = copy_of(climber.families)
 
@@ -65,6 +65,8 @@ def boss(
     while done < method.restarts:
         last, best = first_to_improve(best, range(done, min(done + _ROUND, method.restarts)))
         done = last + 1
-    graph = from_marks(arrows(best))
+    marks = np.zeros((p, p), np.bool_)
+    marks[arrows(best)] = True
+    graph = from_marks(marks)
     to_class(graph, problem.constraints, new_peeling(p))
     return Found(graph)

@@ -13,6 +13,10 @@ from core.search.boss.start import build_order
 from core.search.problem import Problem
 from core.stats.interface import Score
 
+# A variable stops sliding after so many swaps in a row that leave the cost above its best. Good
+# positions lie beyond longer runs in denser graphs, so it is at least twice the mean degree.
+_LEAST_PATIENCE = 8
+
 
 class Climber:
     def __init__(
@@ -43,17 +47,38 @@ class Climber:
         swaps = rng.integers(self._p, size=(max(1, round(math.log(self._p))), 2))
         self._reinsert(best.order[swaps.ravel()], swaps[:, ::-1].flatten())
 
-    def climb(self) -> None:
-        """Put each variable in its best position, until a whole sweep gains nothing."""
+    def climb(self, settled: Families | None = None) -> None:
+        """Put variables in their best positions, sweep after sweep, until one gains nothing.
+
+        A sweep takes the variables near those whose parents have changed: since `settled` for the
+        first sweep, and then since the sweep before.
+        """
+        families, p = self.families, self._p
+        keys = np.zeros(p, np.int64) if settled is None else settled.key[:p]
         place, before = LEFTMOST_BEST, math.inf
-        while is_lower(self.families, before, self._tolerance):
-            before = total_cost(self.families)
-            self._reinsert(self.families.order.copy(), np.full(self._p, place))
+        while is_lower(families, before, self._tolerance):
+            awake = changed = families.key[:p] != keys
+            keys, before = families.key[:p].copy(), total_cost(families)
+            parent, child = arrows(families)
+            near = changed[parent] | changed[child]
+            awake[parent[near]] = awake[child[near]] = True
+            variables = families.order[awake[families.order]]
+            self._reinsert(variables, np.full(len(variables), place))
             place = RIGHTMOST_BEST if place == LEFTMOST_BEST else LEFTMOST_BEST
 
     def _reinsert(self, variables: Ints, places: Ints) -> None:
-        stop = self._context.stop
-        reinsert(self.families, self._memo, self._score, variables, places, self._tolerance, stop)
+        mean_degree = 2 * int(self.families.size[: self._p].sum()) // self._p
+        patience, stop = max(_LEAST_PATIENCE, 2 * mean_degree), self._context.stop
+        reinsert(
+            self.families,
+            self._memo,
+            self._score,
+            variables,
+            places,
+            self._tolerance,
+            patience,
+            stop,
+        )
         self._context.raise_if_stopped()
 
 
@@ -72,9 +97,8 @@ def assign(families: Families, source: Families) -> None:
         getattr(families, name)[used] = array[used]
 
 
-def arrows(families: Families) -> Bools:
-    p = len(families.order)
-    marks = np.zeros((p, p), np.bool_)
-    for v in range(p):
-        marks[families.parents[v, : families.size[v]], v] = True
-    return marks
+def arrows(families: Families) -> tuple[Ints, Ints]:
+    """Each arrow's parent, and its child."""
+    size = families.size[: len(families.order)]
+    child, place = (np.arange(size.max()) < size[:, None]).nonzero()
+    return families.parents[child, place], child

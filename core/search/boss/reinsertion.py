@@ -17,6 +17,7 @@ def reinsert(
     variables: Ints,
     places: Ints,
     tolerance: float,
+    patience: int,
     stop: Bytes,
 ) -> None:
     """Move each variable in turn to its place: a position, or an end of its best positions.
@@ -33,8 +34,10 @@ def reinsert(
             place, least = families.position[v], 0.0
             for end in ends:
                 slack = tolerance if end == ends[1] else -tolerance
-                place, least = _slide(families, memo, score, v, end, False, place, least, slack)
-        _slide(families, memo, score, v, place, True, place, 0.0, 0.0)
+                place, least = _slide(
+                    families, memo, score, v, end, False, place, least, slack, patience
+                )
+        _slide(families, memo, score, v, place, True, place, 0.0, 0.0, last + 1)
 
 
 @inner
@@ -48,6 +51,7 @@ def _slide(
     best: int,
     least: float,
     slack: float,
+    patience: int,
 ) -> tuple[int, float]:
     """Swap v past one variable after another towards position `end`, as far as knowledge allows.
 
@@ -62,12 +66,13 @@ def _slide(
             sensitive[MOVER, u] = sensitive[v, u]
     # To each variable that it has passed, v is now last, or first.
     position[v] = len(order) if step > 0 else -1
-    change = 0.0
-    while at != end:
+    change, setbacks = 0.0, 0
+    while at != end and setbacks < patience:
         w = order[at + step]
         if sensitive[mover, w] or sensitive[w, v]:
             if memo.constraints.required[v, w] or memo.constraints.required[w, v]:
                 break
+            setbacks += 1
             if sensitive[mover, w]:
                 toggle(families, memo, mover, w)
                 change += refit(families, memo, score, mover, v, position[w] + (step > 0))
@@ -78,7 +83,7 @@ def _slide(
                 change += refit(families, memo, score, passed, w, position[w])
         at += step
         if change < least + slack:
-            best, least = at, min(change, least)
+            best, least, setbacks = at, min(change, least), 0
     position[v] = home
     if for_real:
         for j in range(home, at, step):

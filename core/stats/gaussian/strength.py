@@ -12,7 +12,7 @@ from core.stats.gaussian.cholesky import factorise
 
 
 def strengths(moments: Moments, graph: Pdag, edges: Ints, stop: Bytes) -> Floats:
-    """NaN where an end has several columns, or the parents determine it."""
+    """Each end speaks through its first column. NaN where the parents determine an end."""
     q = len(moments.correlation)
     out = np.full(len(edges), np.nan)
     scratch = np.empty(q, np.int64), np.empty((q, q))
@@ -33,7 +33,7 @@ def _strengths(
 ) -> None:
     for row in range(len(edges)):
         a, b = edges[row, 0], edges[row, 1]
-        if offsets[a + 1] - offsets[a] != 1 or offsets[b + 1] - offsets[b] != 1 or is_raised(stop):
+        if offsets[a] == offsets[a + 1] or offsets[b] == offsets[b + 1] or is_raised(stop):
             continue
         size = 0
         for end in (a, b):
