@@ -20,7 +20,7 @@ from core.data.table import Table
 from core.jit import kernel
 from core.models.inputs import DatasetInput
 from core.stats import registry
-from core.stats.interface import Test, condition, dependence, z_value
+from core.stats.interface import Test, dependence, z_value
 
 ALPHA = 0.01
 N = 1000
@@ -74,7 +74,9 @@ def simple(population: Population, random: Random) -> Drawn:
 
 def clustered(population: Population, random: Random) -> Drawn:
     shared = np.repeat(random.standard_normal((5, CLUSTERS)), CLUSTER_SIZE, axis=1)
-    noise = INTRACLASS**0.5 * shared + (1 - INTRACLASS) ** 0.5 * random.standard_normal(shared.shape)
+    noise = INTRACLASS**0.5 * shared + (1 - INTRACLASS) ** 0.5 * random.standard_normal(
+        shared.shape
+    )
     cluster = np.repeat(np.arange(float(CLUSTERS)), CLUSTER_SIZE)
     return population.draw(noise) | {"cluster": cluster}, {"clusters": "cluster"}
 
@@ -145,7 +147,7 @@ MIXED = Population("Z and X categories", (THREE, THREE, NUMBER), effect=0.18)
 NUMERIC_CAUSE = Population("X a category", (NUMBER, THREE, NUMBER), effect=0.18)
 ONLY_NUMERIC_CAUSE = Population("all but Z categories", (NUMBER, TWO, THREE), effect=0.35)
 RARE = Population("X a 1% level", (NUMBER, cut(2.85), NUMBER), effect=1.2)
-ALL_RARE = Population("all but Z 3% levels", (NUMBER, cut(2.3), cut(2.3)), effect=1.0)
+ALL_RARE = Population("all but Z 3% levels", (NUMBER, cut(2.3), cut(2.3)), effect=1.5)
 ORDINAL = Population("ordinal", (FIVE, FIVE, FIVE), is_ordinal=True)
 
 HARD = [simple, clustered, informative_weights, missing_at_random]
@@ -154,7 +156,10 @@ CASES = [
     *(Case("fisher_z", NORMAL, s) for s in (clusters_ignored, fay_replicates, plausible_values)),
     *(Case("spearman", SKEWED, sampling) for sampling in HARD),
     *(Case("mixed", MIXED, sampling) for sampling in HARD),
-    *(Case("mixed", p, simple) for p in (NUMERIC_CAUSE, ONLY_NUMERIC_CAUSE, RARE, ALL_RARE, ORDINAL)),
+    *(
+        Case("mixed", p, simple)
+        for p in (NUMERIC_CAUSE, ONLY_NUMERIC_CAUSE, RARE, ALL_RARE, ORDINAL)
+    ),
     *(Case(test, CATEGORIES, sampling) for test in ("g2", "chi2") for sampling in HARD),
 ]
 

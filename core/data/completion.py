@@ -79,7 +79,7 @@ def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Compl
     """The imputer sees the columns in the order of their names, standardised and with their
     first value positive, so that its random numbers meet the same data however they were given.
     """
-    order = np.argsort(np.array(rows.names)[columns.owners], kind="stable")
+    order = np.argsort(np.array(rows.names)[columns.layout.owners], kind="stable")
     restored = np.argsort(order)
     values = columns.values[order]
     centre, scale = np.nanmean(values, axis=1), np.nanstd(values, axis=1)

@@ -1,34 +1,32 @@
 """Variables as blocks of numeric columns: measurements, normal scores and contrasts of levels."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.data.counts import are_common
+from core.data.moments import BENDS, Layout
 from core.data.rows import Rows
 
 # An ordinal with more levels is represented by its normal scores alone.
 MOST_ORDINAL_LEVELS = 12
+# Curvature is worth its columns only while they are this few beside the rows, and in all.
+ROWS_FOR_CURVED_COLUMN = 10
+MOST_CURVED_COLUMNS = 200
+MOST_CURVED_CELLS = 2**23
 
 
 @dataclass(frozen=True)
 class Columns:
     # (columns, rows), shifted to lie near zero. NaN is missing.
     values: Floats
-    # As in `Moments`.
-    offsets: Ints
-    leading: Ints
-    is_level: Bools
+    layout: Layout
     # A column's position, to its (draws, rows) plausible values.
     plausible: dict[int, Floats]
     # The variables with a level too rare to be tested.
     rare: list[int]
-
-    @property
-    def owners(self) -> Ints:
-        """Each column's variable."""
-        return np.repeat(np.arange(len(self.leading)), np.diff(self.offsets))
 
     def of_draw(self, draw: int, chosen: Ints) -> Floats:
         """A copy of the chosen columns, holding one draw of their plausible values."""
@@ -41,49 +39,57 @@ class Columns:
 def encode(rows: Rows, ranks: bool = False) -> Columns:
     """With `ranks`, measurements are replaced by their normal scores."""
     p = len(rows.names)
-    leading = np.ones(p, np.int64)
     if not (ranks or rows.plausible or rows.missing_cells) and set(rows.types) == {"continuous"}:
-        return Columns(
-            rows.values - rows.values[:, :1],
-            np.arange(p + 1),
-            leading,
-            np.zeros(p, np.bool_),
-            {},
-            [],
-        )
+        return Columns(rows.values - rows.values[:, :1], Layout.plain(p), {}, [])
 
-    weights = rows.row_weights
-    blocks, rare = [], []
+    blocks, rare, leading = [], [], np.ones(p, np.int64)
     for v, kind in enumerate(rows.types):
         draws = rows.draws(v)
         if kind == "continuous" and not ranks:
             blocks.append(draws[None] - draws[0, np.isnan(draws[0]).argmin()])
-            continue
-        observed = ~np.isnan(draws)
-        levels, codes = np.unique(draws[observed], return_inverse=True)
-        totals = np.bincount(codes, np.broadcast_to(weights, draws.shape)[observed])
-        shares = totals / float(totals.sum())
-        if kind == "continuous" or (kind == "ordinal" and len(levels) > MOST_ORDINAL_LEVELS):
-            table = _normal_scores(shares)[None]
+        elif kind == "continuous" or _has_many_levels(draws, kind):
+            blocks.append(_ranked(draws, rows.weights)[None])
         else:
-            common = are_common(np.bincount(codes) / len(draws))
+            block, common = _levels_block(rows, v)
+            blocks.append(block)
+            leading[v] = min(common.sum() - 1, 1 if kind == "ordinal" else len(common))
             rare += [] if common.all() else [v]
-            leading[v] = min(common.sum() - 1, 1 if kind == "ordinal" else len(levels))
-            if len(levels) <= 2:
-                # In the input's units, so that an effect of it is too.
-                table = rows.levels.get(v, levels)[None] - rows.levels.get(v, levels)[0]
-            else:
-                table = _contrasts(codes, shares, common, kind == "ordinal")
-        blocks.append(np.full((len(table), *draws.shape), np.nan))
-        blocks[-1][:, observed] = table[:, codes]
 
     offsets = np.cumsum([0, *map(len, blocks)])
     plausible = {
         int(offsets[v]) + i: draws for v in rows.plausible for i, draws in enumerate(blocks[v])
     }
-    values = np.concatenate([block[:, 0] for block in blocks])
-    is_level = np.repeat([kind != "continuous" for kind in rows.types], np.diff(offsets))
-    return Columns(values, offsets, leading, is_level, plausible, rare)
+    has_levels = np.array(rows.types) != "continuous"
+    curved = _curved_variables(rows, has_levels)
+    bends = (_bends(blocks[v][0, 0], rows.row_weights) for v in curved)
+    values = np.concatenate([*(block[:, 0] for block in blocks), *bends])
+    return Columns(values, Layout(offsets, leading, has_levels, curved), plausible, rare)
+
+
+def _has_many_levels(draws: Floats, kind: str) -> bool:
+    return kind == "ordinal" and len(np.unique(draws[~np.isnan(draws)])) > MOST_ORDINAL_LEVELS
+
+
+def _ranked(draws: Floats, weights: Floats | None) -> Floats:
+    """Each value's normal score among all the draws."""
+    values = draws.ravel()
+    missing = np.isnan(values)
+    # NaN would send numpy to a slower sort.
+    order = np.argsort(np.where(missing, np.inf, values))[: len(values) - np.count_nonzero(missing)]
+    is_new = np.diff(values[order], prepend=-np.inf) > 0
+    scores = np.full(len(values), np.nan)
+    if weights is None and is_new.all():
+        scores[order] = _scores_without_ties(len(order))
+    else:
+        codes = np.cumsum(is_new) - 1
+        sorted_weights = None if weights is None else weights[order % len(weights)]
+        scores[order] = _normal_scores(_shares(codes, sorted_weights))[codes]
+    return scores.reshape(draws.shape)
+
+
+def _shares(codes: Ints, weights: Floats | None) -> Floats:
+    totals = np.bincount(codes, weights)
+    return totals / float(totals.sum())
 
 
 def _normal_scores(shares: Floats) -> Floats:
@@ -93,11 +99,37 @@ def _normal_scores(shares: Floats) -> Floats:
     return ndtri(np.clip(np.cumsum(shares) - shares / 2, 1e-12, 1 - 1e-12))
 
 
+@lru_cache(1)
+def _scores_without_ties(n: int) -> Floats:
+    return _normal_scores(np.full(n, 1 / n))
+
+
+def _levels_block(rows: Rows, v: int) -> tuple[Floats, Bools]:
+    """(columns, draws, rows) for a category or an ordinal, and which of its levels are common."""
+    draws = rows.draws(v)
+    observed = ~np.isnan(draws)
+    if v in rows.levels:
+        levels, codes = rows.levels[v], draws[observed].astype(np.int64)
+    else:
+        levels, codes = np.unique(draws[observed], return_inverse=True)
+    common = are_common(np.bincount(codes) / len(draws))
+    if len(levels) <= 2:
+        # In the input's units, so that an effect of it is too.
+        table = levels[None] - levels[0]
+    else:
+        shares = _shares(codes, np.broadcast_to(rows.row_weights, draws.shape)[observed])
+        table = _contrasts(codes, shares, common, rows.types[v] == "ordinal")
+    # One more level stands for the missing cells.
+    padded = np.full(draws.shape, len(levels))
+    padded[observed] = codes
+    return np.column_stack((table, np.full(len(table), np.nan))).take(padded, axis=1), common
+
+
 def _contrasts(codes: Ints, shares: Floats, common: Bools, ordered: bool) -> Floats:
     """(levels - 1, levels): uncorrelated columns of unit variance that span the indicators.
 
-    An ordinal's trend comes first, then contrasts of common levels, which are zero on the rare
-    ones. Levels go by first appearance, so that their labels do not matter.
+    An ordinal's trend comes first. A category starts with contrasts of its common levels, which
+    are zero on the rare ones, in order of appearance so that their labels do not matter.
     """
     count = len(shares)
     indicators = np.eye(count)
@@ -112,3 +144,30 @@ def _contrasts(codes: Ints, shares: Floats, common: Bools, ordered: bool) -> Flo
     basis, triangle = np.linalg.qr(np.column_stack([np.ones(count), *spanning]) * root[:, None])
     contrasts: Floats = (basis * np.sign(triangle.diagonal()) / root[:, None]).T[1:]
     return contrasts
+
+
+def _curved_variables(rows: Rows, has_levels: Bools) -> Ints:
+    """A level's chance is bounded, so it is never linear in a measurement. A straight line would
+    leave two such variables with the same bend, which looks like an edge between them.
+    """
+    candidates = np.flatnonzero(~has_levels)
+    room = min(rows.n // ROWS_FOR_CURVED_COLUMN, MOST_CURVED_COLUMNS, MOST_CURVED_CELLS // rows.n)
+    if has_levels.sum() < 2 or BENDS * len(candidates) > room:
+        return candidates[:0]
+
+    def can_bend(v: int) -> bool:
+        """It must be known in every row, and have more than two values."""
+        values = rows.values[v]
+        inside = (values > values.min()) & (values < values.max())
+        return v not in rows.plausible and bool(inside.any())
+
+    return candidates[np.array([can_bend(v) for v in candidates.tolist()], np.bool_)]
+
+
+def _bends(values: Floats, weights: Floats) -> Floats:
+    """A square and a cube, flattened far from the centre so that no outlier rules them."""
+    centred = values - values @ weights / len(values)
+    centred /= np.abs(centred).max()
+    squashed = np.tanh(centred / (3 * np.sqrt(np.square(centred) @ weights / len(values))))
+    square = squashed * squashed
+    return np.array([square, square * squashed])

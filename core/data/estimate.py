@@ -1,83 +1,78 @@
 """From complete versions of the data to their moments, and how far those can be trusted."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.arrays import Floats
 from core.context import Context
+from core.data import shapes
 from core.data.completion import Completions
-from core.data.encoding import Columns
-from core.data.moments import MATERIAL_NOISINESS, MATERIAL_SPARSENESS, Moments, Stack
+from core.data.design import Design
+from core.data.moments import MATERIAL_NOISINESS, Moments
 from core.data.rows import Rows
 from core.data.selection import FEWEST_ROWS
 from core.data.stack import build_stack
+from core.errors import quoted
+from core.models.base import Notice
 
 
-def estimate(rows: Rows, completions: Completions, context: Context) -> Moments:
-    columns = completions.columns
+def estimate(
+    rows: Rows, completions: Completions, warnings: list[Notice], context: Context
+) -> Moments:
+    columns, layout = completions.columns, completions.columns.layout
     correlation, scale = completions.standardised
-    n_eff = n_score = rows.n_eff
-    noisiness = None
+    moments = Moments(correlation, scale, layout, rows.n_eff, rows.n_eff)
+    relies_on_kish = rows.weights is not None and not rows.has_design
+    if relies_on_kish or layout.has_levels.any():
+        distances = shapes.distances(rows, columns)
+        if relies_on_kish and (informed := shapes.informed_variables(rows, columns, distances)):
+            rows = replace(rows, design=Design.of_single_rows(rows.n))
+            warnings.append(_informative_weights(informed))
+        if layout.has_levels.any():
+            moments = replace(moments, sparseness=shapes.sparseness(rows, columns, distances))
+        # A design's variance needs no help with uneven spreads.
+        if layout.has_levels.sum() > 1 and not rows.has_design:
+            moments = replace(moments, profile=shapes.profile(rows, completions, distances))
     stack = build_stack(rows, completions, scale, context)
-    if stack and len(rows.names) > 1:
-        variances = _pair_variances(stack, correlation, columns, n_eff)
-        mean = variances[~np.eye(len(variances), dtype=np.bool_)].mean()
-        n_score = float(np.clip(1 / mean, FEWEST_ROWS, rows.n))
-        if variances.max() * n_score > MATERIAL_NOISINESS:
-            noisiness = np.maximum(variances * n_score, 1.0)
-    sparseness = _sparseness(rows, columns)
-    return Moments(
-        correlation,
-        scale,
-        columns.offsets,
-        n_eff,
-        n_score,
-        columns.leading,
-        columns.is_level,
-        stack,
-        sparseness,
-        noisiness,
+    return _with_score_size(replace(moments, stack=stack), rows.n) if stack else moments
+
+
+def _informative_weights(informed: list[str]) -> Notice:
+    message = (
+        f"The weights depend so strongly on {quoted(informed)} that Kish's size would misstate "
+        "the error. Tests use the variance of the weighted rows instead."
     )
+    return Notice(code="informative_weights", message=message, variables=informed)
 
 
-def _pair_variances(stack: Stack, correlation: Floats, columns: Columns, n_eff: float) -> Floats:
-    """The variance of two variables' correlation: 1 / n in a simple random sample."""
-    i, j = np.tril_indices(len(correlation))
+def _with_score_size(moments: Moments, n: int) -> Moments:
+    variances = _pair_variances(moments)
+    if not variances.any():
+        return moments
+    n_score = float(np.clip(1 / variances[variances > 0].mean(), FEWEST_ROWS, n))
+    noisiness = np.maximum(variances * n_score, 1.0)
+    is_material = noisiness.max() > MATERIAL_NOISINESS
+    return replace(moments, n_score=n_score, noisiness=noisiness if is_material else None)
+
+
+def _pair_variances(moments: Moments) -> Floats:
+    """The variance of two variables' correlations, which a simple random sample makes 1 / n.
+
+    It is 0 on the diagonal, and for a variable with no leading column.
+    """
+    stack, layout = moments.stack, moments.layout
+    assert stack
+    i, j = np.tril_indices(len(moments.correlation))
+    squares = np.einsum("ck,ck->c", stack.deviations, stack.deviations)
     # In such a sample, the variance of a covariance is (1 + r ** 2) / n.
-    packed = np.einsum("ck,ck->c", stack.deviations, stack.deviations) / (
-        1 + correlation[i, j] ** 2
-    )
-    variances = np.empty_like(correlation)
-    variances[i, j] = variances[j, i] = packed + (1 / n_eff if stack.bounds[1] == 0 else 0)
+    packed = squares / (1 + moments.correlation[i, j] ** 2)
+    variances = np.empty_like(moments.correlation)
+    variances[i, j] = variances[j, i] = packed + (1 / moments.n_eff if stack.bounds[1] == 0 else 0)
+    parts = np.zeros(len(variances))
+    parts[layout.leading_columns] = 1 / layout.leading[layout.owners[layout.leading_columns]]
+    variances *= np.outer(parts, parts)
     for axis in (0, 1):
-        variances = np.add.reduceat(variances, columns.offsets[:-1], axis=axis)
-    widths = np.diff(columns.offsets)
-    variances /= np.outer(widths, widths)
+        variances = np.add.reduceat(variances, layout.offsets[:-1], axis=axis)
     np.fill_diagonal(variances, 0.0)
     return variances
-
-
-def _sparseness(rows: Rows, columns: Columns) -> Floats | None:
-    """Under independence, n times the summed squares of d correlations has variance about
-    2 d + k k' / n, where k and k' are the two variables' multivariate excess kurtoses.
-
-    The second term is what lets two rare levels that meet by chance look like an edge.
-    """
-    has_levels = np.array(rows.types) != "continuous"
-    if not has_levels.any():
-        return None
-    excess = np.zeros(len(rows.names))
-    for v in np.flatnonzero(columns.leading):
-        width = columns.leading[v]
-        block = columns.values[columns.offsets[v] :][:width]
-        observed = ~np.isnan(block[0])
-        block, weights = block[:, observed], rows.row_weights[observed]
-        shares = weights / weights.sum()
-        squares = np.square(block - (block @ shares)[:, None])
-        distances = (1 / (squares @ shares)) @ squares
-        kurtosis = np.square(distances) @ shares - width * (width + 2)
-        excess[v] = max(kurtosis, 0) / width / observed.mean()
-    sparseness = 1 + np.outer(excess, excess) * (has_levels[:, None] | has_levels) / (
-        2 * rows.n_eff
-    )
-    np.fill_diagonal(sparseness, 1.0)
-    return sparseness if sparseness.max() > MATERIAL_SPARSENESS else None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.data.moments import Moments, plain_moments, standardise
+from core.data.moments import Layout, Moments, standardise
 from core.data.redundancy import (
     check_duplicates,
     check_exact_collinearity,
@@ -94,7 +94,7 @@ def matrix_moments(matrix: Floats, names: list[str], n: float, warnings: list[No
         check_duplicates(correlation, names)
         check_exact_collinearity(correlation, names)
         correlation = _repair(matrix, correlation, scale, names, n, warnings)
-    return plain_moments(correlation, scale, n)
+    return Moments(correlation, scale, Layout.plain(p), n, n)
 
 
 def _refuse(faulty: Bools, names: list[str], code: str, fault: str) -> None:

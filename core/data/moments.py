@@ -1,6 +1,7 @@
 """Data reduced to a correlation matrix."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,45 @@ CONSTANT = 1e-13
 # Below these ratios of variances, the plain test and score are as good and much quicker.
 MATERIAL_SPARSENESS = 1.02
 MATERIAL_NOISINESS = 2.0
+# A square and a cube.
+BENDS = 2
 
 _ONE_CORE = Context().nested()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which columns of a matrix belong to which variable."""
+
+    # Variable v is the columns offsets[v]:offsets[v + 1]; a category has several indicators.
+    offsets: Ints
+    # How many of its first columns speak for a variable. The others, for rare levels and an
+    # ordinal's departures from its trend, count only when it is conditioned on.
+    leading: Ints
+    # The categories and ordinals.
+    has_levels: Bools
+    # The measurements that have BENDS columns of curvature, which follow all the others.
+    curved: Ints
+
+    @classmethod
+    def plain(cls, p: int) -> "Layout":
+        return cls(np.arange(p + 1), np.ones(p, np.int64), np.zeros(p, np.bool_), np.arange(0))
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each column's variable."""
+        blocks = np.repeat(np.arange(len(self.leading)), np.diff(self.offsets))
+        return np.concatenate((blocks, np.repeat(self.curved, BENDS)))
+
+    @cached_property
+    def leading_columns(self) -> Ints:
+        places = np.arange(len(self.owners)) - self.offsets[self.owners]
+        return np.flatnonzero(places < self.leading[self.owners])
+
+    @cached_property
+    def is_level(self) -> Bools:
+        """For each column, whether its variable has levels."""
+        return self.has_levels[self.owners]
 
 
 @dataclass(frozen=True)
@@ -37,21 +75,25 @@ class Stack:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """Enough of the rows to see how the spread of a variable with levels follows the others."""
+
+    # (columns, some rows), standardised.
+    scores: Floats
+    # A variable's squared distance from its centre is linear in its columns, with these slopes.
+    slopes: Floats
+
+
+@dataclass(frozen=True)
 class Moments:
     # Exactly symmetric, C-contiguous, with a unit diagonal.
     correlation: Floats
     # Each column's standard deviation, in the input's units.
     scale: Floats
-    # Variable v is the columns offsets[v]:offsets[v + 1]; a category has several indicators.
-    offsets: Ints
+    layout: Layout
     # The sample size of a test, and the size that scores use (n over the mean design effect).
     n_eff: float
     n_score: float
-    # How many of its first columns speak for a variable. The others, for rare levels and an
-    # ordinal's departures from its trend, count only when it is conditioned on.
-    leading: Ints
-    # The columns that stand for the levels of a category or an ordinal.
-    is_level: Bools
     stack: Stack | None = None
     # (variables, variables): how much rare levels widen the null distribution of a pair's
     # statistic, as a ratio of variances. None if that matters for no pair.
@@ -59,11 +101,20 @@ class Moments:
     # (variables, variables): how much noisier than n_score implies a pair's correlation is.
     # None if that matters for no pair.
     noisiness: Floats | None = None
+    profile: Profile | None = None
+
+    @property
+    def offsets(self) -> Ints:
+        return self.layout.offsets
+
+    @property
+    def leading(self) -> Ints:
+        return self.layout.leading
 
     @property
     def suits_plain_test(self) -> bool:
         """Whether Fisher's z on `correlation` and `n_eff` is all that a test needs."""
-        return self._is_one_column_each and self.stack is None
+        return self._is_one_column_each and self.stack is None and self.profile is None
 
     @property
     def suits_plain_score(self) -> bool:
@@ -73,13 +124,6 @@ class Moments:
     def _is_one_column_each(self) -> bool:
         single = len(self.correlation) == len(self.leading) and bool(self.leading.all())
         return single and self.sparseness is None
-
-
-def plain_moments(correlation: Floats, scale: Floats, n: float) -> Moments:
-    p = len(scale)
-    return Moments(
-        correlation, scale, np.arange(p + 1), n, n, np.ones(p, np.int64), np.zeros(p, np.bool_)
-    )
 
 
 def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:

@@ -64,20 +64,21 @@ def check_rows(rows: Rows) -> None:
 def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Context) -> None:
     """Check the variables that are not categories: others may determine a category."""
     columns, variances = completions.columns, completions.covariance.diagonal()
+    layout = columns.layout
     if not (usable := (variances > 1e-280) & (variances < 1e280)).all():
-        names = [rows.names[v] for v in np.unique(columns.owners[~usable])]
+        names = [rows.names[v] for v in np.unique(layout.owners[~usable])]
         message = f"These columns vary too much or too little to compute with: {quoted(names)}."
         raise InvalidInput("extreme_values", message, names)
     correlation, scale = completions.standardised
     names, values = rows.names, columns.values if ranks else rows.values
     if set(rows.types) != {"continuous"}:
-        single = np.flatnonzero(np.diff(columns.offsets) == 1)
+        single = np.flatnonzero((layout.leading == 1) | (np.diff(layout.offsets) == 1))
         check_duplicates(
-            correlation[np.ix_(columns.offsets[single], columns.offsets[single])],
+            correlation[np.ix_(layout.offsets[single], layout.offsets[single])],
             [names[v] for v in single],
         )
         measured = [v for v, kind in enumerate(rows.types) if kind == "continuous"]
-        chosen = columns.offsets[measured]
+        chosen = layout.offsets[measured]
         correlation, scale = correlation[np.ix_(chosen, chosen)], scale[chosen]
         names, values = [names[v] for v in measured], values[chosen if ranks else measured]
     if len(names) > 1 and rows.missing_cells:

@@ -82,7 +82,7 @@ def _from_matrix(moments: Moments, variables: list[int]) -> Coefficient:
 
 def _from_rows(rows: Rows, completions: Completions, variables: list[int]) -> Coefficient:
     """Rubin's rules over plausible values and imputations, as in the stack of a test."""
-    offsets = completions.columns.offsets
+    offsets = completions.columns.layout.offsets
     columns: Ints = np.concatenate([np.arange(offsets[v], offsets[v + 1]) for v in variables])
     best = np.array([_fit(c[np.ix_(columns, columns)]).estimate for c in completions.covariances])
     versions = np.array(

@@ -15,6 +15,7 @@ from core.data.rows import Rows, kish_size
 from core.data.selection import FEWEST_ROWS, check_size
 from core.data.wishart import bartlett_factor
 from core.errors import InvalidInput
+from core.models.inputs import RowOptions
 from core.models.stability import Scheme
 
 Statistics = Moments | Counts
@@ -43,17 +44,17 @@ def row_resampler(
     return Resampler(scheme, draw)
 
 
-def choose_scheme(rows: Rows | None, scheme: Scheme | Literal["auto"]) -> Scheme:
+def choose_scheme(options: RowOptions | None, scheme: Scheme | Literal["auto"]) -> Scheme:
+    """`options` is None for a matrix."""
+    has_design = bool(options and (options.clusters or options.strata))
     if scheme == "auto":
-        if rows and rows.design:
+        if has_design:
             return "design"
-        return "rows" if rows and not rows.replicates else "parametric"
-    if rows is None and scheme != "parametric":
+        return "rows" if options and not options.replicate_weights else "parametric"
+    if options is None and scheme != "parametric":
         message = f"The scheme `{scheme}` needs rows of data; a matrix allows only `parametric`."
-    elif rows and scheme == "design" and not rows.design:
+    elif scheme == "design" and not has_design:
         message = "The scheme `design` needs `clusters` or `strata`."
-    elif rows and scheme == "subsample" and rows.n < 2 * FEWEST_ROWS:
-        message = f"The scheme `subsample` needs at least {2 * FEWEST_ROWS} rows."
     else:
         return scheme
     raise InvalidInput("scheme_not_applicable", message)
@@ -91,7 +92,7 @@ def _reweighted_moments(
     correlation, scale = standardise(covariance(values, weights))
     if not scale.all():
         # A category may lose a level, or all but one, and is then unrelated to the rest.
-        constant = completions.columns.owners[scale == 0]
+        constant = np.flatnonzero(scale[full.offsets[:-1]] == 0).tolist()
         refuse_constant(rows.names, (v for v in constant if rows.types[v] == "continuous"))
         scale = np.where(scale > 0, scale, full.scale)
     n_eff = full.n_eff if same_size else kish_size(rows.row_weights, times)
@@ -103,7 +104,7 @@ def wishart_resampler(full: Moments, names: list[str]) -> Resampler:
     from scipy.linalg.lapack import dpstrf
 
     # In the order of the names, so that a seed's draws do not depend on that of the columns.
-    order = np.argsort(np.repeat(names, np.diff(full.offsets)), kind="stable")
+    order = np.argsort(np.array(names)[full.layout.owners], kind="stable")
     # With pivoting, a singular matrix has a Cholesky factor too.
     lower, pivots, rank, _ = dpstrf(full.correlation[np.ix_(order, order)], lower=1)
     root = np.tril(lower[:, :rank])[np.argsort(order[pivots - 1])]

@@ -36,6 +36,10 @@ class Rows:
         return float(self.n) if self.weights is None else kish_size(self.weights)
 
     @property
+    def has_design(self) -> bool:
+        return self.design is not None or self.replicates is not None
+
+    @property
     def row_weights(self) -> Floats:
         return np.ones(self.n) if self.weights is None else self.weights
 

@@ -10,7 +10,6 @@ import numpy as np
 from core.context import Context
 from core.data.completion import Completions, complete
 from core.data.counts import HANDFUL, count
-from core.data.design import Design
 from core.data.encoding import encode
 from core.data.estimate import estimate
 from core.data.matrices import chosen_matrix, matrix_moments, matrix_of
@@ -27,11 +26,10 @@ from core.data.roles import Reading, assign_roles
 from core.data.rows import Rows
 from core.data.selection import select_rows
 from core.data.stack import FEWEST_GROUPS, MOST_CLUSTERS, check_stack_size
-from core.data.survey import informed_variables
 from core.data.table import Dataset, MatrixFile, Table, table_from_rows
 from core.errors import InvalidInput, quoted
 from core.models.base import Notice
-from core.models.inputs import DataInput, MatrixInput, RowOptions, TableInput
+from core.models.inputs import DataInput, DatasetInput, MatrixInput, RowOptions, TableInput
 from core.models.sample import SampleSummary
 from core.models.stability import Scheme
 
@@ -42,13 +40,14 @@ __all__ = [
     "Statistics",
     "as_matrix_input",
     "check_input",
+    "check_scheme",
     "reduce",
     "resampler",
 ]
 
 # What `check_input` takes on before a job exists: some tens of milliseconds of each.
 QUICK_CELLS = 2_000_000
-QUICK_MULTIPLICATIONS = 10**9
+QUICK_MULTIPLICATIONS = 2 * 10**8
 QUICK_MATRIX = 400
 # Replicate weights made for counts stay within this many cells, if FEWEST_GROUPS allows.
 REPLICATE_CELLS = 2**24
@@ -63,6 +62,7 @@ class Sample:
     summary: SampleSummary
     warnings: list[Notice]
     # The rest is None for a matrix.
+    options: RowOptions | None = None
     rows: Rows | None = None
     # What the moments were made from.
     completions: Completions | None = None
@@ -79,14 +79,13 @@ def reduce(source: DataInput, reading: Reading, context: Context) -> Sample:
     roles = assign_roles(dataset, source, reading, warnings)
     rows = select_rows(dataset, roles, source, warnings)
     check_rows(rows)
-    weighted = _allow_for_weights(rows, warnings)
     statistics: Statistics
     if roles.reading == "categories":
-        completions, statistics = None, count(_with_replicates(weighted))
+        completions, statistics = None, count(_with_replicates(rows))
         _warn_of_rare_levels(rows, statistics.rare, warnings)
     else:
         completions = _checked_completions(rows, roles.reading, warnings, context)
-        statistics = estimate(weighted, completions, context)
+        statistics = estimate(rows, completions, warnings, context)
 
     def in_input_units() -> Completions:
         if completions and roles.reading != "ranks" and "ordinal" not in rows.types:
@@ -101,6 +100,7 @@ def reduce(source: DataInput, reading: Reading, context: Context) -> Sample:
         statistics,
         summary,
         warnings,
+        source,
         rows,
         completions,
         cache(in_input_units),
@@ -131,8 +131,13 @@ def check_input(source: DataInput, reading: Reading, context: Context) -> list[s
     return rows.names
 
 
+def check_scheme(source: DataInput, scheme: Scheme | Literal["auto"], context: Context) -> None:
+    is_file = isinstance(source, DatasetInput) and isinstance(_load(source, context), MatrixFile)
+    choose_scheme(None if is_file or isinstance(source, MatrixInput) else source, scheme)
+
+
 def resampler(sample: Sample, requested: Scheme | Literal["auto"]) -> Resampler:
-    scheme = choose_scheme(sample.rows, requested)
+    scheme = choose_scheme(sample.options, requested)
     if isinstance(sample.statistics, Moments) and scheme == "parametric":
         return wishart_resampler(sample.statistics, sample.names)
     assert sample.rows
@@ -177,20 +182,6 @@ def _reduce_matrix(chosen: MatrixFile, source: DataInput) -> Sample:
     return Sample(chosen.names, "continuous", moments, summary, warnings)
 
 
-def _allow_for_weights(rows: Rows, warnings: list[Notice]) -> Rows:
-    """Where Kish's size would mislead the tests, each row becomes a cluster of its own."""
-    if rows.weights is None or rows.design or rows.replicates:
-        return rows
-    if not (informed := informed_variables(rows)):
-        return rows
-    message = (
-        f"The weights depend so strongly on {quoted(informed)} that Kish's size would misstate "
-        "the error. Tests use the variance of the weighted rows instead."
-    )
-    warnings.append(Notice(code="informative_weights", message=message, variables=informed))
-    return replace(rows, design=Design.of_single_rows(rows.n))
-
-
 def _with_replicates(rows: Rows) -> Rows:
     if rows.replicates or not rows.design:
         return rows
@@ -223,7 +214,6 @@ def _warn_of_rare_levels(rows: Rows, variables: list[int], warnings: list[Notice
 def _summarise(
     table: Table, options: RowOptions, rows: Rows, statistics: Statistics
 ) -> SampleSummary:
-    has_design = rows.design is not None or rows.replicates is not None
     method = None
     if rows.missing_cells:
         method = EM if isinstance(statistics, Moments) else statistics.missing_method
@@ -231,10 +221,10 @@ def _summarise(
         method = "complete_cases"
     return SampleSummary(
         n=rows.n,
-        n_eff=statistics.n_score if has_design else rows.n_eff,
+        n_eff=statistics.n_score if rows.has_design else rows.n_eff,
         rows_dropped=table.n_rows - rows.n,
         types=dict(zip(rows.names, rows.types, strict=True)),
         missing_cells=rows.missing_cells,
         missing_method=method,
-        design_effect=rows.n / statistics.n_score if has_design else None,
+        design_effect=rows.n / statistics.n_score if rows.has_design else None,
     )

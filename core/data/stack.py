@@ -53,7 +53,7 @@ def check_stack_size(rows: Rows, q: int) -> int:
 def build_stack(
     rows: Rows, completions: Completions, scale: Floats, context: Context
 ) -> Stack | None:
-    if not (rows.design or rows.replicates or rows.plausible or rows.missing_cells):
+    if not (rows.has_design or rows.plausible or rows.missing_cells):
         return None
     q = len(scale)
     sources = [
@@ -83,15 +83,13 @@ def build_stack(
 
 
 def _sampling(rows: Rows, completions: Completions, room: int) -> Source:
-    """The design's variance, by linearisation on the first complete version of the data."""
-    if not (rows.replicates or rows.design):
-        return Source()
-    shares = rows.row_weights / rows.n
-    values = completions.values(0, 0)
-    centred = np.ascontiguousarray(values.T) - values @ shares
+    """The design's variance, in the first complete version of the data."""
     if rows.replicates:
-        return _replicated(centred, shares, rows.replicates)
-    assert rows.design
+        return _replicated(completions.values(0, 0), rows.weights, rows.replicates)
+    if not rows.design:
+        return Source()
+    values, shares = completions.values(0, 0), rows.row_weights / rows.n
+    centred = np.subtract(values.T, values @ shares, order="C")
     if rows.design.n_clusters <= min(room, MOST_CLUSTERS):
         count, freedom = rows.design.n_clusters, rows.design.degrees_of_freedom
         totals = _group_totals(centred, shares, shares, rows.design.clusters)
@@ -101,12 +99,12 @@ def _sampling(rows: Rows, completions: Completions, room: int) -> Source:
     return Source(contrasts.count, contrasts.degrees_of_freedom, totals)
 
 
-def _replicated(centred: Floats, shares: Floats, replicates: Replicates) -> Source:
+def _replicated(values: Floats, weights: Floats | None, replicates: Replicates) -> Source:
+    full = covariance(values, weights)
+
     def member(index: int) -> Floats:
-        weights = replicates.weights[index]
-        change = (weights / weights.sum() - shares) * math.sqrt(replicates.coefficients[index])
-        deviation: Floats = (centred.T * change) @ centred
-        return deviation
+        change = covariance(values, replicates.weights[index]) - full
+        return change * math.sqrt(replicates.coefficients[index])
 
     return Source(len(replicates.weights), replicates.degrees_of_freedom, member)
 

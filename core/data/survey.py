@@ -4,16 +4,11 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.design import Design, Replicates
-from core.data.rows import Rows
 from core.errors import InvalidInput, quoted
 from core.models.base import Notice
 from core.models.inputs import ReplicateWeights, RowOptions
 
 FEW_DEGREES_OF_FREEDOM = 15
-# A test at 1% rejects 2% once its variance is 1.22 times the assumed one: 1.1 for each end.
-MATERIAL_VARIANCE_RATIO = 1.1
-# In standard errors. Chance alone should not take an analysis away from Kish's size.
-CLEAR_EVIDENCE = 4.0
 
 
 def check_weights(weights: Floats, names: list[str]) -> None:
@@ -108,37 +103,3 @@ def _check_freedom(freedom: float, columns: list[str], warnings: list[Notice]) -
     if freedom < FEW_DEGREES_OF_FREEDOM:
         message += ", so tests have little power and true edges may be missed."
         warnings.append(Notice(code="few_clusters", message=message, variables=columns))
-
-
-def informed_variables(rows: Rows) -> list[str]:
-    """The variables for which Kish's size is clearly wrong.
-
-    It assumes that heavy rows are no more and no less extreme than light ones, so that a
-    variable's spread is the same under the weights and under their squares.
-    """
-    weights = rows.row_weights
-    shares = weights / weights.sum()
-    excess = weights**2 / (weights @ weights) - shares
-    spread = _squared_distances(rows, shares)
-    ratio = 1 + (spread - 1) @ excess
-    standard_error = np.sqrt(np.square(spread - 1) @ shares * (excess @ excess))
-    material = (ratio > MATERIAL_VARIANCE_RATIO) | (ratio < 1 / MATERIAL_VARIANCE_RATIO)
-    clear = np.abs(ratio - 1) > CLEAR_EVIDENCE * standard_error
-    return [rows.names[v] for v in np.flatnonzero(material & clear)]
-
-
-def _squared_distances(rows: Rows, shares: Floats) -> Floats:
-    """Each cell's squared distance from its variable's centre, scaled to a mean of 1."""
-    missing = np.isnan(rows.values)
-    observed = ~missing @ shares
-    spread = np.where(missing, 0.0, rows.values)
-    spread -= (spread @ shares / observed)[:, None]
-    spread *= spread
-    for v in rows.levels:
-        codes = np.nan_to_num(rows.values[v]).astype(np.int64)
-        spread[v] = (observed[v] / np.bincount(codes, shares * ~missing[v]) - 1)[codes]
-    spread[missing] = 0.0
-    with np.errstate(invalid="ignore"):
-        spread /= (spread @ shares / observed)[:, None]
-    spread[missing] = 1.0
-    return spread

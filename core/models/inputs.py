@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool, model_validator
+from pydantic import AfterValidator, FailFast, Field, StrictBool, model_validator
 
 from core.models.base import Model, Name, Variables, check_distinct
 from core.models.graph import GraphInput
@@ -29,8 +29,10 @@ class MatrixInput(SampleSize):
 
     type: Literal["correlation", "covariance"] = Field(description="What the matrix holds.")
     variables: Variables = Field(description="The rows' names.", examples=[["A", "B", "C"]])
-    matrix: list[list[float]] = Field(
-        description="Square and symmetric.", examples=[[[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]]]
+    matrix: list[Annotated[list[float], FailFast()]] = Field(
+        fail_fast=True,
+        description="Square and symmetric.",
+        examples=[[[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]]],
     )
 
     @model_validator(mode="after")
@@ -43,7 +45,9 @@ class MatrixInput(SampleSize):
 class ReplicateWeights(Model):
     """Replicate weights that a survey ships in place of its clusters and strata."""
 
-    columns: list[Name] = Field(min_length=2, description="One column for each replicate.")
+    columns: list[Name] = Field(
+        min_length=2, fail_fast=True, description="One column for each replicate."
+    )
     method: Literal["fay", "brr", "jackknife", "bootstrap"] = Field(
         description="How the replicates were made."
     )
@@ -75,10 +79,12 @@ class RowOptions(Model):
     replicate_weights: ReplicateWeights | None = Field(
         None, description="They give the variance, in place of `clusters` and `strata`."
     )
-    plausible_values: dict[Name, Annotated[list[Name], Field(min_length=1)]] = Field(
-        default={},
-        description="A new variable's name, to the columns that hold its plausible values.",
-        examples=[{"MATH": ["PV1MATH", "PV2MATH"]}],
+    plausible_values: dict[Name, Annotated[list[Name], Field(min_length=1, fail_fast=True)]] = (
+        Field(
+            default={},
+            description="A new variable's name, to the columns that hold its plausible values.",
+            examples=[{"MATH": ["PV1MATH", "PV2MATH"]}],
+        )
     )
     missing: Literal["auto", "complete_cases"] = Field(
         "auto", description="`auto` uses every observed cell; `complete_cases` drops rows."
@@ -95,10 +101,12 @@ class TableInput(RowOptions):
     """Rows of data in the request itself."""
 
     type: Literal["table"] = Field(description="Chooses this kind of input.")
-    columns: Annotated[list[Name], Field(min_length=1), AfterValidator(check_distinct)] = Field(
-        description="The columns' names."
+    columns: Annotated[
+        list[Name], Field(min_length=1, fail_fast=True), AfterValidator(check_distinct)
+    ] = Field(description="The columns' names.")
+    rows: list[Annotated[list[Cell], FailFast()]] = Field(
+        fail_fast=True, description="One list for each row; null is missing."
     )
-    rows: list[list[Cell]] = Field(description="One list for each row; null is missing.")
 
 
 class DatasetInput(RowOptions, SampleSize):
@@ -113,7 +121,7 @@ class Statement(Model):
 
     x: Name = Field(description="One variable.")
     y: Name = Field(description="Another variable.")
-    given: list[Name] = Field(default=[], description="The conditioning set.")
+    given: list[Name] = Field(default=[], fail_fast=True, description="The conditioning set.")
 
 
 class IndependencesInput(Model):
@@ -121,7 +129,7 @@ class IndependencesInput(Model):
 
     type: Literal["independences"] = Field(description="Chooses this kind of input.")
     variables: Variables = Field(description="Every variable.")
-    statements: list[Statement] = Field(description="The independences that hold.")
+    statements: list[Statement] = Field(fail_fast=True, description="The independences that hold.")
     max_given: int | None = Field(
         None, ge=0, description="The list is complete only for sets up to this size."
     )

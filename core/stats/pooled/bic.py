@@ -47,11 +47,11 @@ def block_bic(moments: Moments, penalty: float) -> BlockBic:
     p, n = len(moments.leading), float(moments.n_score)
     offsets = np.concatenate(([0], np.cumsum(moments.leading)))
     q = offsets[-1]
-    kept = np.arange(q) + np.repeat((moments.offsets - offsets)[:-1], moments.leading)
+    kept = moments.layout.leading_columns
     correlation = moments.correlation
     if q < len(correlation):
         correlation = correlation[np.ix_(kept, kept)]
-    diagonal = 1 + RIDGE * moments.is_level[kept]
+    diagonal = 1 + RIDGE * moments.layout.is_level[kept]
     own = np.zeros(p)
     own[moments.leading > 0] = np.log(diagonal[offsets[:-1][moments.leading > 0]])
     for v in np.flatnonzero(moments.leading > 1):

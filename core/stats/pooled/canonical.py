@@ -2,6 +2,7 @@
 
 For two single columns it is Fisher's z; for one and a block, Bartlett's form of Wilks's test.
 A stack gives the statistic its variance, and rare levels widen its null distribution.
+Between two variables with levels, it also allows for curvature and for uneven spreads.
 """
 
 import math
@@ -9,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.data.moments import MATERIAL_SPARSENESS, Moments
+from core.arrays import Bools, Floats, Ints
+from core.data.moments import BENDS, MATERIAL_SPARSENESS, Moments
 from core.jit import implements, inlined, inner
 from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import dependence
 from core.stats.pooled.residuals import EMPTY, Residuals, extend, residuals
 from core.stats.pooled.spread import Spread, combine, pool, project, spread
+from core.stats.pooled.unevenness import Unevenness, fit_variances, unevenness, variance_ratio
 from core.stats.tails import f_z
 
 
@@ -24,6 +26,9 @@ class CanonicalTest(NamedTuple):
     n: float
     offsets: Ints
     leading: Ints
+    has_levels: Bools
+    # Each variable's first column of curvature, or 0 if it has none.
+    bends: Ints
     sparseness: Floats
     # Those of the conditioning set, followed by x's and then by each target's in turn.
     residuals: Residuals
@@ -33,26 +38,32 @@ class CanonicalTest(NamedTuple):
     # One of x's residuals' covariance with each of y's columns.
     covariances: Floats
     spread: Spread
+    unevenness: Unevenness
 
 
 def canonical_test(moments: Moments) -> CanonicalTest:
     q, widest = len(moments.correlation), moments.leading.max()
+    layout, bends = moments.layout, np.zeros_like(moments.leading)
+    bends[layout.curved] = layout.offsets[-1] + BENDS * np.arange(len(layout.curved))
     return CanonicalTest(
         float(moments.n_eff),
         moments.offsets,
         moments.leading,
+        layout.has_levels,
+        bends,
         np.empty((0, 0)) if moments.sparseness is None else moments.sparseness,
         residuals(moments),
         np.empty(q, np.int64),
         np.empty((widest, q)),
         np.empty(widest),
         spread(moments),
+        unevenness(moments),
     )
 
 
 def budget(moments: Moments) -> int:
     """Fewer tests as each takes longer, with wider blocks and more members."""
-    width = len(moments.correlation) / len(moments.leading)
+    width = moments.offsets[-1] / len(moments.leading)
     members = moments.stack.deviations.shape[1] if moments.stack else 0
     return max(int(2**20 / width**2 / (1 + members / 64)), 2**13)
 
@@ -64,42 +75,81 @@ def _dependence(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: Fl
 
 @inner
 def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
-    offsets, leading, residuals = test.offsets, test.leading, test.residuals
+    offsets, residuals = test.offsets, test.residuals
     start = EMPTY
     for v in given:
         start = extend(residuals, start, offsets[v], offsets[v + 1] - offsets[v])
-    x_end = extend(residuals, start, offsets[x], leading[x])
+    # Pairs in which both have levels come last, as they condition on curvature too.
+    x_has_levels = test.has_levels[x] and len(given) > 0
+    for both_levels in (False, True):
+        x_end = -1
+        for index, y in enumerate(targets):
+            if (x_has_levels and test.has_levels[y]) != both_levels:
+                continue
+            if x_end < 0:
+                for v in given:
+                    if both_levels and test.bends[v]:
+                        start = extend(residuals, start, test.bends[v], EMPTY + BENDS)
+                x_end = _take_x(test, x, start)
+                if both_levels:
+                    _fit_variances(test, x, start, test.unevenness.x_variances)
+            out[index] = _deviate(test, x, y, start, x_end, both_levels)
+
+
+@inlined
+def _take_x(test: CanonicalTest, x: int, start: int) -> int:
+    """Work out all that depends only on x and the `start` columns conditioned on."""
+    residuals = test.residuals
+    x_end = extend(residuals, start, test.offsets[x], test.leading[x])
     for t in range(x_end):
         test.x_columns[t] = residuals.columns[t]
         for i in range(max(t, start), x_end):
             test.x_coefficients[i - start, t] = residuals.coefficients[i, t]
-    x_columns, x_coefficients = test.x_columns[:x_end], test.x_coefficients[: x_end - start]
-    has_stack = len(test.spread.deviations) > 0
-    if has_stack:
-        project(test.spread, x_columns, x_coefficients, residuals.columns, EMPTY, start)
+    _project(test, start, x_end, EMPTY, start)
+    return x_end
 
-    for index, y in enumerate(targets):
-        y_end = extend(residuals, start, offsets[y], leading[y])
-        x_width, y_width = x_end - start, y_end - start
-        if leading[x] == 0 or leading[y] == 0:
-            # All its levels but one are rare, and those are no evidence for an edge.
-            out[index] = 0.0
-        elif x_width == 0 or y_width == 0 or test.n <= start + x_width + y_width + 1:
-            out[index] = np.inf
-        else:
-            squares = _squared_correlations(test, start, x_end, y_end)
-            cells = x_width * y_width
-            sparseness = test.sparseness[x, y] if len(test.sparseness) else 1.0
-            effect, numerator, denominator = 1.0, float(cells), math.inf
-            if has_stack:
-                project(test.spread, x_columns, x_coefficients, residuals.columns, start, y_end)
-                combine(test.spread, residuals, start, y_end, x_width)
-                # Where two rare levels never meet, a design's variance comes out far too small.
-                least = 1.0 if sparseness > MATERIAL_SPARSENESS else SINGULAR
-                unit = (1 + squares / cells) / test.n
-                effect, numerator, denominator = pool(test.spread, cells, unit, least)
-            statistic = _chi_squared(squares, x_width, y_width, test.n - start)
-            out[index] = f_z(statistic / (cells * effect), numerator / sparseness, denominator)
+
+@inlined
+def _project(test: CanonicalTest, start: int, x_end: int, first: int, last: int) -> None:
+    if len(test.spread.deviations):
+        x_columns, x_coefficients = test.x_columns[:x_end], test.x_coefficients[: x_end - start]
+        project(test.spread, x_columns, x_coefficients, test.residuals.columns, first, last)
+
+
+@inlined
+def _fit_variances(test: CanonicalTest, v: int, start: int, out: Floats) -> None:
+    if len(out):
+        first, last = test.offsets[v], test.offsets[v + 1]
+        middle = first + test.leading[v]
+        fit_variances(test.unevenness, test.residuals, start, first, middle, last, out)
+
+
+@inlined
+def _deviate(
+    test: CanonicalTest, x: int, y: int, start: int, x_end: int, both_levels: bool
+) -> float:
+    if test.leading[x] == 0 or test.leading[y] == 0:
+        # All its levels but one are rare, and those are no evidence for an edge.
+        return 0.0
+    y_end = extend(test.residuals, start, test.offsets[y], test.leading[y])
+    x_width, y_width = x_end - start, y_end - start
+    if x_width == 0 or y_width == 0 or test.n <= start + x_width + y_width + 1:
+        return np.inf
+    squares, cells = _squared_correlations(test, start, x_end, y_end), x_width * y_width
+    sparseness = test.sparseness[x, y] if len(test.sparseness) else 1.0
+    # Where two rare levels seldom meet, an estimated variance can come out far too small.
+    least = 1.0 if sparseness > MATERIAL_SPARSENESS else SINGULAR
+    effect, numerator, denominator = 1.0, float(cells), math.inf
+    if len(test.spread.deviations):
+        _project(test, start, x_end, start, y_end)
+        combine(test.spread, test.residuals, start, y_end, x_width)
+        unit = (1 + squares / cells) / test.n
+        effect, numerator, denominator = pool(test.spread, cells, unit, least)
+    if both_levels and len(test.unevenness.fitted):
+        _fit_variances(test, y, start, test.unevenness.y_variances)
+        effect *= max(variance_ratio(test.unevenness), least)
+    statistic = _chi_squared(squares, x_width, y_width, test.n - start)
+    return f_z(statistic / (cells * effect), numerator / sparseness, denominator)
 
 
 @inlined

@@ -27,7 +27,7 @@ class Residuals(NamedTuple):
 
 def residuals(moments: Moments) -> Residuals:
     q = len(moments.correlation)
-    negligible = np.where(moments.is_level, DETERMINED, SINGULAR)
+    negligible = np.where(moments.layout.is_level, DETERMINED, SINGULAR)
     return Residuals(moments.correlation, negligible, np.empty(q, np.int64), np.empty((q, q)))
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.data.moments import Moments, Stack
-from core.jit import inlined, inner
+from core.jit import inner
 from core.stats.pooled.residuals import Residuals
+from core.stats.pooled.vectors import add, dot
 
 # With more correlations than this, their design effects are taken to be equal.
 MOST_CELLS_COMPARED = 36
@@ -60,21 +61,7 @@ def project(
             for t in range(len(x_columns) - len(x_coefficients) + i + 1):
                 high, low = max(columns[s], x_columns[t]), min(columns[s], x_columns[t])
                 weight = x_coefficients[i, t] * units[high] * units[low]
-                _add(half, weight, deviations[high * (high + 1) // 2 + low])
-
-
-@inlined
-def _add(total: Floats, weight: float, terms: Floats) -> None:
-    for k in range(len(total)):
-        total[k] += weight * terms[k]
-
-
-@inlined
-def _dot(left: Floats, right: Floats) -> float:
-    total = 0.0
-    for k in range(len(left)):
-        total += left[k] * right[k]
-    return total
+                add(half, weight, deviations[high * (high + 1) // 2 + low])
 
 
 @inner
@@ -87,10 +74,10 @@ def combine(spread: Spread, y: Residuals, given: int, size: int, x_width: int) -
             cell = spread.cells[min((j - given) * x_width + i, MOST_CELLS_COMPARED)]
             cell[:] = 0.0
             for s in range(j + 1):
-                _add(cell, y.coefficients[j, s], halves[s, i])
+                add(cell, y.coefficients[j, s], halves[s, i])
             for source in range(len(squares)):
                 part = cell[bounds[source] : bounds[source + 1]]
-                squares[source] += _dot(part, part)
+                squares[source] += dot(part, part)
 
 
 @inner
@@ -117,7 +104,7 @@ def pool(spread: Spread, cells: int, unit: float, least: float) -> tuple[float, 
     estimated = 0.0
     for a in range(cells):
         for b in range(a + 1):
-            estimated += (1 + (b < a)) * (_dot(spread.cells[a], spread.cells[b]) / unit) ** 2
+            estimated += (1 + (b < a)) * (dot(spread.cells[a], spread.cells[b]) / unit) ** 2
     # Noise alone makes estimated effects look unequal, so its share is taken out.
     estimated = (estimated - cells * cells * noise) / (1 + 1 / freedom)
     mean_square = estimated / cells + known * (2 * effect - known)

@@ -1,0 +1,75 @@
+"""How much two categories' spreads rise and fall together, given a conditioning set.
+
+A level's variance follows from its chance. Where the set makes both variables uncertain, chance
+alone correlates them more than their average variances would allow for.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.moments import Moments, Profile
+from core.jit import inner
+from core.stats.pooled.residuals import Residuals
+from core.stats.pooled.vectors import add, dot
+
+# Fitted chances can pass 0 or 1, which would make a variance negative.
+LEAST_VARIANCE = 0.02
+
+
+class Unevenness(NamedTuple):
+    # As in `Profile`; `scores` has no rows of data if there is no profile.
+    scores: Floats
+    slopes: Floats
+    coefficients: Floats
+    fitted: Floats
+    # x's and y's variance in each row, over its mean.
+    x_variances: Floats
+    y_variances: Floats
+
+
+def unevenness(moments: Moments) -> Unevenness:
+    q = len(moments.correlation)
+    profile = moments.profile or Profile(np.empty((q, 0)), np.empty(0))
+    fitted, x_variances, y_variances = np.empty((3, profile.scores.shape[1]))
+    return Unevenness(profile.scores, profile.slopes, np.empty(q), fitted, x_variances, y_variances)
+
+
+@inner
+def fit_variances(
+    uneven: Unevenness, given: Residuals, size: int, first: int, middle: int, last: int, out: Floats
+) -> None:
+    """For the variable with the columns first:last, of which those before `middle` lead.
+
+    Its variance is its expected squared distance from the centre, less that of its fitted value.
+    """
+    coefficients, fitted = uneven.coefficients, uneven.fitted
+    out[:] = middle - first
+    for column in range(first, last):
+        coefficients[:size] = 0.0
+        for t in range(size):
+            loading = 0.0
+            for s in range(t + 1):
+                loading += given.coefficients[t, s] * given.correlation[given.columns[s], column]
+            for s in range(t + 1):
+                coefficients[s] += loading * given.coefficients[t, s]
+        fitted[:] = 0.0
+        for s in range(size):
+            add(fitted, coefficients[s], uneven.scores[given.columns[s]])
+        slope, leads = uneven.slopes[column], 1.0 if column < middle else 0.0
+        for i in range(len(out)):
+            out[i] += fitted[i] * (slope - leads * fitted[i])
+    total = 0.0
+    for i in range(len(out)):
+        out[i] = out[i] if out[i] > LEAST_VARIANCE else LEAST_VARIANCE
+        total += out[i]
+    scale = len(out) / total
+    for i in range(len(out)):
+        out[i] *= scale
+
+
+@inner
+def variance_ratio(uneven: Unevenness) -> float:
+    """The variance of the two variables' correlations, over that for even spreads."""
+    return dot(uneven.x_variances, uneven.y_variances) / len(uneven.fitted)
