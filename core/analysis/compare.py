@@ -1,0 +1,86 @@
+"""Several methods on one input."""
+
+import time
+from collections.abc import Iterator
+
+from core.analysis.definition import Analysis
+from core.analysis.discover import check_discover, discover, run_plan
+from core.analysis.plan import check_method, make_plan, reading_of
+from core.context import Context
+from core.data.sample import Reading, Sample, check_input, reduce
+from core.graph.metrics import Marks, marks_of, metrics_of, truth_from
+from core.graph.named import from_model
+from core.models.discovery import DiscoverRequest, Discovery
+from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement
+from core.models.inputs import DagInput, OracleInput
+from core.models.methods import Method
+
+
+def _alone(request: CompareRequest, method: Method) -> DiscoverRequest:
+    return DiscoverRequest(input=request.input, method=method, knowledge=request.knowledge)
+
+
+def check_compare(request: CompareRequest, context: Context) -> None:
+    source = request.input
+    if isinstance(source, OracleInput):
+        for method in request.methods:
+            check_discover(_alone(request, method), context)
+        names = source.graph.nodes if isinstance(source, DagInput) else source.variables
+    else:
+        for reading in dict.fromkeys(map(reading_of, request.methods)):
+            names = check_input(source, reading, context)
+        for method in request.methods:
+            check_method(method, request.knowledge, names)
+    if request.truth is not None:
+        truth_from(request.truth, names)
+
+
+def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discovery]:
+    samples: dict[Reading, Sample] = {}
+    for method in request.methods:
+        if isinstance(request.input, OracleInput):
+            yield discover(_alone(request, method), context)
+            continue
+        if (reading := reading_of(method)) not in samples:
+            samples[reading] = reduce(request.input, reading, context)
+        # No method is charged for the reduction that they share.
+        started = time.perf_counter()
+        yield run_plan(make_plan(samples[reading], method, request.knowledge), context, (), started)
+
+
+def compare(request: CompareRequest, context: Context) -> Comparison:
+    results = list(_discoveries(request, context))
+    names = list(dict.fromkeys(name for result in results for name in result.graph.nodes))
+    graphs = [marks_of(from_model(result.graph, names)) for result in results]
+    metrics = None
+    if request.truth is not None:
+        truth = truth_from(request.truth, names, request.knowledge)
+        metrics = [metrics_of(graph, truth) for graph in graphs]
+    return Comparison(results=results, agreement=_agreement(graphs, names), metrics=metrics)
+
+
+def _agreement(graphs: list[Marks], names: list[str]) -> Agreement:
+    in_all, disagreements = 0, []
+    for a, b in sorted({pair for graph in graphs for pair in graph}):
+        marks = [graph.get((a, b), "absent") for graph in graphs]
+        in_all += "absent" not in marks
+        if len(set(marks)) > 1:
+            disagreements.append(
+                Disagreement(
+                    source=names[a],
+                    target=names[b],
+                    about="adjacency" if "absent" in marks else "direction",
+                    marks=marks,
+                )
+            )
+    return Agreement(edge_counts=list(map(len, graphs)), in_all=in_all, disagreements=disagreements)
+
+
+COMPARE = Analysis(
+    "compare",
+    "Run several methods on one input",
+    CompareRequest,
+    Comparison,
+    check_compare,
+    compare,
+)

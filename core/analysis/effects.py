@@ -1,0 +1,99 @@
+"""From a graph and data to a linear total effect."""
+
+from itertools import islice
+
+from scipy.special import stdtrit
+
+from core.analysis.definition import Analysis
+from core.analysis.identification import identify, named
+from core.context import Context
+from core.data.regression import Coefficient, coefficient
+from core.data.sample import check_input, reduce
+from core.graph.members import class_of, parent_sets
+from core.limits import limits
+from core.models.base import Notice, check_known
+from core.models.effects import Effect, EffectRequest, Interval, PossibleEffect
+from core.models.inputs import DataInput, MatrixInput
+
+# The bounds look at this many parent sets, all those of a treatment in a clique of 13.
+MAX_PARENT_SETS = 4096
+# The effect that the graph itself rules out.
+NO_EFFECT = Coefficient(0.0, 0.0, 1.0)
+
+
+def _data_for_graph(request: EffectRequest) -> DataInput:
+    """Columns that the graph does not have must not cost rows, or raise faults."""
+    source = request.input
+    if isinstance(source, MatrixInput) or source.variables is not None:
+        return source
+    return source.model_copy(update={"variables": request.graph.nodes})
+
+
+def check_effects(request: EffectRequest, context: Context) -> None:
+    class_of(request.graph)
+    check_known(
+        request.graph.nodes, check_input(_data_for_graph(request), "auto", context), "graph"
+    )
+
+
+def effects(request: EffectRequest, context: Context) -> Effect:
+    names, found = request.graph.nodes, identify(request)
+    sample = reduce(_data_for_graph(request), "auto", context)
+    check_known(names, sample.names, "graph")
+    column = {name: v for v, name in enumerate(sample.names)}
+
+    def adjusted_for(nodes: set[int]) -> Coefficient:
+        context.raise_if_stopped()
+        if found.y in nodes:
+            return NO_EFFECT
+        covariates = [column[name] for name in named(nodes, names)]
+        return coefficient(sample, column[request.outcome], column[request.treatment], covariates)
+
+    most, warnings = limits().max_listed, list(sample.warnings)
+    examined = max(most, MAX_PARENT_SETS)
+    sets = list(islice(parent_sets(found.dags, found.x), examined + 1))
+    if len(sets) > examined:
+        del sets[examined:]
+        message = (
+            f"The bounds cover only the {examined:,} smallest of the treatment's possible parent "
+            "sets, and may be too narrow. Orient some of its edges with knowledge."
+        )
+        warnings.append(
+            Notice(code="bounds_truncated", message=message, variables=[names[found.x]])
+        )
+    possible = []
+    for parents in sets:
+        fit = adjusted_for(parents)
+        possible.append(
+            PossibleEffect(
+                parents=named(parents, names), estimate=fit.estimate, interval=_interval(fit)
+            )
+        )
+        context.progress("parent sets", len(possible), len(sets))
+    total = None
+    if found.is_amenable:
+        total = NO_EFFECT if found.optimal is None else adjusted_for(found.optimal)
+    estimates = [effect.estimate for effect in possible]
+    return Effect(
+        identifiable=found.is_amenable,
+        adjustment_set=None if found.optimal is None else named(found.optimal, names),
+        estimate=total.estimate if total else None,
+        standard_error=total.standard_error if total else None,
+        interval=_interval(total) if total else None,
+        possible_effects=possible[:most],
+        bounds=(min(estimates), max(estimates)),
+        truncated=len(possible) > most,
+        explanation=found.explanation,
+        sample=sample.summary,
+        warnings=warnings,
+    )
+
+
+def _interval(fit: Coefficient) -> Interval:
+    margin = float(stdtrit(fit.degrees_of_freedom, 0.975)) * fit.standard_error
+    return fit.estimate - margin, fit.estimate + margin
+
+
+EFFECTS = Analysis(
+    "effects", "Estimate a total effect", EffectRequest, Effect, check_effects, effects
+)

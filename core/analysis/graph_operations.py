@@ -1,0 +1,160 @@
+"""Work on a finished graph: quick enough to answer at once, without a job."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from core.analysis.identification import adjustment
+from core.context import Context
+from core.errors import InvalidInput, quoted
+from core.graph.constraints import constraints_from
+from core.graph.counting import count_members
+from core.graph.export import ExportedFile, export_graph
+from core.graph.export.layout import shared_layout
+from core.graph.members import class_of, one_member, reversals
+from core.graph.metrics import marks_of, metrics_of, truth_from
+from core.graph.named import from_model, to_model
+from core.graph.orientation import apply_knowledge
+from core.graph.separation import listing_steps, separations, set_sizes
+from core.limits import limits
+from core.models.base import Model, check_variable_count
+from core.models.discovery import Discovery
+from core.models.evaluation import Comparison, Metrics, ScoreRequest, Simulated
+from core.models.graph import AnyGraph, Edge, Graph
+from core.models.graph_operations import (
+    Adjustment,
+    AdjustmentRequest,
+    ExportRequest,
+    Independences,
+    IndependencesRequest,
+    Layout,
+    LayoutRequest,
+    Members,
+    MembersRequest,
+    Orientation,
+    OrientRequest,
+)
+from core.models.stability import Stability
+
+__all__ = ["GRAPH_OPERATIONS", "ExportedFile", "GraphOperation", "export_graph", "graph_in_result"]
+
+Request = TypeVar("Request", bound=Model)
+Result = TypeVar("Result", bound=Model | ExportedFile)
+
+# Fewer members are listed than asked for, rather than more edges than this in all.
+MAX_LISTED_EDGES = 1_000_000
+# Some seconds of walking paths.
+MAX_LISTING_STEPS = 3 * 10**9
+
+
+@dataclass(frozen=True)
+class GraphOperation(Generic[Request, Result]):
+    # The route's name.
+    name: str
+    summary: str
+    request: type[Request]
+    result: type[Result]
+    run: Callable[[Request, Context], Result]
+
+
+def orient(request: OrientRequest, context: Context) -> Orientation:
+    names, override = request.graph.nodes, request.on_conflict == "override"
+    known = constraints_from(request.knowledge, names)
+    graph, conflicts = apply_knowledge(from_model(request.graph), known, names, override, context)
+    return Orientation(graph=to_model(graph, names), conflicts=conflicts)
+
+
+def score(request: ScoreRequest, context: Context) -> Metrics:
+    truth = truth_from(request.truth, request.graph.nodes, request.knowledge)
+    return metrics_of(marks_of(from_model(request.graph)), truth)
+
+
+def members(request: MembersRequest, context: Context) -> Members:
+    names, dags = request.graph.nodes, class_of(request.graph)
+    room = max(1, MAX_LISTED_EDGES // max(1, len(request.graph.edges)))
+    most = min(request.limit, limits().max_listed, room)
+    found = list(islice(reversals(dags), most + 1))
+    arcs = [(a, b) for a, children in enumerate(dags.member.children) for b in sorted(children)]
+    # The members share their edge objects, of which few differ.
+    edges = {(a, b): Edge(source=names[a], target=names[b]) for a, b in arcs}
+    listed = []
+    for turned in found[:most]:
+        own = edges | {(a, b): Edge(source=names[b], target=names[a]) for a, b in turned}
+        listed.append(Graph.model_construct(kind="dag", nodes=names, edges=list(own.values())))
+    truncated = len(found) > most
+    count = count_members(dags, context) if truncated else len(found)
+    return Members(count=count, dags=listed, truncated=truncated)
+
+
+def independences(request: IndependencesRequest, context: Context) -> Independences:
+    names, most = request.graph.nodes, limits().max_statements
+    dag, _ = one_member(from_model(request.graph), names)
+    batches, left, steps = [], most, 0
+    for size in set_sizes(dag, request.max_given):
+        steps += listing_steps(dag, size)
+        is_too_slow = steps > MAX_LISTING_STEPS
+        rows = None if is_too_slow else separations(dag, size, left, context)
+        if rows is None:
+            fault = (
+                "too many sets to try" if is_too_slow else f"over the limit of {most:,} statements"
+            )
+            advice = f"Send max_given {size - 1} or less." if size else "Send a smaller graph."
+            message = f"With sets of size {size} there are {fault}. {advice}"
+            raise InvalidInput("too_many_statements", message)
+        batches.append(rows)
+        left -= len(rows)
+    statements = (
+        {"x": names[x], "y": names[y], "given": [names[v] for v in given]}
+        for rows in batches
+        for x, y, *given in rows.tolist()
+    )
+    fields = {"variables": names, "statements": statements, "max_given": request.max_given}
+    return Independences.model_validate(fields)
+
+
+def layout(request: LayoutRequest, context: Context) -> Layout:
+    check_variable_count(len({name for graph in request.graphs for name in graph.nodes}))
+    return Layout(positions=shared_layout(request.graphs))
+
+
+def export(request: ExportRequest, context: Context) -> ExportedFile:
+    return export_graph(request.graph, request.format, request.positions)
+
+
+_OPERATIONS: list[GraphOperation[Any, Any]] = [
+    GraphOperation("orient", "Apply knowledge to a graph", OrientRequest, Orientation, orient),
+    GraphOperation("score", "Score a graph against the truth", ScoreRequest, Metrics, score),
+    GraphOperation("members", "Count and list a class's DAGs", MembersRequest, Members, members),
+    GraphOperation(
+        "independences", "List d-separations", IndependencesRequest, Independences, independences
+    ),
+    GraphOperation("adjustment", "Find adjustment sets", AdjustmentRequest, Adjustment, adjustment),
+    GraphOperation("layout", "Place the nodes of several graphs", LayoutRequest, Layout, layout),
+    GraphOperation("export", "Draw or export a graph", ExportRequest, ExportedFile, export),
+]
+GRAPH_OPERATIONS = {operation.name: operation for operation in _OPERATIONS}
+
+
+def graph_in_result(result: Model, which: str | None = None) -> AnyGraph:
+    """One of a job's graphs, by default its first. A comparison's go by index or method name."""
+    graphs: dict[str, AnyGraph] = {}
+    match result:
+        case Discovery():
+            graphs = {"graph": result.graph}
+        case Stability():
+            graphs = {"graph": result.graph, "consensus": result.consensus}
+        case Simulated():
+            graphs = {"truth": result.truth}
+        case Comparison():
+            for index, found in enumerate(result.results):
+                graphs[str(index)] = found.graph
+                graphs.setdefault(found.method.name, found.graph)
+    if not graphs:
+        raise InvalidInput("no_such_graph", "This job's result holds no graph.")
+    if which is None or which == "graph":
+        return next(iter(graphs.values()))
+    if which not in graphs:
+        message = f"This job's result has no graph {which!r}; it has {quoted(graphs)}."
+        raise InvalidInput("no_such_graph", message)
+    return graphs[which]

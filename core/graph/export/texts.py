@@ -1,0 +1,95 @@
+"""Formats that are a few lines of text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+import numpy as np
+
+from core.graph.export.layout import Positions
+from core.models.graph import AnyGraph, DiscoveredEdge, Edge
+
+# What XML cannot hold, and what would end a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
+
+
+def printable(name: str) -> str:
+    """Control characters are spelled out, as in Python."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], name)
+
+
+def strength_of(edge: Edge) -> float | None:
+    return edge.strength if isinstance(edge, DiscoveredEdge) else None
+
+
+def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
+    ids = {name: f"n{v}" for v, name in enumerate(graph.nodes)}
+    links = {"directed": "-->", "undirected": "---"}
+    lines = ["flowchart TD"]
+    for name, node in ids.items():
+        # A label may hold HTML and Markdown, so all punctuation is written as entity codes.
+        label = re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", printable(name))
+        lines.append(f'  {node}["{label}"]')
+    lines += [f"  {ids[e.source]} {links[e.type]} {ids[e.target]}" for e in graph.edges]
+    return "\n".join(lines) + "\n"
+
+
+def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
+    ids = {name: '"' + re.sub(r'(["\\])', r"\\\1", printable(name)) + '"' for name in graph.nodes}
+    links = {"directed": "->", "undirected": "--"}
+    lines = ["dag {" if all(edge.type == "directed" for edge in graph.edges) else "pdag {"]
+    for name, node in ids.items():
+        place = f' [pos="{positions[name].x:.3f},{positions[name].y:.3f}"]' if positions else ""
+        lines.append(node + place)
+    lines += [f"{ids[e.source]} {links[e.type]} {ids[e.target]}" for e in graph.edges]
+    return "\n".join(lines) + "\n}\n"
+
+
+def tetrad(graph: AnyGraph, positions: Positions | None) -> str:
+    """The format splits at spaces, commas and semicolons, so those are percent-encoded."""
+    ids = {name: re.sub(r"[\s,;%]", lambda m: quote(m[0]), printable(name)) for name in graph.nodes}
+    links = {"directed": "-->", "undirected": "---"}
+    lines = ["Graph Nodes:", ";".join(ids.values()), "", "Graph Edges:"]
+    for number, edge in enumerate(graph.edges, 1):
+        lines.append(f"{number}. {ids[edge.source]} {links[edge.type]} {ids[edge.target]}")
+    return "\n".join(lines) + "\n"
+
+
+def edge_table(graph: AnyGraph, positions: Positions | None) -> str:
+    """A row for each edge, then one with no target for each isolated node."""
+    joined = {end for edge in graph.edges for end in (edge.source, edge.target)}
+    rows: list[Iterable[object]] = [("source", "target", "type", "strength")]
+    rows += [(_cell(e.source), _cell(e.target), e.type, strength_of(e)) for e in graph.edges]
+    rows += [(_cell(name), None, None, None) for name in graph.nodes if name not in joined]
+    return "".join(map(_csv_line, rows))
+
+
+def pcalg(graph: AnyGraph, positions: Positions | None) -> bytes:
+    """pcalg's `amat.cpdag`: a 1 in row b and column a, alone, is a -> b."""
+    index = {name: v for v, name in enumerate(graph.nodes)}
+    digits = np.full((len(index), len(index), 2), (ord("0"), ord(",")), np.uint8)
+    digits[:, -1, 1] = ord("\n")
+    for edge in graph.edges:
+        a, b = index[edge.source], index[edge.target]
+        digits[b, a, 0] = ord("1")
+        if edge.type == "undirected":
+            digits[a, b, 0] = ord("1")
+    names = list(map(_cell, graph.nodes))
+    lines = [_csv_line(["", *names]).encode()]
+    for name, row in zip(names, digits, strict=True):
+        lines += [_csv_line([name, None]).removesuffix("\n").encode(), row.tobytes()]
+    return b"".join(lines)
+
+
+def _cell(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the name as a formula."""
+    return "'" + name if re.match(r"['\t\r\n]|\s*[=+\-@]", name) else name
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    # The writer quotes only the line ends that are in its own, which is "\r\n".
+    csv.writer(line).writerow(cells)
+    return line.getvalue().removesuffix("\r\n") + "\n"

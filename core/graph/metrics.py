@@ -1,0 +1,79 @@
+"""How close a graph is to the truth."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.arrays import Bools
+from core.errors import InvalidInput, quoted
+from core.graph.constraints import constraints_from, orient_known
+from core.graph.equivalence import cpdag_of, extension
+from core.graph.meek import apply_meek_rules
+from core.graph.members import one_member
+from core.graph.named import from_model
+from core.graph.pdag import Pdag, copy_graph, edge_list
+from core.models.evaluation import Mark, Metrics
+from core.models.graph import AnyGraph
+from core.models.knowledge import Knowledge
+
+# Each adjacent pair, lower node first.
+Marks = dict[tuple[int, int], Mark]
+
+
+class Truth(NamedTuple):
+    as_given: Marks
+    # All that a search could learn: the truth's CPDAG, oriented by the knowledge.
+    learnable: Marks
+
+
+def marks_of(graph: Pdag) -> Marks:
+    marks: Marks = {}
+    for a, b, directed in edge_list(graph).tolist():
+        if a < b:
+            marks[a, b] = "forward" if directed else "undirected"
+        else:
+            marks[b, a] = "backward"
+    return marks
+
+
+def truth_from(model: AnyGraph, names: Sequence[str], knowledge: Knowledge | None = None) -> Truth:
+    if strangers := sorted(set(names) ^ set(model.nodes)):
+        message = f"The truth must have the same variables, but differs in {quoted(strangers)}."
+        raise InvalidInput("unknown_variables", message, strangers)
+    given = from_model(model, names)
+    dag, _ = one_member(given, names, "truth")
+    learnable = cpdag_of(dag)
+    if knowledge is not None:
+        learnable = _oriented(learnable, dag, constraints_from(knowledge, names).allowed)
+    return Truth(marks_of(given), marks_of(learnable))
+
+
+def _oriented(cpdag: Pdag, dag: Pdag, allowed: Bools) -> Pdag:
+    """Knowledge that fits no member of the class counts only where it agrees with the DAG."""
+    oriented = copy_graph(cpdag)
+    orient_known(oriented, allowed | ~(allowed | allowed.T))
+    member = extension(oriented)
+    if member is None or marks_of(cpdag_of(member)) != marks_of(cpdag):
+        oriented = copy_graph(cpdag)
+        orient_known(oriented, allowed | dag.marks)
+    apply_meek_rules(oriented)
+    return oriented
+
+
+def metrics_of(guess: Marks, truth: Truth) -> Metrics:
+    shared = guess.keys() & truth.learnable.keys()
+    exact = sum(guess[pair] == truth.learnable[pair] for pair in shared)
+    opposed = sum({guess[pair], truth.as_given[pair]} == {"forward", "backward"} for pair in shared)
+    both = len(guess) + len(truth.learnable)
+
+    def share(part: int, whole: int) -> float:
+        """A share of nothing is perfect only when both graphs are empty."""
+        return part / whole if whole else float(both == 0)
+
+    return Metrics(
+        skeleton_precision=share(len(shared), len(guess)),
+        skeleton_recall=share(len(shared), len(truth.learnable)),
+        skeleton_f1=share(2 * len(shared), both),
+        shd=both - len(shared) - exact,
+        cpdag_f1=share(2 * exact, both),
+        lenient_f1=share(2 * (len(shared) - opposed), both),
+    )

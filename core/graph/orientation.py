@@ -1,0 +1,132 @@
+"""Background knowledge, applied to a finished graph."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from core.arrays import Bools
+from core.context import Context
+from core.errors import InvalidInput
+from core.graph.constraints import Constraints
+from core.graph.equivalence import extend, extension, new_peeling
+from core.graph.families import Families, directed_cycle, families_of
+from core.graph.meek import apply_meek_rules
+from core.graph.pdag import Pdag, copy_graph, edge_list, from_marks
+from core.models.graph import Conflict
+
+
+def apply_knowledge(
+    graph: Pdag, known: Constraints, names: Sequence[str], override: bool, context: Context
+) -> tuple[Pdag, list[Conflict]]:
+    """The graph with the known arrows and all that follow, and what had to give way to them.
+
+    Without `override`, the first conflict raises `InvalidInput`.
+    """
+    marks = graph.marks.copy()
+    conflicts = []
+    for conflict, cause in _changes(graph, marks, known, names, override):
+        context.raise_if_stopped()
+        if not override:
+            message = f'{cause}. Send on_conflict "override" to let the knowledge win.'
+            raise InvalidInput("knowledge_conflict", message, conflict.variables)
+        conflicts.append(conflict)
+    oriented = from_marks(marks)
+    if extension(oriented) is not None:
+        apply_meek_rules(oriented)
+    return oriented, conflicts
+
+
+# A conflict as it is reported once resolved, and its cause alone.
+Change = tuple[Conflict, str]
+
+
+def _change(code: str, cause: str, remedy: str, variables: list[str]) -> Change:
+    fields = {"code": code, "message": f"{cause}, so {remedy}.", "variables": variables}
+    return Conflict.model_validate(fields), cause
+
+
+def _changes(
+    graph: Pdag, marks: Bools, known: Constraints, names: Sequence[str], override: bool
+) -> Iterator[Change]:
+    """Edit `marks`. Faults that the graph came with are repaired only under `override`."""
+    before = families_of(graph)
+    had_members = extension(graph) is not None
+    yield from _obey(graph, marks, known, names)
+    if override or not directed_cycle(before.parents):
+        yield from _break_cycles(marks, known, names)
+    if had_members:
+        yield from _known_colliders(before, families_of(from_marks(marks)), names)
+    if override or had_members:
+        yield from _force_colliders(marks, names)
+
+
+def _obey(graph: Pdag, marks: Bools, known: Constraints, names: Sequence[str]) -> Iterator[Change]:
+    for a, b, directed in edge_list(graph).tolist():
+        forward, backward = known.allowed[a, b], known.allowed[b, a]
+        if not (forward and backward):
+            marks[a, b], marks[b, a] = forward, backward
+        ends = [names[a], names[b]]
+        if not forward and not backward:
+            cause = f"The knowledge allows no edge between {names[a]} and {names[b]}"
+            yield _change("edge_removed", cause, "the graph's edge was removed", ends)
+        elif directed and not forward:
+            cause = f"The knowledge rules out the graph's {names[a]} -> {names[b]}"
+            yield _change("arrow_overruled", cause, "it was reversed", ends)
+    for a, b in np.argwhere(known.required & ~marks).tolist():
+        marks[a, b] = True
+        cause = f"The knowledge requires {names[a]} -> {names[b]}, which the graph lacks"
+        yield _change("edge_added", cause, "it was added", [names[a], names[b]])
+
+
+def _break_cycles(marks: Bools, known: Constraints, names: Sequence[str]) -> Iterator[Change]:
+    """An arrow that knowledge does not fix loses its direction; failing that, an edge goes."""
+    parents = families_of(from_marks(marks)).parents
+    while cycle := directed_cycle(parents):
+        a, b = min(
+            pairwise(cycle), key=lambda arc: (not known.allowed[arc[::-1]], known.required[arc])
+        )
+        parents[b].remove(a)
+        marks[a, b] = marks[b, a] = known.allowed[b, a]
+        cause = (
+            f"With the knowledge, the graph has the cycle {' -> '.join(names[v] for v in cycle)}"
+        )
+        code, fate = (
+            ("arrow_overruled", "overruled") if marks[a, b] else ("edge_removed", "removed")
+        )
+        yield _change(code, cause, f"{names[a]} -> {names[b]} was {fate}", [names[a], names[b]])
+
+
+def _known_colliders(before: Families, after: Families, names: Sequence[str]) -> Iterator[Change]:
+    """Lines that knowledge directed into a collider, which no member of the class has."""
+    for v, parents in enumerate(after.parents):
+        directed = parents & before.siblings[v]
+        for a in sorted(directed):
+            others = (parents & before.adjacent[v]) - before.adjacent[a] - after.adjacent[a] - {a}
+            # Two such lines are one collider, reported from the first of them.
+            b = min((b for b in others if b > a or b not in directed), default=None)
+            if b is not None:
+                cause = f"The knowledge makes a new collider {names[a]} -> {names[v]} <- {names[b]}"
+                triple = [names[a], names[v], names[b]]
+                yield _change("collider_forced", cause, "the result is of another class", triple)
+
+
+def _force_colliders(marks: Bools, names: Sequence[str]) -> Iterator[Change]:
+    """While the acyclic graph has no member, add a collider where peeling it gets stuck."""
+    graph, peeling = from_marks(marks), new_peeling(len(names))
+    adjacent = families_of(graph).adjacent
+    while not extend(copy_graph(graph), peeling):
+        left = set(np.flatnonzero(~peeling.is_gone).tolist())
+        v = min(v for v in left if peeling.children_left[v] == 0)
+        around = adjacent[v] & left
+        a, b = next(
+            (a, b)
+            for a in sorted(around)
+            if marks[v, a]
+            for b in sorted(around - adjacent[a] - {a})
+        )
+        for edited in (marks, graph.marks):
+            edited[v, a] = edited[v, b] = False
+        cause = "No DAG has both the known arrows and only the graph's colliders"
+        remedy = f"{names[a]} -> {names[v]} <- {names[b]} was added"
+        yield _change("collider_forced", cause, remedy, [names[a], names[v], names[b]])

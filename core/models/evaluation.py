@@ -1,0 +1,181 @@
+"""Comparing methods with each other and with a known truth."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from core.models.base import JobRequest, Model, Notice, Resamples, Seed
+from core.models.discovery import EXAMPLE_INPUT, Discovery
+from core.models.graph import Graph, GraphInput
+from core.models.graph_operations import EXAMPLE_GRAPH, example
+from core.models.inputs import Input
+from core.models.knowledge import Knowledge
+from core.models.methods import GES, PC, Method
+
+Mark = Literal["forward", "backward", "undirected", "absent"]
+Methods = Annotated[
+    list[Method],
+    Field(min_length=1, max_length=50, fail_fast=True, description="PC and GES by default."),
+]
+WeightSize = Annotated[float, Field(ge=0, le=1e6)]
+
+
+def _pc_and_ges() -> list[Method]:
+    return [PC(name="pc"), GES(name="ges")]
+
+
+class ScoreRequest(Model):
+    """A graph, and the truth to hold it against."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, truth=EXAMPLE_GRAPH)
+
+    graph: GraphInput = Field(description="The graph to score.")
+    truth: GraphInput = Field(description="The true DAG or its class, on the same nodes.")
+    knowledge: Knowledge | None = Field(None, description="What the search was told.")
+
+
+class Shares(Model):
+    skeleton_precision: float = Field(description="The share of found adjacencies that are true.")
+    skeleton_recall: float = Field(description="The share of true adjacencies that were found.")
+    skeleton_f1: float = Field(description="The harmonic mean of precision and recall.")
+    cpdag_f1: float = Field(description="An edge is right only with the true CPDAG's marks.")
+    lenient_f1: float = Field(
+        description="An edge is right unless it points against the truth as given. "
+        "This flatters a method that orients nothing."
+    )
+
+
+class Metrics(Shares):
+    """How close a graph is to the truth."""
+
+    shd: int = Field(
+        description="Pairs whose marks differ from the truth's CPDAG, oriented by any knowledge."
+    )
+
+
+class CompareRequest(JobRequest):
+    """One input, for several methods."""
+
+    model_config = example(input=EXAMPLE_INPUT, methods=[{"name": "pc"}, {"name": "ges"}])
+
+    input: Input = Field(description="The data, or what stands in for it.")
+    methods: Methods = Field(default_factory=_pc_and_ges)
+    knowledge: Knowledge | None = Field(None, description="Given to every method.")
+    truth: GraphInput | None = Field(None, description="The true DAG, to score each result.")
+
+
+class Disagreement(Model):
+    """A pair that the methods do not all mark alike."""
+
+    source: str = Field(description="The pair's earlier column.")
+    target: str = Field(description="The pair's later column.")
+    about: Literal["adjacency", "direction"] = Field(
+        description="`direction` if every method joins the pair."
+    )
+    marks: list[Mark] = Field(description="For each method; `forward` is source to target.")
+
+
+class Agreement(Model):
+    """Where the methods agree."""
+
+    edge_counts: list[int] = Field(description="For each method, in order.")
+    in_all: int = Field(description="The adjacencies that every method found.")
+    disagreements: list[Disagreement] = Field(description="In column order.")
+
+
+class Comparison(Model):
+    """Several methods' results on the same input."""
+
+    results: list[Discovery] = Field(description="For each method, in order.")
+    agreement: Agreement = Field(description="Where they agree.")
+    metrics: list[Metrics] | None = Field(None, description="For each method, given a `truth`.")
+
+
+class Simulation(Model):
+    """A random DAG, and linear data from it with unit Gaussian noise."""
+
+    n_variables: int = Field(8, ge=2, description="Named X1, X2, ..., in no causal order.")
+    n: int = Field(2000, ge=4, description="The number of rows.")
+    edge_probability: float = Field(0.35, ge=0, le=1, description="For each pair, independently.")
+    weight_range: tuple[WeightSize, WeightSize] = Field(
+        (0.25, 1), description="Each coefficient's size is uniform between these."
+    )
+    signs: Literal["positive", "mixed"] = Field(
+        "positive", description="`mixed` gives each coefficient a random sign."
+    )
+
+    @model_validator(mode="after")
+    def _range_ascends(self) -> Self:
+        if self.weight_range[0] > self.weight_range[1]:
+            raise ValueError("weight_range must give the smaller size first")
+        return self
+
+
+class SimulateRequest(Simulation, JobRequest):
+    """A data set to draw."""
+
+    model_config = example(n_variables=8, n=2000, seed=1)
+
+    seed: Seed = 0
+
+
+class TrueCoefficient(Model):
+    """The direct effect along a true edge."""
+
+    source: str = Field(description="The cause.")
+    target: str = Field(description="The effect.")
+    weight: float = Field(description="The cause's coefficient in the effect's equation.")
+
+
+class Simulated(Model):
+    """A stored data set, and the model behind it."""
+
+    dataset_id: str = Field(description="For an input of type `dataset`.")
+    truth: Graph = Field(description="The DAG that made the data.")
+    coefficients: list[TrueCoefficient] = Field(description="One for each edge.")
+
+
+class MonteCarloRequest(JobRequest):
+    """Methods to score on many simulated data sets."""
+
+    model_config = example(simulation={"n_variables": 8}, methods=[{"name": "pc"}], replications=20)
+
+    simulation: Simulation = Field(
+        default_factory=Simulation, description="Each replication draws a new DAG and new data."
+    )
+    methods: Methods = Field(default_factory=_pc_and_ges)
+    replications: Resamples = Field(100, description="How many data sets to draw.")
+    seed: Seed = 0
+
+
+class StudyFigures(Shares):
+    """One statistic of each metric, over the replications."""
+
+    shd: float = Field(description="Pairs whose marks differ from the truth's CPDAG.")
+    ci_tests: float | None = Field(description="PC only: the skeleton's tests.")
+
+
+class MethodSummary(Model):
+    """One method's record."""
+
+    method: Method = Field(description="With every default filled in.")
+    mean: StudyFigures = Field(description="Over the replications that ran.")
+    standard_error: StudyFigures | None = Field(description="Of the mean; null for a single run.")
+
+
+class StudyRun(Metrics):
+    """One method on one replication."""
+
+    replication: int = Field(description="Counted from 0.")
+    method: Method = Field(description="With every default filled in.")
+    method_index: int = Field(description="The method's place in the request and in `summary`.")
+    ci_tests: int | None = Field(description="PC only: the skeleton's tests.")
+
+
+class Study(Model):
+    """How well each method recovers simulated truths. All methods see the same data sets."""
+
+    summary: list[MethodSummary] = Field(description="For each method, in order.")
+    runs: list[StudyRun] = Field(description="By replication, then by method.")
+    failed_replications: int = Field(description="Data sets that could not be analysed.")
+    warnings: list[Notice] = Field(description="What to know before using the figures.")

@@ -1,0 +1,169 @@
+"""The requests and results of work on a finished graph."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from core.errors import InvalidInput
+from core.models.base import Model, Name, check_known
+from core.models.graph import Conflict, Graph, GraphInput
+from core.models.inputs import Statement
+from core.models.knowledge import Knowledge
+
+ExportFormat = Literal[
+    "svg",
+    "png",
+    "dot",
+    "graphml",
+    "gml",
+    "node_link",
+    "cytoscape",
+    "mermaid",
+    "dagitty",
+    "tetrad",
+    "csv",
+    "pcalg",
+]
+
+EXAMPLE_GRAPH = {
+    "nodes": ["A", "B", "C"],
+    "edges": [
+        {"source": "A", "target": "C", "type": "directed"},
+        {"source": "B", "target": "C", "type": "directed"},
+    ],
+}
+
+
+def example(**fields: Any) -> ConfigDict:
+    """The configuration of a request with this example."""
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+class OrientRequest(Model):
+    """A graph, and knowledge to apply to it."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, knowledge={"tiers": [["A", "B"], ["C"]]})
+
+    graph: GraphInput = Field(description="The graph to orient.")
+    knowledge: Knowledge = Field(description="What is known.")
+    on_conflict: Literal["error", "override"] = Field(
+        "error",
+        description="Where the graph contradicts the knowledge: refuse, or let the knowledge win.",
+    )
+
+
+class Orientation(Model):
+    """A graph that honours the knowledge."""
+
+    graph: Graph = Field(description="With the known arrows, and all that follow from them.")
+    conflicts: list[Conflict] = Field(description="What the knowledge overruled.")
+
+
+class MembersRequest(Model):
+    """A graph whose member DAGs are wanted."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, limit=10)
+
+    graph: GraphInput = Field(description="Its arrows hold in every member.")
+    limit: int = Field(
+        100, ge=0, description="The most DAGs to list; the service's own limit also applies."
+    )
+
+
+class Members(Model):
+    """The DAGs with a graph's adjacencies, arrows and colliders."""
+
+    count: int | None = Field(
+        description="Exact, and can exceed 64 bits. Null only for an MPDAG whose knowledge "
+        "orders a large clique too irregularly to count."
+    )
+    dags: list[Graph] = Field(description="Distinct members; not a random sample.")
+    truncated: bool = Field(description="Whether there are more members than are listed.")
+
+
+class IndependencesRequest(Model):
+    """A graph whose d-separations are wanted."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, max_given=1)
+
+    graph: GraphInput = Field(description="A DAG, or a class of them.")
+    max_given: int | None = Field(None, ge=0, description="The largest conditioning set to list.")
+
+
+class Independences(Model):
+    """Every d-separation of a graph. With `"type": "independences"` it is an input for PC."""
+
+    variables: list[str] = Field(description="The graph's nodes.")
+    statements: list[Statement] = Field(description="Each pair and set once, smallest sets first.")
+    max_given: int | None = Field(description="As requested; null if the list is complete.")
+
+
+class EffectQuery(Model):
+    graph: GraphInput = Field(description="A CPDAG, an MPDAG or a DAG; its arrows are honoured.")
+    treatment: Name = Field(description="The variable intervened on.")
+    outcome: Name = Field(description="The variable that responds.")
+
+    @model_validator(mode="after")
+    def _names_two_nodes(self) -> Self:
+        check_known([self.treatment], self.graph.nodes, "treatment")
+        check_known([self.outcome], self.graph.nodes, "outcome")
+        if self.treatment == self.outcome:
+            message = f"{self.outcome!r} is both the treatment and the outcome."
+            raise InvalidInput("treatment_is_outcome", message, [self.outcome])
+        return self
+
+
+class AdjustmentRequest(EffectQuery):
+    """A graph, and the effect to identify."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, treatment="A", outcome="C")
+
+
+class Adjustment(Model):
+    """What to adjust for, to get a total effect."""
+
+    identifiable: bool = Field(description="Whether one set is valid in every member DAG.")
+    optimal_set: list[str] | None = Field(
+        description="The valid set with the least asymptotic variance. Null if no set is valid, "
+        "or if the treatment cannot affect the outcome."
+    )
+    minimal_sets: list[list[str]] = Field(
+        description="Valid sets with no valid subset. `[[]]` means that none is needed."
+    )
+    truncated: bool = Field(description="Whether there are more minimal sets than are listed.")
+    explanation: str = Field(description="The finding, in plain words.")
+
+
+class Position(Model):
+    """A node's centre, in points. Labels of 12 points fit without overlap."""
+
+    x: float = Field(ge=-1e7, le=1e7, description="Grows to the right.")
+    y: float = Field(ge=-1e7, le=1e7, description="Grows downwards.")
+
+
+class LayoutRequest(Model):
+    """Graphs to be drawn side by side."""
+
+    model_config = example(graphs=[EXAMPLE_GRAPH])
+
+    graphs: list[GraphInput] = Field(
+        min_length=1, fail_fast=True, description="Their nodes may differ."
+    )
+
+
+class Layout(Model):
+    """One place for each variable, the same in every graph."""
+
+    positions: dict[str, Position] = Field(description="By name.")
+
+
+class ExportRequest(Model):
+    """A graph, and the file format wanted."""
+
+    model_config = example(graph=EXAMPLE_GRAPH, format="svg")
+
+    graph: GraphInput = Field(description="Drawings show its edges' `strength`, if they have one.")
+    format: ExportFormat = Field(description="The file's format.")
+    positions: dict[Name, Position] | None = Field(
+        None, description="From `/v1/graphs/layout`, for the formats that can hold them."
+    )
