@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.arrays import Bools, Ints
+from core.arrays import Ints
 from core.context import Context
 from core.search.boss.families import Families, new_families
 from core.search.boss.memo import new_memo

@@ -5,8 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.jit import inlined, inner
-from core.search.boss.memo import NONE, Memo, best_improver, look_up, useless_parent
+from core.jit import inlined
+from core.search.boss.memo import (
+    COST,
+    END,
+    NONE,
+    OFFERS,
+    Memo,
+    best_improver,
+    look_up,
+    useless_parent,
+    variable_of,
+)
 from core.stats.interface import Score
 
 # Two rows after the variables' own hold trial families.
@@ -61,7 +71,7 @@ def toggle(families: Families, memo: Memo, row: int, u: int) -> None:
         families.size[row] = size + 1
 
 
-@inner
+@inlined
 def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit: int) -> float:
     """Grow and shrink v's parents among the variables before `limit`. Return the change in cost."""
     cost = np.inf
@@ -69,7 +79,7 @@ def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit:
         parents = families.parents[row, : families.size[row]]
         at = look_up(memo, score, families.key[row], v, parents)
         # Only rounding error can fail to lower the cost, and it must not make us go in circles.
-        has_fallen, cost = memo.entries[at]["cost"] < cost, memo.entries[at]["cost"]
+        has_fallen, cost = memo.numbers[at + COST] < cost, memo.numbers[at + COST]
         u = best_improver(memo, at, families.position, limit)
         if u == NONE:
             u = useless_parent(memo, score, at, v, parents)
@@ -81,8 +91,8 @@ def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit:
         sensitive[:] = False
         for u in parents:
             sensitive[u] = True
-        for i in range(memo.entries[at]["first"], memo.entries[at]["last"]):
-            sensitive[memo.improvers[i]["variable"]] = True
+        for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
+            sensitive[variable_of(offer)] = True
     change: float = cost - families.cost[row]
     families.cost[row] = cost
     return change

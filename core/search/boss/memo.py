@@ -14,11 +14,9 @@ from core.graph.constraints import Constraints
 from core.jit import inlined, inner
 from core.stats.interface import Score, additions, cost, removals
 
-# A family's key, its cost, its range of `Memo.improvers`, and the parent best removed.
-ENTRY = np.dtype(
-    [("key", "i8"), ("cost", "f8"), ("first", "i4"), ("last", "i4"), ("useless", "i4")], align=True
-)
-IMPROVER = np.dtype([("merit", "f4"), ("variable", "i4")], align=True)
+# An entry is a run of cells: the family's key and cost, the parent best removed, where the run
+# ends, and then an offer from each variable that would lower the cost by joining.
+KEY, COST, USELESS, END, OFFERS = range(5)
 NONE, UNKNOWN = -1, -2
 # Stands in for an undefined cost, so that differences of costs stay numbers.
 _WORST = 1e15
@@ -30,86 +28,92 @@ class Memo(NamedTuple):
     max_parents: int
     # A family's key is the exclusive or of random words: row 0 for the child, row 1 for parents.
     words: Ints
-    # Open addressing by key; the key 0 marks a free cell.
-    entries: NDArray[np.void]
-    # The variables that would lower each family's cost by joining it.
-    improvers: NDArray[np.void]
-    # How many entries and improvers are in use.
+    # Where each entry starts, by open addressing on its key; 0 is a free slot.
+    table: NDArray[np.int32]
+    cells: Ints
+    # The same cells, read as numbers.
+    numbers: Floats
+    # How many entries there are, and where the next one starts.
     used: Ints
     merit: Floats
 
 
 def new_memo(constraints: Constraints, rank: Ints, max_parents: int) -> Memo:
     p = len(rank)
-    size = 1 << min((p * min(p, 64) * 64).bit_length(), 22)
+    slots = 1 << min((p * min(p, 32) * 160).bit_length(), 22)
     words = np.random.default_rng(0).integers(1, 2**63, (2, p))
-    entries, improvers = np.zeros(size, ENTRY), np.empty(size * min(p, 64) // 4 + p, IMPROVER)
-    used = np.zeros(2, np.int64)
-    return Memo(constraints, rank, max_parents, words, entries, improvers, used, np.empty(p))
+    table, cells = np.zeros(slots, np.int32), np.empty(min(16 * slots, 2**25), np.int64)
+    numbers, used = cells.view(np.float64), np.array([0, 1])
+    return Memo(constraints, rank, max_parents, words, table, cells, numbers, used, np.empty(p))
+
+
+@inlined
+def _offer(memo: Memo, u: int, merit: float) -> int:
+    """One integer that orders variables by merit, to seven digits, and then by name."""
+    bits = np.float32(merit).view(np.int32)
+    return int((np.int64(bits) << 32) | ((0xFFFF - memo.rank[u]) << 16) | u)
+
+
+@inlined
+def variable_of(offer: int) -> int:
+    return offer & 0xFFFF if offer > 0 else NONE
 
 
 @inlined
 def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
-    """The place of the family's entry, valid until the next look-up."""
-    mask = len(memo.entries) - 1
-    at = key & mask
-    while memo.entries[at]["key"] != key:
-        if memo.entries[at]["key"] == 0:
-            return _enter(memo, score, at, key, v, parents)
-        at = (at + 1) & mask
-    return at
+    """Where the family's entry starts. That holds until the next look-up."""
+    mask = len(memo.table) - 1
+    slot = key & mask
+    while memo.table[slot] != 0:
+        if memo.cells[memo.table[slot] + KEY] == key:
+            return int(memo.table[slot])
+        slot = (slot + 1) & mask
+    return _enter(memo, score, slot, key, v, parents)
 
 
 @inner
-def _enter(memo: Memo, score: Score, at: int, key: int, v: int, parents: Ints) -> int:
-    used, merit = memo.used, memo.merit
-    if 2 * used[0] > len(memo.entries) or used[1] + len(merit) > len(memo.improvers):
-        for cell in range(len(memo.entries)):
-            memo.entries[cell]["key"] = 0
-        used[0] = used[1] = 0
-        at = key & (len(memo.entries) - 1)
-    entry = memo.entries[at]
-    entry["key"], entry["useless"] = key, UNKNOWN
-    entry["cost"] = min(cost(score, v, parents), _WORST)
-    entry["first"] = last = used[1]
+def _enter(memo: Memo, score: Score, slot: int, key: int, v: int, parents: Ints) -> int:
+    used, cells, merit = memo.used, memo.cells, memo.merit
+    if 2 * used[0] > len(memo.table) or used[1] + OFFERS + len(merit) > len(cells):
+        memo.table[:] = 0
+        used[0], used[1], slot = 0, 1, key & (len(memo.table) - 1)
+    memo.table[slot] = at = used[1]
+    cells[at + KEY], cells[at + USELESS] = key, UNKNOWN
+    memo.numbers[at + COST] = min(cost(score, v, parents), _WORST)
+    end = at + OFFERS
     if len(parents) < memo.max_parents:
         additions(score, v, parents, merit)
         for u in range(len(merit)):
             if merit[u] > 0 and (not memo.constraints.binding or memo.constraints.allowed[u, v]):
-                memo.improvers[last]["merit"], memo.improvers[last]["variable"] = merit[u], u
-                last += 1
-    entry["last"] = used[1] = last
+                cells[end] = _offer(memo, u, merit[u])
+                end += 1
+    cells[at + END] = used[1] = end
     used[0] += 1
-    return at
+    return int(at)
 
 
 @inlined
 def best_improver(memo: Memo, at: int, position: Ints, limit: int) -> int:
     """The best new parent among the variables before position `limit`, or NONE."""
-    leader, best = NONE, 0.0
-    for i in range(memo.entries[at]["first"], memo.entries[at]["last"]):
-        u, merit = memo.improvers[i]["variable"], memo.improvers[i]["merit"]
-        if position[u] < limit and merit >= best:  # noqa: SIM102
-            if merit > best or memo.rank[u] < memo.rank[leader]:
-                leader, best = u, merit
-    return leader
+    best = 0
+    for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
+        best = max(best, offer * (position[offer & 0xFFFF] < limit))
+    return variable_of(best)
 
 
 @inlined
 def useless_parent(memo: Memo, score: Score, at: int, v: int, parents: Ints) -> int:
     """The parent whose removal lowers the cost most, or NONE."""
-    if memo.entries[at]["useless"] == UNKNOWN:
-        memo.entries[at]["useless"] = _find_useless(memo, score, v, parents)
-    return int(memo.entries[at]["useless"])
+    if memo.cells[at + USELESS] == UNKNOWN:
+        memo.cells[at + USELESS] = _find_useless(memo, score, v, parents)
+    return int(memo.cells[at + USELESS])
 
 
 @inner
 def _find_useless(memo: Memo, score: Score, v: int, parents: Ints) -> int:
     removals(score, v, parents, memo.merit)
-    leader, best = NONE, np.float32(0)
+    best = 0
     for i in range(len(parents)):
-        u, merit = parents[i], np.float32(memo.merit[i])
-        if merit > 0 and merit >= best and not memo.constraints.required[u, v]:  # noqa: SIM102
-            if merit > best or memo.rank[u] < memo.rank[leader]:
-                leader, best = u, merit
-    return leader
+        if memo.merit[i] > 0 and not memo.constraints.required[parents[i], v]:
+            best = max(best, _offer(memo, parents[i], memo.merit[i]))
+    return variable_of(best)

@@ -73,14 +73,13 @@ def _slide(
             if memo.constraints.required[v, w] or memo.constraints.required[w, v]:
                 break
             setbacks += 1
-            if sensitive[mover, w]:
-                toggle(families, memo, mover, w)
-                change += refit(families, memo, score, mover, v, position[w] + (step > 0))
-            if sensitive[w, v]:
-                passed = w if for_real else PASSED
-                copy_family(families, passed, w)
-                toggle(families, memo, passed, v)
-                change += refit(families, memo, score, passed, w, position[w])
+            for row, child, other in ((mover, v, w), (w if for_real else PASSED, w, v)):
+                if sensitive[mover if child == v else w, other]:
+                    if row == PASSED:
+                        copy_family(families, PASSED, w)
+                    toggle(families, memo, row, other)
+                    limit = position[w] + (child == v and step > 0)
+                    change += refit(families, memo, score, row, child, limit)
         at += step
         if change < least + slack:
             best, least, setbacks = at, min(change, least), 0

@@ -18,6 +18,7 @@ class GaussianBic(NamedTuple):
     per_parent: float
     # A parent pays for itself when its squared partial correlation is above this.
     threshold: float
+    # The variables last factorised, then -1, and their factor.
     family: Ints
     lower: Floats
     # Row t holds every variable's loading on the t-th parent, net of the earlier parents.
@@ -34,7 +35,7 @@ def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
         n,
         per_parent,
         -math.expm1(-per_parent / n),
-        np.empty(p, np.int64),
+        np.full(p + 1, -1),
         np.empty((p, p)),
         np.empty((p, p)),
         np.empty(p),
@@ -45,14 +46,20 @@ def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
 @inlined
 def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
     """Factorise the parents and then v. Return v's residual variance, or 0 if it is undefined."""
-    size = len(parents)
-    for i in range(size):
-        score.family[i] = parents[i]
-    score.family[size] = v
-    if factorise(score.correlation, score.family[: size + 1], score.lower) <= size:
-        return 0.0
-    variance: float = score.lower[size, size] ** 2
-    return variance
+    size, family, lower = len(parents), score.family, score.lower
+    # A search asks about like families in a row, so the last factor's first rows often serve.
+    shared = 0
+    while shared <= size and family[shared] == (parents[shared] if shared < size else v):
+        shared += 1
+    if shared <= size:
+        for i in range(shared, size):
+            family[i] = parents[i]
+        family[size], family[size + 1] = v, -1
+        factorise(score.correlation, family[: size + 1], lower, shared)
+    for i in range(size + 1):
+        if lower[i, i] == 0:
+            return 0.0
+    return float(1 / lower[size, size] ** 2)
 
 
 @implements(cost, GaussianBic)
@@ -106,7 +113,7 @@ def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
             entry = 1.0 if row == i else 0.0
             for j in range(i, row):
                 entry -= lower[row, j] * column[j]
-            column[row] = entry = entry / lower[row, row]
+            column[row] = entry = entry * lower[row, row]
             coefficient += entry * lower[size, row]
             precision += entry * entry
         explained = coefficient * coefficient / precision

@@ -10,22 +10,18 @@ SINGULAR = 1e-13
 
 
 @inner
-def factorise(correlation: Floats, columns: Ints, lower: Floats) -> int:
-    """Factorise the submatrix on `columns` into `lower`, and return its rank.
+def factorise(correlation: Floats, columns: Ints, lower: Floats, first: int) -> None:
+    """Factorise the submatrix on `columns` into `lower`, whose rows before `first` are done.
 
-    A column that the earlier ones determine gets zeros on and below the diagonal, and so
-    drops out.
+    The diagonal is stored inverted. A column that the earlier ones determine gets a zero there,
+    and so drops out.
     """
-    rank = 0
-    for i in range(len(columns)):
-        variance = 1.0
-        for j in range(i):
+    for i in range(first, len(columns)):
+        for j in range(i + 1):
             entry = correlation[columns[i], columns[j]]
             for t in range(j):
                 entry -= lower[i, t] * lower[j, t]
-            entry = entry / lower[j, j] if lower[j, j] > 0 else 0.0
-            lower[i, j] = entry
-            variance -= entry * entry
-        lower[i, i] = math.sqrt(variance) if variance > SINGULAR else 0.0
-        rank += variance > SINGULAR
-    return rank
+            if j < i:
+                lower[i, j] = entry * lower[j, j]
+            else:
+                lower[i, i] = 1 / math.sqrt(entry) if entry > SINGULAR else 0.0

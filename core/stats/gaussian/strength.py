@@ -45,7 +45,7 @@ def _strengths(
                         columns[size] = column
                         size += 1
         columns[size], columns[size + 1] = offsets[a], offsets[b]
-        factorise(correlation, columns[: size + 2], lower)
-        shared, own = lower[size + 1, size], lower[size + 1, size + 1]
-        if lower[size, size] > 0 and own > 0:
-            out[row] = shared / math.sqrt(shared * shared + own * own)
+        factorise(correlation, columns[: size + 2], lower, 0)
+        if lower[size, size] > 0 and lower[size + 1, size + 1] > 0:
+            ratio = lower[size + 1, size] * lower[size + 1, size + 1]
+            out[row] = ratio / math.sqrt(1 + ratio * ratio)
