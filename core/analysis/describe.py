@@ -65,7 +65,7 @@ def bic(graph: Pdag, sample: Sample) -> float | None:
     dag = extension(graph)
     if dag is None:
         return None
-    spec = registry.find_score(registry.AUTO_SCORES[sample.reading], sample)
+    spec = registry.SCORES[registry.AUTO_SCORES[sample.reading]]
     total = cost_of_dag(spec.build(sample.statistics, 1.0), dag, np.empty_like(dag.degree))
     return total if math.isfinite(total) else None
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from core.context import Context
@@ -20,7 +20,9 @@ from core.stats import registry
 
 
 def reading_of(method: Method) -> Reading:
-    return registry.READINGS[method.test if isinstance(method, PC) else method.score]
+    if isinstance(method, PC):
+        return "auto" if method.test == "auto" else registry.TESTS[method.test].reading
+    return "auto" if method.score == "auto" else registry.SCORES[method.score].reading
 
 
 def check_method(method: Method, knowledge: Knowledge | None, names: list[str]) -> None:
@@ -63,17 +65,15 @@ class Plan:
     problems: Problems
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
-        method, sample = self.method, replace(self.sample, statistics=statistics)
+        method = self.method
         if isinstance(method, PC):
-            test = registry.find_test(method.test, sample)
+            test = registry.TESTS[method.test]
             make_test, budget = partial(test.build, statistics), test.budget(statistics)
             return self.problems.solve(
                 lambda problem: pc(problem, make_test, budget, method, context, keep_sets)
             )
         assert isinstance(method.penalty, float)
-        make_score = partial(
-            registry.find_score(method.score, sample).build, statistics, method.penalty
-        )
+        make_score = partial(registry.SCORES[method.score].build, statistics, method.penalty)
         # pcalg's least gain, and the rounding error of costs that grow with n.
         tolerance = 3e-8 + 1e-12 * statistics.n_score
         search = (

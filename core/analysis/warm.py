@@ -1,5 +1,8 @@
 """Compiling every kernel ahead of the first request."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from core.analysis.discover import discover
@@ -9,10 +12,19 @@ from core.models.discovery import DiscoverRequest
 
 def warm_kernels() -> None:
     """Compile each kernel, or load it from the cache, by running small analyses."""
-    a, b, noise, more = np.random.default_rng(0).standard_normal((4, 300))
-    rows = np.column_stack((a, b, a + b + noise, a + b + noise + more)).tolist()
-    table = {"type": "table", "columns": ["A", "B", "C", "D"], "rows": rows}
-    knowledge = {"required": [{"source": "D", "target": "A"}]}
-    for name in ("pc", "ges", "boss"):
-        request = {"input": table, "method": {"name": name}, "knowledge": knowledge}
+    for request in _requests():
         discover(DiscoverRequest.model_validate(request), Context())
+
+
+def _requests() -> Iterator[dict[str, Any]]:
+    """Each search with each class of test and score."""
+    a, b, noise, more = np.random.default_rng(0).standard_normal((4, 300))
+    numbers = np.column_stack((a, b, a + b + noise, a + b + noise + more))
+    levels = np.digitize(numbers, [-0.5, 0.5])
+    incomplete = [[None, *levels[0, 1:].tolist()], *levels[1:].tolist()]
+    mixed = np.column_stack((levels[:, 0], numbers[:, 1:]))
+    knowledge = {"required": [{"source": "D", "target": "A"}]}
+    for rows in (numbers.tolist(), mixed.tolist(), incomplete):
+        table = {"type": "table", "columns": ["A", "B", "C", "D"], "rows": rows}
+        for name in ("pc", "ges", "boss"):
+            yield {"input": table, "method": {"name": name}, "knowledge": knowledge}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -59,8 +59,11 @@ def _check_resamples(count: int) -> int:
     return count
 
 
+_Item = TypeVar("_Item")
+# A list in a request. It stops at its first fault, or a long one would cost gigabytes of errors.
+Items = Annotated[list[_Item], Field(fail_fast=True)]
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
-Variables = Annotated[list[Name], Field(min_length=1), AfterValidator(_check_variables)]
+Variables = Annotated[Items[Name], Field(min_length=1), AfterValidator(_check_variables)]
 Resamples = Annotated[int, Field(ge=1), AfterValidator(_check_resamples)]
 Seed = Annotated[int, Field(ge=0, lt=2**63, description="The same seed gives the same result.")]
 

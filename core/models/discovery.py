@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from core.models.base import JobRequest, Model, Notice
+from core.models.base import Items, JobRequest, Model, Notice
 from core.models.graph import Conflict, DiscoveredGraph
 from core.models.inputs import Input, MatrixInput, Statement
 from core.models.knowledge import Knowledge
@@ -33,7 +33,7 @@ class DiscoverRequest(JobRequest):
     input: Input = Field(description="The data, or what stands in for it.")
     method: Method = Field(default_factory=lambda: PC(name="pc"), description="PC by default.")
     knowledge: Knowledge | None = Field(None, description="What is already known.")
-    include: list[Extra] = Field(default=[], description="Optional parts of the result.")
+    include: Items[Extra] = Field(default=[], description="Optional parts of the result.")
 
 
 class SeparatingSet(Statement):

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from core.errors import InvalidInput
-from core.models.base import Model, Name, Variables, check_known
+from core.models.base import Items, Model, Name, Variables, check_known
 
 GraphKind = Literal["cpdag", "mpdag", "dag", "pdag"]
 EdgeType = Literal["directed", "undirected"]
@@ -78,7 +78,7 @@ class GraphInput(Model):
 
     kind: GraphKind | None = Field(None, description="Ignored; it is worked out again.")
     nodes: Variables = Field(description="Every variable, isolated ones too.")
-    edges: list[DiscoveredEdge] = Field(description="Each adjacent pair once.")
+    edges: Items[DiscoveredEdge] = Field(description="Each adjacent pair once.")
 
     @model_validator(mode="after")
     def _edges_join_distinct_nodes_once(self) -> Self:

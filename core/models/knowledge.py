@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict, Field, NonNegativeInt
 
-from core.models.base import Model, Name
+from core.models.base import Items, Model, Name
 
 
 class Arrow(Model):
@@ -23,18 +23,18 @@ class Knowledge(Model):
         }
     )
 
-    tiers: list[list[Name]] = Field(
+    tiers: Items[Items[Name]] = Field(
         default=[],
         description="Groups in time order: no arrow points to an earlier tier. "
         "A variable in no tier is free.",
     )
-    forbid_within_tiers: list[NonNegativeInt] = Field(
+    forbid_within_tiers: Items[NonNegativeInt] = Field(
         default=[], description="Tiers, counted from 0, whose members are not adjacent."
     )
-    required: list[Arrow] = Field(default=[], description="Arrows that must be present.")
-    forbidden: list[Arrow] = Field(
+    required: Items[Arrow] = Field(default=[], description="Arrows that must be present.")
+    forbidden: Items[Arrow] = Field(
         default=[], description="Arrows that must be absent; the opposite arrow stays possible."
     )
-    nonadjacent: list[tuple[Name, Name]] = Field(
+    nonadjacent: Items[tuple[Name, Name]] = Field(
         default=[], description="Pairs with no edge in either direction."
     )

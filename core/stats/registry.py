@@ -1,22 +1,39 @@
 """Which test or score serves each name in a method."""
 
 from core.data.moments import Moments
-from core.data.sample import Reading, Sample
-from core.stats import gaussian
+from core.data.sample import Reading
+from core.stats import discrete, gaussian, pooled
 from core.stats.interface import ScoreSpec, TestSpec
 
-# How each name wants the columns read.
-READINGS: dict[str, Reading] = {
-    "auto": "auto",
-    "fisher_z": "continuous",
-    "spearman": "ranks",
-    "g2": "categories",
-    "chi2": "categories",
-    "mixed": "mixed",
-    "gaussian": "continuous",
-    "discrete": "categories",
-    "bdeu": "categories",
+
+def _test_on_moments(reading: Reading) -> TestSpec:
+    """The plain test is a quicker special case of the pooled one, and serves wherever it can."""
+
+    def chosen(moments: Moments) -> TestSpec:
+        return gaussian.TEST if moments.suits_plain_test else pooled.TEST
+
+    return TestSpec(reading, lambda m: chosen(m).build(m), lambda m: chosen(m).budget(m))
+
+
+def _score_on_moments(reading: Reading) -> ScoreSpec:
+    def chosen(moments: Moments) -> ScoreSpec:
+        return gaussian.SCORE if moments.suits_plain_score else pooled.SCORE
+
+    return ScoreSpec(reading, lambda m, penalty: chosen(m).build(m, penalty))
+
+
+TESTS = {
+    "fisher_z": _test_on_moments("continuous"),
+    "spearman": _test_on_moments("ranks"),
+    "mixed": _test_on_moments("mixed"),
+    **discrete.TESTS,
 }
+SCORES = {
+    "gaussian": _score_on_moments("continuous"),
+    "mixed": _score_on_moments("mixed"),
+    **discrete.SCORES,
+}
+
 # What `auto` becomes once the columns have been read.
 AUTO_TESTS = {"continuous": "fisher_z", "ranks": "spearman", "categories": "g2", "mixed": "mixed"}
 AUTO_SCORES = {
@@ -25,29 +42,3 @@ AUTO_SCORES = {
     "categories": "discrete",
     "mixed": "mixed",
 }
-
-
-def find_test(name: str, sample: Sample) -> TestSpec:
-    statistics = sample.statistics
-    if not isinstance(statistics, Moments):
-        from core.stats import discrete
-
-        return discrete.TESTS[name]
-    if statistics.suits_plain_test:
-        return gaussian.TEST
-    from core.stats import pooled
-
-    return pooled.TEST
-
-
-def find_score(name: str, sample: Sample) -> ScoreSpec:
-    statistics = sample.statistics
-    if not isinstance(statistics, Moments):
-        from core.stats import discrete
-
-        return discrete.SCORES[name]
-    if statistics.suits_plain_score:
-        return gaussian.SCORE
-    from core.stats import pooled
-
-    return pooled.SCORE

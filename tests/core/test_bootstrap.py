@@ -1,0 +1,83 @@
+"""The bootstrap's shares and consensus."""
+
+import numpy as np
+import pytest
+
+from core.analysis.bootstrap import bootstrap
+from core.analysis.consensus import consensus
+from core.context import Context
+from core.data.files import read_file
+from core.graph.constraints import constraints_from
+from core.graph.named import from_model
+from core.models.datasets import ReadOptions
+from core.models.knowledge import Knowledge
+from core.models.stability import BootstrapRequest
+from core.search.problem import Problem
+from tests.brute_force import arrows_of, is_acyclic
+from tests.cases import marks, shared_file
+from tests.core.test_knowledge import arrows, assert_honours, random_knowledge
+from tests.searching import mixing, random_weights, run
+
+
+def table(seed=0):
+    rng = np.random.default_rng(seed)
+    rows = rng.standard_normal((150, 7)) @ mixing(random_weights(rng, 7, 0.5))
+    return {"type": "table", "columns": [*"ABCDEFG"], "rows": rows.tolist()}
+
+
+@pytest.mark.parametrize("scheme", ["rows", "subsample", "parametric"])
+@pytest.mark.parametrize("name", ["pc", "ges", "boss"])
+def test_shares_add_up_and_the_consensus_is_their_acyclic_top(name, scheme):
+    request = BootstrapRequest(input=table(), method={"name": name}, resamples=30, scheme=scheme)
+    result = bootstrap(request, Context())
+    assert (result.scheme, result.resamples, result.failed_resamples) == (scheme, 30, 0)
+    assert result.graph == run(table(), name).graph
+    assert any(0 < pair.adjacent < 1 for pair in result.pairs)
+    for pair in result.pairs:
+        assert pair.forward + pair.backward + pair.undirected == pytest.approx(pair.adjacent)
+    frequent = {frozenset((p.source, p.target)) for p in result.pairs if p.adjacent >= 0.5}
+    assert set(map(frozenset, marks(result.consensus))) == frequent
+    assert is_acyclic(arrows_of(from_model(result.consensus).marks))
+
+
+def test_the_seed_alone_decides_the_answer():
+    request = BootstrapRequest(input=table(), resamples=20, seed=7)
+    outcomes = [bootstrap.start(request, Context())(index) for index in reversed(range(20))]
+    assert bootstrap.merge(request, outcomes[::-1], Context()) == bootstrap(request, Context())
+    reseeded = request.model_copy(update={"seed": 8})
+    assert bootstrap(reseeded, Context()).pairs != bootstrap(request, Context()).pairs
+
+
+@pytest.mark.parametrize("name", ["pc", "ges", "boss"])
+def test_knowledge_holds_in_every_resample(name):
+    for seed in range(5):
+        knowledge = random_knowledge(np.random.default_rng(seed), [*"ABCDEFG"])
+        request = {"input": table(seed), "method": {"name": name}, "knowledge": knowledge}
+        result = bootstrap(BootstrapRequest(**request, resamples=10, threshold=0.1), Context())
+        seen = {(p.source, p.target) for p in result.pairs if p.forward or p.undirected}
+        seen |= {(p.target, p.source) for p in result.pairs if p.backward or p.undirected}
+        assert_honours(seen, knowledge)
+        assert_honours(marks(result.consensus), knowledge)
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "weakest"), [([], [True, True]), (["BA", "CB", "AC"], [False, False])]
+)
+def test_a_cycles_least_frequent_arrow_gives_way(forbidden, weakest):
+    names = [*"ABC"]
+    problem = Problem(names, constraints_from(Knowledge(forbidden=arrows(*forbidden)), names))
+    pairs, counts = np.array([[0, 1], [1, 2], [0, 2]]), np.array([[9, 0, 0], [8, 0, 0], [0, 7, 0]])
+    found = consensus(pairs, counts, problem).marks
+    assert np.argwhere(arrows_of(found)).tolist() == [[0, 1], [1, 2]]
+    assert [found[0, 2], found[2, 0]] == weakest
+
+
+def test_the_weighted_pisa_analysis():
+    context = Context()
+    dataset, _ = read_file(shared_file("data/pisa_usa2022.csv"), ReadOptions())
+    source = {"type": "dataset", "id": context.datasets.save(dataset), "weights": "W"}
+    pc = run(source, "pc", context=context, test="fisher_z", alpha=0.05)
+    ges = run(source, "ges", context=context, score="gaussian")
+    assert pc.sample.n_eff == pytest.approx(3480.7, abs=0.05)
+    assert len(pc.graph.edges) == 9
+    assert set(map(frozenset, marks(pc.graph))) == set(map(frozenset, marks(ges.graph)))
