@@ -25,7 +25,7 @@ def colliders_of(marks):
 
 
 def extensions_of(marks, colliders=None):
-    """Every DAG with the graph's skeleton and arrows, and just these colliders: by default its own."""
+    """Every DAG with the graph's skeleton and arrows, and just these colliders, or its own."""
     colliders = colliders_of(marks) if colliders is None else colliders
     lines = np.argwhere(np.triu(marks & marks.T)).tolist()
     for flips in product((1, -1), repeat=len(lines)):

@@ -9,7 +9,7 @@ from core.arrays import Floats, Ints
 from core.context import Context
 from core.data.moments import Moments
 from core.data.sample import Sample
-from core.graph.equivalence import extension, kind_of
+from core.graph.equivalence import kind_of
 from core.graph.named import EDGE_TYPES
 from core.graph.pdag import Pdag, edge_list
 from core.graph.triples import are_colliders, unshielded_triples
@@ -17,7 +17,7 @@ from core.models.discovery import SeparatingSet
 from core.models.graph import DiscoveredGraph, GraphKind, Reason
 from core.search.problem import Found, Problem, Separations
 from core.stats import registry
-from core.stats.fit import cost_of_dag
+from core.stats.fit import cost_of_class
 from core.stats.gaussian.strength import strengths
 
 _REASONS: tuple[Reason | None, ...] = (None, "propagated", "consistency", "collider", "knowledge")
@@ -62,11 +62,8 @@ def kind_found(graph: Pdag, problem: Problem, is_class: bool) -> GraphKind:
 
 
 def bic(graph: Pdag, sample: Sample) -> float | None:
-    dag = extension(graph)
-    if dag is None:
-        return None
     spec = registry.SCORES[registry.AUTO_SCORES[sample.reading]]
-    total = cost_of_dag(spec.build(sample.statistics, 1.0), dag, np.empty_like(dag.degree))
+    total = cost_of_class(spec.build(sample.statistics, 1.0), graph)
     return total if math.isfinite(total) else None
 
 

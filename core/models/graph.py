@@ -106,6 +106,7 @@ class Conflict(Model):
         "collider_forced",
         "oriented_both_ways",
         "required_edge_unsupported",
+        "excluded_edge_supported",
         "edge_removed",
         "edge_added",
         "arrow_overruled",

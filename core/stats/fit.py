@@ -1,14 +1,24 @@
-"""How well a whole DAG fits."""
+"""How well a whole graph fits."""
+
+import math
+
+import numpy as np
 
 from core.arrays import Ints
+from core.graph.equivalence import extension
 from core.graph.pdag import Pdag, parents_of
 from core.jit import kernel
 from core.stats.interface import Score, cost
 
 
+def cost_of_class(score: Score, graph: Pdag) -> float:
+    """The cost of the graph's members less the empty graph's. NaN if it extends to no DAG."""
+    dag = extension(graph)
+    return math.nan if dag is None else _cost_of_dag(score, dag, np.empty_like(dag.degree))
+
+
 @kernel
-def cost_of_dag(score: Score, dag: Pdag, parents: Ints) -> float:
-    """The DAG's cost less the empty graph's. `parents` is scratch, a cell for each variable."""
+def _cost_of_dag(score: Score, dag: Pdag, parents: Ints) -> float:
     total = 0.0
     for v in range(len(dag.degree)):
         for size, sign in ((parents_of(dag, v, parents), 1.0), (0, -1.0)):

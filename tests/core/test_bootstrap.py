@@ -14,7 +14,7 @@ from core.models.knowledge import Knowledge
 from core.models.stability import BootstrapRequest
 from core.search.problem import Problem
 from tests.brute_force import arrows_of, is_acyclic
-from tests.cases import marks, shared_file
+from tests.cases import cases, marks, shared_file
 from tests.core.test_knowledge import arrows, assert_honours, random_knowledge
 from tests.searching import mixing, random_weights, run
 
@@ -76,8 +76,15 @@ def test_the_weighted_pisa_analysis():
     context = Context()
     dataset, _ = read_file(shared_file("data/pisa_usa2022.csv"), ReadOptions())
     source = {"type": "dataset", "id": context.datasets.save(dataset), "weights": "W"}
-    pc = run(source, "pc", context=context, test="fisher_z", alpha=0.05)
+    pc = run(source, "pc", context=context, test="fisher_z")
     ges = run(source, "ges", context=context, score="gaussian")
     assert pc.sample.n_eff == pytest.approx(3480.7, abs=0.05)
     assert len(pc.graph.edges) == 9
     assert set(map(frozenset, marks(pc.graph))) == set(map(frozenset, marks(ges.graph)))
+    request = BootstrapRequest(input=source, method=pc.method, resamples=1000)
+    shares = {(p.source, p.target): p.adjacent for p in bootstrap(request, context).pairs}
+    case = cases("gaussian")["pisa_usa2022"]
+    for pair in case["bootstrap"]["skeleton_frequencies"]:
+        share = shares.get(tuple(pair["edge"]), 0)
+        error = np.sqrt((share * (1 - share) + 0.005) * (1 / 200 + 1 / 1000))
+        assert share == pytest.approx(pair["frequency"], abs=3 * error), pair

@@ -153,6 +153,15 @@ def test_a_required_edge_that_the_data_deny_is_a_conflict(name):
     ]
 
 
+@pytest.mark.parametrize("name", ["pc", "ges", "boss"])
+def test_tiers_against_a_collider_are_a_conflict(name):
+    source = covariance_input(np.array([[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]]), 500, [*"ABC"])
+    assert run(source, name, {"tiers": [["A", "B"], ["C"]]}).conflicts == []
+    conflicts = run(source, name, {"tiers": [["C"], ["A", "B"]]}).conflicts
+    expected = [[*"ACB"]] if name == "pc" else [[*"AC"], [*"BC"]]
+    assert [conflict.variables for conflict in conflicts] == expected
+
+
 def test_a_cycle_of_forced_arrows_loses_its_weakest_edge():
     source = covariance_input(
         np.array([[1, 0.6, 0.5], [0.6, 1, 0.55], [0.5, 0.55, 1]]), 5000, [*"ABC"]

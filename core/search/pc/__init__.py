@@ -15,14 +15,19 @@ from core.graph.pdag import Pdag, edge_list, from_marks
 from core.graph.triples import are_colliders
 from core.models.graph import Conflict
 from core.models.methods import PC
+from core.search.conflicts import conflicts
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
-from core.search.pc.conflicts import TRUNCATED, conflicts
 from core.search.pc.skeleton import find_skeleton
 from core.search.pc.subsets import Rules, Testers
 from core.search.pc.valid import orient_to_dag
 from core.search.problem import Evidence, Found, Problem, Separations
 from core.stats.interface import Test
+
+_TRUNCATED = (
+    "Too many subsets surround {}, so only the strongest neighbours were conditioned on, and some "
+    "edges may be spurious. A hidden common cause can do this. `exhaustive` tries every subset."
+)
 
 
 def pc(
@@ -66,7 +71,7 @@ def pc(
         is_class=method.colliders == "max_p",
         evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
         conflicts=clashes + orienter.conflicts,
-        warnings=problem.truncation(rules.truncated, TRUNCATED),
+        warnings=problem.truncation(rules.truncated, _TRUNCATED),
     )
 
 
