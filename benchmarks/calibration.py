@@ -22,12 +22,12 @@ from core.models.inputs import DatasetInput
 from core.stats import registry
 from core.stats.interface import Test, dependence, z_value
 
-ALPHA = 0.01
+CRITICAL = -ndtri(0.01 / 2)
 N = 1000
 CLUSTERS, CLUSTER_SIZE, INTRACLASS = 150, 25, 0.3
 NAMES = "ZXYUV"
-# X and U; X and Y given Z; X and V given Z.
-QUESTIONS = [(1, 3, []), (1, 2, [0]), (1, 4, [0])]
+# Two variables, and then those conditioned on. The last is the false independence.
+QUESTIONS = ["XU", "XYZ", "XVZ"]
 
 Columns = dict[str, Floats]
 Random = np.random.Generator
@@ -170,27 +170,31 @@ def _deviate(test: Test, x: int, given: Ints, target: Ints, out: Floats) -> floa
     return z_value(test, out[0], len(given))
 
 
-def _sample(case: Case, random: Random) -> Sample:
-    columns, options = case.sampling(case.population, random)
-    if case.population.is_ordinal:
-        options["types"] = dict.fromkeys(NAMES, "ordinal")
+def sample_of(columns: Columns, test: str, **options: Any) -> Sample:
     context = Context().nested()
     table = Table.from_numbers(list(columns), np.array(list(columns.values())).T)
     source = DatasetInput(type="dataset", id=context.datasets.save(table), **options)
-    return reduce(source, registry.READINGS[case.test], context)
+    return reduce(source, registry.READINGS[test], context)
+
+
+def deviate(sample: Sample, test: str, question: str) -> float:
+    x, y, *given = map(sample.names.index, question)
+    built = registry.find_test(test, sample).build(sample.statistics)
+    return _deviate(built, x, np.array(given, np.int64), np.array([y]), np.empty(1))
 
 
 def rejection_rates(case: Case, replications: int, seed: int = 0) -> Floats:
     """The share of rejections for each of the QUESTIONS."""
     label = f"{case.test} {case.population.label} {case.sampling.__name__}"
     random = np.random.default_rng([seed, zlib.crc32(label.encode())])
-    deviates = np.empty((replications, len(QUESTIONS)))
-    for row in deviates:
-        sample = _sample(case, random)
-        test = registry.find_test(case.test, sample).build(sample.statistics)
-        for i, (x, y, given) in enumerate(QUESTIONS):
-            row[i] = _deviate(test, x, np.array(given, np.int64), np.array([y]), np.empty(1))
-    return (deviates > -ndtri(ALPHA / 2)).mean(axis=0)
+    rejections = np.zeros(len(QUESTIONS))
+    for _ in range(replications):
+        columns, options = case.sampling(case.population, random)
+        if case.population.is_ordinal:
+            options["types"] = dict.fromkeys(NAMES, "ordinal")
+        sample = sample_of(columns, case.test, **options)
+        rejections += [deviate(sample, case.test, question) > CRITICAL for question in QUESTIONS]
+    return rejections / replications
 
 
 def main() -> None:

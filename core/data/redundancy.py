@@ -121,7 +121,9 @@ def check_exact_collinearity(correlation: Floats, names: list[str]) -> Floats:
     unexplained = 1 / np.abs(precision.diagonal())
     if unexplained.min() < EXACT:
         check_duplicates(correlation, names)
-        refuse_collinear(names, np.flatnonzero(unexplained < 1e-8))
+        # Only the jitter keeps these columns' precision finite, so more of it lowers that.
+        lowered = _precision(correlation, 100 * JITTER).diagonal() * unexplained < 0.5
+        refuse_collinear(names, np.flatnonzero(lowered | (unexplained < EXACT)))
     return precision
 
 
@@ -166,8 +168,8 @@ def _check_incomplete_measurements(
         _check_measurements(part, correlation, scale, [names[v] for v in sorted(suspects)])
 
 
-def _precision(correlation: Floats) -> Floats:
-    return np.asarray(np.linalg.inv(correlation + JITTER * np.eye(len(correlation))), np.float64)
+def _precision(correlation: Floats, jitter: float = JITTER) -> Floats:
+    return np.asarray(np.linalg.inv(correlation + jitter * np.eye(len(correlation))), np.float64)
 
 
 def _check_rounded_collinearity(

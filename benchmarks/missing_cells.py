@@ -1,0 +1,96 @@
+"""Ways to handle missing cells: their error rates, and the graphs they give.
+
+Run it with `python -m benchmarks.missing_cells`.
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks import calibration
+from benchmarks.calibration import Columns, deviate, sample_of
+from core.analysis.plan import make_plan
+from core.arrays import Floats
+from core.context import Context
+from core.data.moments import Moments
+from core.data.sample import Sample
+from core.models.methods import BOSS, GES, PC, Method
+
+P, DEGREE, N, SHARE_MISSING = 50, 3, 2000, 0.05
+SEARCHES: list[Method] = [PC(name="pc"), GES(name="ges"), BOSS(name="boss")]
+
+
+def _test_wise_deletion(columns: Columns, used: list[str]) -> Sample:
+    return sample_of(columns, "fisher_z", variables=used, missing="complete_cases")
+
+
+def _em_alone(columns: Columns, used: list[str]) -> Sample:
+    sample = sample_of(columns, "fisher_z")
+    assert isinstance(sample.statistics, Moments)
+    return replace(sample, statistics=replace(sample.statistics, stack=None))
+
+
+HANDLINGS: dict[str, Callable[[Columns, list[str]], Sample]] = {
+    "complete cases": lambda columns, _: sample_of(columns, "fisher_z", missing="complete_cases"),
+    "test-wise deletion": _test_wise_deletion,
+    "EM, tested at n": _em_alone,
+    "EM with imputations (`auto`)": lambda columns, _: sample_of(columns, "fisher_z"),
+}
+
+
+def _heavily_missing(random: np.random.Generator) -> Columns:
+    """X is missing in half the rows, mostly where Y and U are high."""
+    columns, _ = calibration.simple(calibration.NORMAL, random)
+    columns["X"][columns["Y"] + columns["U"] + random.standard_normal(calibration.N) > 0] = np.nan
+    return columns
+
+
+def rejection_rates(handling: str, replications: int) -> Floats:
+    random = np.random.default_rng(0)
+    rejections = np.zeros(len(calibration.QUESTIONS))
+    for _ in range(replications):
+        columns = _heavily_missing(random)
+        for i, names in enumerate(calibration.QUESTIONS):
+            sample = HANDLINGS[handling](columns, list(names))
+            rejections[i] += deviate(sample, "fisher_z", names) > calibration.CRITICAL
+    return rejections / replications
+
+
+def adjacency_errors(seed: int) -> Floats:
+    """For each search: with no cell missing, with complete cases, and with `auto`."""
+    random = np.random.default_rng(seed)
+    sizes = random.uniform(0.25, 1, (P, P)) * random.choice([-1, 1], (P, P))
+    weights = np.triu(sizes * (random.random((P, P)) < DEGREE / (P - 1)), 1)
+    full = (random.standard_normal((N, P)) @ np.linalg.inv(np.eye(P) - weights)).T
+    holed = np.where(random.random(full.shape) < SHARE_MISSING, np.nan, full)
+    names = [f"V{v}" for v in random.permutation(P)]
+    errors = np.empty((3, len(SEARCHES)))
+    for i, (values, missing) in enumerate(
+        [(full, "auto"), (holed, "complete_cases"), (holed, "auto")]
+    ):
+        sample = sample_of(dict(zip(names, values, strict=True)), "auto", missing=missing)
+        for j, method in enumerate(SEARCHES):
+            marks = make_plan(sample, method, None).search(sample.statistics, Context()).graph.marks
+            errors[i, j] = np.count_nonzero(np.triu(marks | marks.T) != (weights != 0))
+    return errors
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--replications", type=int, default=1500)
+    parser.add_argument("--graphs", type=int, default=20)
+    options = parser.parse_args()
+    print("| Handling | Marginal | Conditional | Power |\n|---|--:|--:|--:|")
+    for handling in HANDLINGS:
+        marginal, conditional, power = rejection_rates(handling, options.replications)
+        print(f"| {handling} | {marginal:.1%} | {conditional:.1%} | {power:.0%} |", flush=True)
+    print("\n| Data | PC | GES | boss |\n|---|--:|--:|--:|")
+    errors = np.mean([adjacency_errors(seed) for seed in range(options.graphs)], axis=0)
+    for label, row in zip(("nothing missing", "`complete_cases`", "`auto`"), errors, strict=True):
+        print(f"| {label} | " + " | ".join(f"{mean:.1f}" for mean in row) + " |")
+
+
+if __name__ == "__main__":
+    main()
