@@ -61,15 +61,17 @@ class Counts:
 
     def row_totals(self, power: int) -> Floats:
         """For every row of `codes`, its weight to a power, times how often it is held."""
-        totals = np.ones(self.codes.shape[1] // self.draws) if self.times is None else self.times
+        totals = np.ones((self.draws, self.codes.shape[1] // self.draws))
+        if self.times is not None:
+            totals *= self.times
         if self.weights is not None:
-            totals = totals * self.weights**power
-        return np.tile(totals, self.draws)
+            totals *= self.weights**power
+        return totals.reshape(-1)
 
 
 def are_common(counts: Floats) -> Bools:
     """A rare level has a handful of rows, and in a small sample far less than an even share."""
-    return (counts > HANDFUL) | (counts >= counts.mean() / 4)
+    return np.logical_or(counts > HANDFUL, counts >= float(counts.mean()) / 4)
 
 
 def count(rows: Rows) -> Counts:
@@ -82,7 +84,7 @@ def count(rows: Rows) -> Counts:
         codes[v], levels[v], has_rare = _recode(values, draws, name)
         if has_rare:
             rare.append(v)
-    weights = rows.weights
+    weights = rows.weights if rows.weights is not None and np.ptp(rows.weights) else None
     n_eff = float(n if weights is None else weights.sum() ** 2 / (weights @ weights))
     counts = Counts(rows.names, codes, levels, n_eff, n_eff, draws, weights, rare=rare)
     if rows.replicates is None:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from core.stats.discrete.imputation import table_score
 from core.stats.discrete.independence import table_test, work_budget
-from core.stats.discrete.score import table_score
 from core.stats.interface import ScoreSpec, TestSpec
 
 TESTS = {

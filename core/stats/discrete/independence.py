@@ -84,9 +84,11 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
     for i, y in enumerate(targets):
         sums = _add_strata(test, strata, x, y, levels[CONSTANT])
         room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
+        # An estimated variance grows with the dependence, which is no sign of sparseness.
+        deviation = math.sqrt(min(sums.variance, 2 * sums.mean))
         if levels[x] == 1 or levels[y] == 1:
             out[i] = 0.0
-        elif sums.variance < 1e-9 or sums.ceiling - sums.mean < room * math.sqrt(sums.variance):
+        elif deviation < 1e-4 or sums.ceiling - sums.mean < room * deviation:
             out[i] = np.inf
         else:
             out[i] = _deviate(test, sums, max(sums.g_squared - out[i], 0.0) if draws > 1 else 0.0)

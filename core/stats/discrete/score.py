@@ -1,92 +1,121 @@
-"""Scores on data with gaps.
+"""The cost of a variable given its parents, by BIC or BDeu, on data without gaps."""
 
-Costs compare only on the same rows, and a gap read as a level would let a parent's own parents
-stand in for it. So the gaps are filled several times, and all versions are counted together.
-"""
-
-from dataclasses import replace
-from weakref import WeakKeyDictionary
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Bytes, Floats, Ints
-from core.data.counts import MISSING, Counts
-from core.jit import kernel
-from core.stats.discrete.family import TableScore, complete_score, rank_additions
+from core.arrays import Floats, Ints
+from core.data.counts import Counts
+from core.jit import implements, inlined, inner
+from core.stats.discrete.tally import (
+    CONSTANT,
+    WEIGHT,
+    Strata,
+    Tally,
+    cross,
+    new_tally,
+    shared_data,
+    stratify,
+    x_log_x,
+)
+from core.stats.interface import additions, cost
 
-_IMPUTATIONS = 4
-_SWEEPS_TO_SETTLE = 3
-# A predictor too many costs an imputation less than one too few, so BIC is halved.
-_PENALTY = 0.5
-_MOST_PREDICTORS = 8
-# Each thread of a search builds a score of its own, and they share the filled data.
-_FILLED: WeakKeyDictionary[Counts, Counts] = WeakKeyDictionary()
-
-
-def table_score(counts: Counts, penalty: float, is_bdeu: bool) -> TableScore:
-    if not counts.has_gaps.any():
-        return complete_score(counts, penalty, is_bdeu)
-    if counts not in _FILLED:
-        _FILLED[counts] = _imputed(counts)
-    return complete_score(_FILLED[counts], penalty, is_bdeu)
+# BDeu's equivalent sample size.
+_PRIOR_ROWS = 1.0
 
 
-def _imputed(counts: Counts) -> Counts:
-    """Chained equations: draw each variable's gaps in turn from a table of its best predictors."""
-    # Names, not positions, fix the order of the draws.
-    by_name = np.argsort(counts.names)
-    gappy = by_name[counts.has_gaps[by_name]].tolist()
-    codes, weights, random = counts.codes.copy(), counts.row_totals(1), np.random.default_rng(0)
-    predictors = dict.fromkeys(gappy, by_name[:0])
-    # Plausible values already come in several versions.
-    wanted = -(-_IMPUTATIONS // counts.draws)
-    versions = []
-    for sweep in range(_SWEEPS_TO_SETTLE + wanted):
-        if 0 < sweep < _SWEEPS_TO_SETTLE:
-            score = complete_score(replace(counts, codes=codes), _PENALTY, is_bdeu=False)
-            predictors = {v: _predictors(score, v, by_name) for v in gappy}
-        for v in gappy:
-            _draw_gaps(codes, counts, v, predictors[v], weights, random)
-        if sweep >= _SWEEPS_TO_SETTLE:
-            versions.append(codes.copy())
-    return replace(counts, codes=np.hstack(versions), draws=counts.draws * wanted)
+class TableScore(NamedTuple):
+    tally: Tally
+    is_bdeu: bool
+    # What turns counts into effective rows, and the price of one parameter.
+    scale: float
+    price: float
+    trial: Ints
 
 
-def _predictors(score: TableScore, v: int, by_name: Ints) -> Ints:
-    chosen, merit = by_name[:0], np.empty(len(by_name))
-    while len(chosen) < _MOST_PREDICTORS:
-        _merits(score, v, chosen, merit)
-        # Rounded, so that ties go by name.
-        best = by_name[merit[by_name].round(6).argmax()]
-        if merit[best] <= 1e-6:
-            break
-        chosen = np.append(chosen, best)
-    return chosen
+def complete_score(counts: Counts, penalty: float, is_bdeu: bool) -> TableScore:
+    scale = counts.n_score / counts.row_totals(1).sum()
+    # BDeu already charges as BIC does, so only a penalty above 1 adds to it.
+    price = (max(penalty - 1, 0.0) if is_bdeu else penalty) * math.log(max(counts.n_score, 2))
+    trial = np.empty(len(counts.levels), np.int64)
+    return TableScore(new_tally(shared_data(counts)), is_bdeu, float(scale), float(price), trial)
 
 
-@kernel
-def _merits(score: TableScore, v: int, parents: Ints, out: Floats) -> None:
+@inlined
+def _configurations(score: TableScore, parents: Ints) -> float:
+    product = 1.0
+    for u in parents:
+        product *= score.tally.data.levels[u]
+    return product
+
+
+@inlined
+def _charge(score: TableScore, v: int, configurations: float) -> float:
+    return float(score.price * (score.tally.data.levels[v] - 1) * configurations)
+
+
+@inner
+def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: float) -> float:
+    """Minus twice the log likelihood of v given the strata and u: the greatest, or the marginal."""
+    tally, data = score.tally, score.tally.data
+    prior = _PRIOR_ROWS / configurations
+    cell_prior = prior / data.levels[v]
+    at_prior = math.lgamma(prior) if score.is_bdeu else 0.0
+    at_cell_prior = math.lgamma(cell_prior) if score.is_bdeu else 0.0
+    total = 0.0
+    for s in range(strata.size):
+        if not cross(tally, strata, s, v, u):
+            continue
+        for j in range(1, data.levels[u] + 1):
+            rows = 0.0
+            for i in range(1, data.levels[v] + 1):
+                count = tally.table[i, j, WEIGHT]
+                rows += count
+                if not score.is_bdeu:
+                    total -= x_log_x(data, count)
+                elif count > 0:
+                    total -= math.lgamma(cell_prior + count * score.scale) - at_cell_prior
+            if not score.is_bdeu:
+                total += x_log_x(data, rows)
+            elif rows > 0:
+                total += math.lgamma(prior + rows * score.scale) - at_prior
+    return 2 * total * (1.0 if score.is_bdeu else score.scale)
+
+
+@inner
+def _family_cost(score: TableScore, v: int, parents: Ints) -> float:
+    size, configurations = len(parents), _configurations(score, parents)
+    strata = stratify(score.tally, parents[: max(size - 1, 0)], v)
+    last = parents[size - 1] if size else CONSTANT
+    return _misfit(score, strata, v, last, configurations) + _charge(score, v, configurations)
+
+
+@inner
+def rank_additions(score: TableScore, v: int, parents: Ints, out: Floats) -> None:
+    levels, configurations = score.tally.data.levels, _configurations(score, parents)
+    strata = stratify(score.tally, parents, v)
+    before = _misfit(score, strata, v, len(levels) + CONSTANT, configurations)
+    before += _charge(score, v, configurations)
+    out[:] = 1.0
+    out[v] = 0.0
+    for u in parents:
+        out[u] = 0.0
+    for u in range(len(out)):
+        widened = configurations * levels[u]
+        # Not even a perfect fit repays a charge above the present cost.
+        most = before - _charge(score, v, widened)
+        if out[u] > 0 and most > 0 and levels[u] > 1 and levels[v] > 1:
+            out[u] = most - _misfit(score, strata, v, u, widened)
+        else:
+            out[u] = 0.0
+
+
+@implements(cost, TableScore)
+def _cost(score: TableScore, v: int, parents: Ints) -> float:
+    return _family_cost(score, v, parents)
+
+
+@implements(additions, TableScore)
+def _additions(score: TableScore, v: int, parents: Ints, out: Floats) -> None:
     rank_additions(score, v, parents, out)
-
-
-def _draw_gaps(
-    codes: Bytes,
-    counts: Counts,
-    v: int,
-    predictors: Ints,
-    weights: Floats,
-    random: np.random.Generator,
-) -> None:
-    given, width = counts.codes[v], int(counts.codes[v].max()) + 1
-    stratum, size = np.zeros(len(given), np.intp), 1
-    for u in predictors:
-        levels = int(codes[u].max())
-        stratum, size = stratum * levels + codes[u] - 1, size * levels
-    table = np.bincount(stratum * width + given, weights, size * width).reshape(size, width)[:, 1:]
-    # A sliver of the margin serves the strata in which v is never seen.
-    margin = table.sum(axis=0) + 1e-9
-    cumulative = np.cumsum(table + 0.1 * margin / margin.sum(), axis=1)
-    gaps = np.flatnonzero(given == MISSING)
-    bounds = cumulative[stratum[gaps]]
-    point = random.random(len(gaps)) * bounds[:, -1]
-    codes[v, gaps] = 1 + (bounds[:, :-1] < point[:, None]).sum(axis=1)

@@ -5,7 +5,9 @@ are counted from rows sorted by stratum, where memory does not grow with the num
 """
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numba import int64
@@ -16,12 +18,14 @@ from core.arrays import Bools, Bytes, Floats, Ints
 from core.data.counts import COMMONEST, MISSING, Counts
 from core.jit import inlined, inner
 
+Made = TypeVar("Made")
 Words = NDArray[np.uint64]
 # Unsigned, which spares each look-up the check for a negative index.
 Positions = NDArray[np.uint32]
 
-# The layers of a table: the sums of w, of w ** 2 and of 1. Unweighted rows fill only the first.
-WEIGHT, SQUARE, ROWS = 0, 1, 2
+# The layers of a table sum these powers of the weights. Unweighted rows fill only the first.
+_POWERS = (1, 2, 4, 0)
+WEIGHT, SQUARE, FOURTH, ROWS = range(LAYERS := len(_POWERS))
 # Two more variables follow the data's: one that never varies, and the number of the draw.
 CONSTANT, DRAW = -2, -1
 # Past about this many cells, one pass over the rows is quicker than a pass over bits for each.
@@ -63,6 +67,13 @@ class Strata(NamedTuple):
     by_bits: bool
 
 
+def once_for_each(make: Callable[[Counts], Made]) -> Callable[[Counts], Made]:
+    """Each thread of a search builds its own test or score; this lets them share a part."""
+    made: WeakKeyDictionary[Counts, Made] = WeakKeyDictionary()
+    return lambda counts: made[counts] if counts in made else made.setdefault(counts, make(counts))
+
+
+@once_for_each
 def shared_data(counts: Counts) -> Data:
     n, draws = counts.codes.shape[1], counts.draws
     draw = np.repeat(np.arange(1, draws + 1, dtype=np.uint8), n // draws)
@@ -70,10 +81,10 @@ def shared_data(counts: Counts) -> Data:
     levels = np.append(counts.levels, [1, draws])
     first_bits = np.cumsum(levels) - levels
     if counts.is_weighted:
-        masses = np.column_stack([counts.row_totals(power) for power in (1, 2, 0)])
+        masses = np.column_stack([counts.row_totals(power) for power in _POWERS])
         bits, most_masks = np.empty((0, 0), np.uint64), 0
     else:
-        masses, bits = np.empty((0, 3)), _bit_masks(codes, levels, first_bits)
+        masses, bits = np.empty((0, LAYERS)), _bit_masks(codes, levels, first_bits)
         most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 2))
     whole = np.arange(min(n + 1, _MOST_TABULATED_LOGARITHMS))
     n_log_n = whole * np.log(np.maximum(whole, 1))
@@ -97,7 +108,7 @@ def new_tally(data: Data) -> Tally:
     masks = np.empty((data.most_masks, data.bits.shape[1]), np.uint64)
     order, starts, spare = np.empty((3, data.codes.shape[1] + 1), np.uint32)
     sizes, places = np.empty(len(masks), np.int64), np.empty(side + 1, np.int64)
-    return Tally(data, masks, sizes, order, starts, spare, places, np.zeros((side, side, 3)))
+    return Tally(data, masks, sizes, order, starts, spare, places, np.zeros((side, side, LAYERS)))
 
 
 @inlined
@@ -216,12 +227,12 @@ def _cross_rows(tally: Tally, s: int, x: int, y: int) -> None:
     rows = tally.order[tally.starts[s] : tally.starts[s + 1]]
     for i in range(data.levels[x] + 1):
         for j in range(data.levels[y] + 1):
-            for layer in range(3):
+            for layer in range(LAYERS):
                 table[i, j, layer] = 0.0
     if len(masses):
         for row in rows:
             i, j = xs[row], ys[row]
-            for layer in range(3):
+            for layer in range(LAYERS):
                 table[i, j, layer] += masses[row, layer]
     else:
         for row in rows:

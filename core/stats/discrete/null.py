@@ -1,0 +1,77 @@
+"""The mean and variance of G-squared under independence, given a table's margins.
+
+Each cell is then hypergeometric. That gives the mean exactly and the variance closely, however
+thin the table is; in a well filled table they come to the degrees of freedom and twice that.
+"""
+
+import math
+
+from core.arrays import Floats
+from core.jit import inlined
+from core.stats.discrete.tally import Data, x_log_x
+
+# A cell with a larger variance is close enough to normal for a series to give its moments.
+_NEARLY_NORMAL = 6.0
+
+
+@inlined
+def g_squared_moments(
+    data: Data, xs: Floats, ys: Floats, total: float, scale: float, slopes: Floats
+) -> tuple[float, float]:
+    """The mean and variance of G-squared, given the margins.
+
+    Each cell's deviance is a line in its count plus a remainder. The lines' sum has Hoeffding's
+    variance. The remainders are taken to be correlated as the squares of a large table are.
+    """
+    n = total * scale
+    mean = remainder = linear = overall = 0.0
+    slopes[:] = 0.0
+    for i in range(len(xs)):
+        for j in range(len(ys)):
+            if xs[i] > 0 and ys[j] > 0:
+                p, q = xs[i] / total, ys[j] / total
+                cell_mean, slope, cell_remainder = _cell_moments(data, p, q, n)
+                mean += cell_mean
+                remainder += cell_remainder
+                linear += p * q * slope * slope
+                overall += p * q * slope
+                slopes[0, i] += q * slope
+                slopes[1, j] += p * slope
+    linear += overall * overall
+    for side, margin in enumerate((xs, ys)):
+        observed, apart = 0, 0.0
+        for i in range(len(margin)):
+            if margin[i] > 0:
+                observed += 1
+                apart += (1 - margin[i] / total) ** 2
+                linear -= margin[i] / total * slopes[side, i] ** 2
+        remainder *= (observed - 1) / apart
+    return mean, remainder + max(linear, 0.0) * n * n / max(n - 1, 1.0)
+
+
+@inlined
+def _cell_moments(data: Data, p: float, q: float, n: float) -> tuple[float, float, float]:
+    """A cell's deviance: its mean, its slope on the count, and the variance left over."""
+    expected, ratio = n * p * q, (1 - p) * (1 - q) * n / max(n - 1, 1.0)
+    if expected * ratio > _NEARLY_NORMAL:
+        excess = (ratio / 2 - (1 - 2 * p) * (1 - 2 * q) / 3) / expected
+        return ratio * (1 + excess), 0.0, 2 * (ratio * (1 + excess)) ** 2
+
+    # Margins that weights made fractional are rounded to whole rows.
+    size = max(int(n + 0.5), 2)
+    a, b = min(max(int(n * p + 0.5), 1), size - 1), min(max(int(n * q + 0.5), 1), size - 1)
+    expected = a * b / size
+    log_expected, reach = math.log(expected), 4 * math.sqrt(expected * ratio) + 4
+    chance, mass, first, second, product, variance = 1.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    for k in range(
+        max(0, a + b - size, int(expected - reach)), min(a, b, int(expected + reach)) + 1
+    ):
+        deviance = 2 * (x_log_x(data, float(k)) - k * log_expected - k + expected)
+        mass += chance
+        first += chance * deviance
+        second += chance * deviance * deviance
+        product += chance * deviance * (k - expected)
+        variance += chance * (k - expected) ** 2
+        chance *= (a - k) * (b - k) / ((k + 1.0) * (size - a - b + k + 1))
+    mean, slope = first / mass, product / variance
+    return mean, slope, max((second - slope * product) / mass - mean * mean, 0.0)

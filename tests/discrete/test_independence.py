@@ -1,0 +1,136 @@
+"""G-squared and chi-squared: their values, and their level."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import chi2, chi2_contingency, norm
+
+from core.data.counts import reweighted
+from core.data.design import Design
+from core.stats.discrete import TESTS
+from tests.discrete.probe import counts_of, draw_child, z_values
+
+
+def z_of(counts, given=(), name="g2"):
+    return z_values(TESTS[name].build(counts), 0, given, [1])[0]
+
+
+@pytest.mark.parametrize(("name", "power"), [("g2", "log-likelihood"), ("chi2", "pearson")])
+def test_well_filled_tables_give_the_textbook_p_value(name, power):
+    x, y, z = np.random.default_rng(0).integers(3, size=(3, 6000))
+    y[z == 2] %= 2
+    tables = [np.bincount((3 * x + y)[z == s], minlength=9).reshape(3, 3) for s in range(3)]
+    tests = [chi2_contingency(t[:, t.any(axis=0)], False, power) for t in tables]
+    assert sum(test.dof for test in tests) == 10
+    expected = chi2.sf(sum(test.statistic for test in tests), 10)
+    assert 2 * norm.sf(z_of(counts_of([x, y, z]), [2], name)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("size", range(5))
+def test_bits_and_rows_count_alike(size):
+    rng = np.random.default_rng(size)
+    columns = np.where(rng.random((6, 3000)) < 0.05, np.nan, rng.integers(2, size=(6, 3000)))
+    test = TESTS["g2"].build(counts_of(columns))
+    by_rows = test._replace(tally=test.tally._replace(data=test.tally.data._replace(most_masks=0)))
+    given = range(2, 2 + size)
+    assert z_values(test, 0, given, [1]) == pytest.approx(z_values(by_rows, 0, given, [1]))
+
+
+def test_a_test_uses_the_rows_complete_on_its_own_variables():
+    rng = np.random.default_rng(1)
+    columns = np.where(rng.random((4, 900)) < 0.2, np.nan, rng.integers(3, size=(4, 900)))
+    complete = columns[:3, ~np.isnan(columns[:3]).any(axis=0)]
+    assert z_of(counts_of(columns), [2]) == pytest.approx(z_of(counts_of(complete), [2]))
+
+
+def test_identical_columns_are_dependent_given_many_variables():
+    columns = np.random.default_rng(2).integers(2, size=(8, 400))
+    columns[1] = columns[0]
+    assert 5 < z_of(counts_of(columns), range(2, 8)) < np.inf
+
+
+def test_a_table_too_sparse_gives_no_answer():
+    columns = np.random.default_rng(3).integers(50, size=(32, 2000))
+    assert z_of(counts_of(columns), range(2, 32)) == np.inf
+
+
+def test_a_determined_variable_gives_no_answer():
+    y, a, b = np.random.default_rng(4).integers(2, size=(3, 2000))
+    assert z_of(counts_of([a | b, y, a, b]), [2, 3]) == np.inf
+
+
+def test_identical_plausible_values_give_the_plain_result():
+    columns = np.random.default_rng(5).integers(4, size=(3, 150))
+    drawn = counts_of(columns, plausible={0: np.tile(columns[0], (5, 1)).astype(float)})
+    assert z_of(drawn, [2]) == pytest.approx(z_of(counts_of(columns), [2]))
+
+
+def test_a_resample_equals_its_rows_written_out():
+    rng = np.random.default_rng(6)
+    columns, times = rng.integers(3, size=(3, 600)), rng.poisson(1, 600)
+    for weights in (None, rng.lognormal(0, 0.5, 600)):
+        resample = reweighted(counts_of(columns, weights), times.astype(float), same_size=False)
+        repeated = None if weights is None else weights.repeat(times)
+        written = counts_of(columns.repeat(times, axis=1), repeated)
+        assert (z_of(resample, [2]), resample.n_eff) == pytest.approx(
+            (z_of(written, [2]), written.n_eff)
+        )
+
+
+def rejections(rng, n, levels, size, alter, name="g2", samples=120, targets=25):
+    """The share of true independences rejected at 1%."""
+    found = []
+    for _ in range(samples):
+        given = rng.integers(3, size=(size, n))
+        stratum = 3 ** np.arange(size) @ given
+        columns = np.array([draw_child(rng, levels, stratum) for _ in range(targets + 1)], float)
+        test = TESTS[name].build(alter(rng, np.vstack([columns, given]), targets + 1))
+        found.append(z_values(test, 0, targets + 1 + np.arange(size), range(1, targets + 1)))
+    return np.mean(np.array(found) > norm.isf(0.005))
+
+
+def plain(rng, columns, k):
+    return counts_of(columns)
+
+
+def weighted(rng, columns, k):
+    return counts_of(columns, rng.lognormal(0, 0.5, columns.shape[1]) * (1 + 2 * (columns[0] == 0)))
+
+
+def missing_at_random(rng, columns, k):
+    columns[1:k][rng.random(columns[1:k].shape) < 0.1 + 0.4 * (columns[0] == 0)] = np.nan
+    return counts_of(columns)
+
+
+def clustered(rng, columns, k):
+    """Half of each cluster's cells copy its first row's."""
+    n = columns.shape[1]
+    cluster = np.arange(n) // 20
+    columns[:k] = np.where(rng.random((k, n)) < 0.5, columns[:k, 20 * cluster], columns[:k])
+    design = Design(cluster, np.array([n // 20]))
+    return counts_of(columns, replicates=design.replicates(np.ones(n), 100))
+
+
+@pytest.mark.parametrize(
+    ("n", "levels", "size", "alter", "name"),
+    [
+        (500, 30, 0, plain, "g2"),
+        (200, 3, 2, plain, "g2"),
+        (200, 3, 2, plain, "chi2"),
+        (1000, 8, 2, plain, "g2"),
+        (2000, 3, 1, weighted, "g2"),
+        (200, 10, 0, weighted, "chi2"),
+        (1000, 3, 1, missing_at_random, "g2"),
+        (2000, 3, 0, clustered, "g2"),
+    ],
+)
+def test_the_level_holds(n, levels, size, alter, name):
+    assert 0.005 <= rejections(np.random.default_rng(0), n, levels, size, alter, name) <= 0.02
+
+
+def test_the_clusters_above_would_break_a_plain_test():
+    def ignored(*arguments):
+        return replace(clustered(*arguments), design=None)
+
+    assert rejections(np.random.default_rng(0), 2000, 3, 0, ignored, samples=5) > 0.1
