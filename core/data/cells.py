@@ -1,6 +1,6 @@
 """Cells that hold numbers and words, settled into columns of one kind each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -24,14 +24,14 @@ _SAMPLED_WORDS = 300
 _FEW_NUMBERS = 5
 # This many different words are no slips, but codes of which some happen to be all digits.
 _MANY_WORDS = 20
+_MOST_SORTED = 10_000
 
 
 class Vocabulary(dict[str, int]):
-    """Numbers each word as it is first looked up."""
+    """Numbers each word as it is first met."""
 
-    def __missing__(self, word: str) -> int:
-        self[word] = len(self)
-        return len(self) - 1
+    def number(self, words: Iterable[str]) -> list[int]:
+        return [self.setdefault(word, len(self)) for word in words]
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,14 @@ def settle(cells: Cells, spelling: Spelling) -> list[tuple[ColumnKind, tuple[str
     return settled
 
 
+def _renumber(positions: Ints) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, without a sort where the range is small."""
+    if positions.max() > 8 * len(positions):
+        return np.unique(positions, return_inverse=True)
+    is_used = np.bincount(positions) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[positions]
+
+
 class _WordyColumn:
     """A column in which some cells are not plain numbers."""
 
@@ -76,9 +84,8 @@ class _WordyColumn:
         self.word_rows = np.flatnonzero(is_word)
         self.number_rows = np.flatnonzero(~is_word & ~np.isnan(self.values))
         positions = self.values[self.word_rows].astype(np.int64)
-        distinct = np.unique(positions)
         # The cell in word_rows[i] holds words[word_of[i]].
-        self.word_of: Ints = np.searchsorted(distinct, positions)
+        distinct, self.word_of = _renumber(positions)
         self.words = [tidy(cells.words[position]) for position in distinct.tolist()]
 
     def settle(self) -> tuple[ColumnKind, tuple[str, ...]]:
@@ -160,15 +167,16 @@ class _WordyColumn:
         """Give each label a code. Returns the labels if they are few enough to be levels."""
         numbers, number_of = np.unique(self.values[self.number_rows], return_inverse=True)
         spelled = [repr(number).removesuffix(".0") for number in numbers.tolist()]
-        labels = sorted(dict.fromkeys(self.words + spelled).keys() - self.spelling.missing)
-        code = {label: float(index) for index, label in enumerate(labels)}
+        code = Vocabulary()
+        labels = [word for word in self.words + spelled if word not in self.spelling.missing]
+        # A million identifiers are not worth sorting.
+        code.number(sorted(labels) if len(labels) <= _MOST_SORTED else labels)
         self._fill([code.get(word, np.nan) for word in self.words])
-        self.values[self.number_rows] = np.array([code.get(word, np.nan) for word in spelled])[
-            number_of
-        ]
-        return tuple(labels) if len(labels) <= limits().max_levels else ()
+        codes = np.array([code.get(word, np.nan) for word in spelled])
+        self.values[self.number_rows] = codes[number_of]
+        return tuple(code) if len(code) <= limits().max_levels else ()
 
     def _fill(self, meanings: list[float]) -> None:
-        values = np.array(meanings)
+        values = np.array(meanings, np.float64)
         self.values[self.word_rows] = values[self.word_of]
         self.spelling.seen.update(self.words[i] for i in np.flatnonzero(np.isnan(values)))

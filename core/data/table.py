@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def table_from_rows(source: TableInput) -> Table:
             values[index] = column
         else:
             is_word[index] = words = [isinstance(cell, str | bool) for cell in column]
-            pairs = zip(column, words, strict=True)
-            values[index] = [vocabulary[str(cell)] if word else cell for cell, word in pairs]
+            values[index, ~is_word[index]] = list(compress(column, ~is_word[index]))
+            values[index, is_word[index]] = vocabulary.number(map(str, compress(column, words)))
     cells = Cells(source.columns, values, is_word, list(vocabulary), "input.rows[{}]".format)
     return Table.from_cells(cells, Spelling())

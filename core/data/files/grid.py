@@ -39,6 +39,8 @@ def gather(
         numbers, wordy = _read_cells(block, decimal, vocabulary)
         kept, positions = _rectangle(block, wordy | ~np.isnan(numbers), layout, unit)
         rows = slice(n_rows, n_rows + len(kept))
+        if rows.stop > most_rows:
+            raise InvalidInput("ragged_rows", "The triangle has more rows than there are names.")
         if positions is not None:
             numbers = np.append(numbers, np.nan)[positions]
             wordy = np.append(wordy, False)[positions]
@@ -47,6 +49,10 @@ def gather(
             is_word[:, rows] = wordy.reshape(-1, layout.width).T
         lines[rows] = block.lines[kept]
         n_rows += len(kept)
+
+    if layout.is_triangle and n_rows != sum(map(bool, layout.header or [])):
+        message = f"The triangle has {n_rows} rows, which is not one for each name."
+        raise InvalidInput("incomplete_matrix", message)
 
     def locate(row: int) -> str:
         return f"{unit} {lines[row]} (data row {row + 1})"
@@ -79,7 +85,7 @@ def _read_cells(block: Block, decimal: DecimalMark, vocabulary: Vocabulary) -> t
 def number_words(texts: pl.Series, vocabulary: Vocabulary) -> Floats:
     """Each word's position in the vocabulary. Python sees only the distinct words."""
     distinct = texts.unique(maintain_order=True)
-    positions = np.fromiter(map(vocabulary.__getitem__, distinct.to_list()), np.float64)
+    positions = np.array(vocabulary.number(distinct.to_list()), np.float64)
     if len(distinct) == len(texts):
         return positions
     return np.take(positions, texts.cast(pl.Enum(distinct)).to_physical().to_numpy())
@@ -105,7 +111,5 @@ def _rectangle(block: Block, filled: Bools, layout: Layout, unit: str) -> tuple[
             raise InvalidInput("ragged_rows", message)
         keep[row] = False
     kept = np.flatnonzero(keep)
-    if layout.is_triangle and len(kept) > width:
-        raise InvalidInput("ragged_rows", "The triangle has more rows than there are names.")
     positions = starts[kept, None] + np.arange(width)
     return kept, np.where(positions < ends[kept, None], positions, -1).reshape(-1)

@@ -95,12 +95,13 @@ def _top_row(rows: list[Record], width: int, numeric: list[int]) -> int:
     later = [row.cells for row in rows[len(rows) // 2 :] if len(row.cells) == width]
     used = sum(map(any, zip(*later, strict=True)))
     first_data = len(rows)
-    candidates = []
+    candidates: list[int] = []
     for index, (_, cells) in enumerate(rows):
         if is_remark(cells) and (len(cells) != width or index + 1 == len(rows)):
             continue
         n_cells = sum(map(bool, cells))
-        if len(cells) == width and _holds_numbers(cells, numeric):
+        # Under a header, a row with a stray word is still data.
+        if len(cells) == width and _holds_numbers(cells, numeric, 0.5 if candidates else 1.0):
             first_data = index
             break
         # The column of row labels has no name.
@@ -110,9 +111,9 @@ def _top_row(rows: list[Record], width: int, numeric: list[int]) -> int:
     if first_data == len(rows):
         return candidates[0] if candidates else 0
     if not candidates:
-        # Perhaps a header in which some columns have no name.
-        above = rows[first_data - 1].cells if first_data else []
-        return first_data - (sum(map(bool, above)) > max(1, used / 2))
+        # Several cells just above the data are a header, even if it does not fit.
+        above = rows[first_data - 1].cells
+        return first_data - (first_data > 0 and sum(map(bool, above)) > 1 and not is_remark(above))
     # Details above a narrow table can be as wide as it is, but a gap or a repeat gives them away.
     top = candidates[-1]
     while (
@@ -129,14 +130,10 @@ def _could_be_names(cells: list[str]) -> bool:
     return len(set(names)) == len(names) and not is_remark(cells) and not cells[0].endswith(":")
 
 
-def _holds_numbers(cells: list[str], numeric: list[int]) -> bool:
-    """Whether a row has nothing but numbers or gaps where the table has numbers."""
-    judged = [cells[column] for column in numeric]
-    if not any(judged):
-        return False
-    return all(is_number(cell) or is_no_number(cell) for cell in judged) and (
-        any(map(is_number, judged)) or any(len(cell) > 1 or not cell.isalpha() for cell in judged)
-    )
+def _holds_numbers(cells: list[str], numeric: list[int], share: float = 1.0) -> bool:
+    """Whether a row has numbers where the table has, in this share of the cells that it fills."""
+    judged = [cells[column] for column in numeric if not is_no_number(cells[column])]
+    return bool(judged) and sum(map(is_number, judged)) >= share * len(judged)
 
 
 def _is_header(cells: list[str], body: list[Record], width: int, numeric: list[int]) -> bool:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
+from math import inf
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -66,12 +67,12 @@ def _as_utf8(data: bytes) -> tuple[bytes, str]:
     """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
     encoding = "utf-8"
     if not data.isascii():
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None:
+        tries = (from_bytes(data, cp_isolation=[name], threshold=inf).best() for name in _ENCODINGS)
+        if (match := next(filter(None, tries), None)) is None:
             message = "The file is not text in UTF-8, UTF-16 or Windows-1252, nor a known format."
             raise InvalidInput("unsupported_format", message)
-        data, encoding = str(match).encode(), codecs.lookup(match.encoding).name
+        encoding = codecs.lookup(match.encoding).name
+        data = data.removeprefix(codecs.BOM_UTF8) if encoding == "utf-8" else str(match).encode()
     start = data[:1000]
     if start.count(0) > len(start) / 4:
         message = "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8."

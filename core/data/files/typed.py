@@ -11,6 +11,7 @@ import polars as pl
 from core.data.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
 from core.data.files.dataset import finish
 from core.data.files.grid import number_words
+from core.data.files.packed import arrow_size, parquet_size
 from core.data.files.sizes import check_bytes, check_columns, check_shape
 from core.data.spelling import Spelling
 from core.data.table import Dataset
@@ -22,12 +23,14 @@ _BATCH_CELLS = 4_000_000
 
 
 def read_parquet(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
-    with _reading("Parquet"):
+    with _reading("Parquet", ValueError):
+        check_bytes(parquet_size(data))
         return _read_lazily(pl.scan_parquet(data), "parquet", options)
 
 
 def read_arrow(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
     with _reading("Arrow"):
+        check_bytes(arrow_size(data))
         frame = pl.scan_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data).lazy()
         return _read_lazily(frame, "arrow", options)
 

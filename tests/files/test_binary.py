@@ -1,0 +1,130 @@
+"""Workbooks and formats with typed columns, and the limits on what files unpack to."""
+
+import datetime
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from core.data.files import sizes
+from core.limits import MB, Limits
+from tests.files.saving import assert_is_the_table, joined, read, refusal
+
+FRAME = pl.read_csv(joined().encode())
+
+
+def saved(frame, writer, **options):
+    getattr(frame, writer)(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def workbook(sheets, corner=(0, 0)):
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for index, row in rows.items() if isinstance(rows, dict) else enumerate(rows):
+                sheet.write_row(corner[0] + index, corner[1], row)
+    return file.getvalue()
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+SHEET = [FRAME.columns, *FRAME.rows()]
+FILES = {
+    "parquet": saved(FRAME, "write_parquet"),
+    "parquet of pandas": saved(FRAME.with_row_index("__index_level_0__"), "write_parquet"),
+    "parquet with a dictionary": saved(FRAME.cast({"city": pl.Categorical}), "write_parquet"),
+    "arrow": saved(FRAME, "write_ipc", compression="zstd"),
+    "arrow stream": saved(FRAME, "write_ipc_stream"),
+    "xlsx": workbook({"Data": SHEET}),
+    "xlsx with a title": workbook({"Data": [["Survey"], [], *SHEET]}, corner=(2, 1)),
+    "xlsx with a cover": workbook({"Notes": [["Read me"]], "Data": SHEET}),
+    "text in a zip": zipped({"data.csv": joined(), "__MACOSX/._data.csv": "x"}),
+}
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_each_format_gives_the_clean_table(form):
+    table, parsed = read(FILES[form])
+    assert_is_the_table(table)
+    assert parsed.format == form.split()[0]
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_a_file_cut_short_is_refused(form):
+    assert refusal(FILES[form][: len(FILES[form]) // 2]).code == "unreadable_file"
+
+
+@pytest.mark.parametrize(("writer", "kind"), [("write_sav", "spss"), ("write_dta", "stata")])
+def test_spss_and_stata(writer, kind, tmp_path):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    getattr(pyreadstat, writer)(FRAME.select("age", "income", "city"), tmp_path / "data")
+    table, parsed = read((tmp_path / "data").read_bytes())
+    clean, _ = read(joined())
+    assert (parsed.format, table.columns) == (kind, clean.columns[:3])
+    np.testing.assert_array_equal(table.values, clean.values[:3])
+
+
+def test_dates_and_exact_numbers_survive():
+    rows = [(datetime.date(2024, 1, day), day * 1.23456789012e-13) for day in (1, 2, 3)]
+    frame = pl.DataFrame(rows, ["when", "x"], orient="row")
+    for content in (workbook({"Data": [frame.columns, *rows]}), saved(frame, "write_parquet")):
+        table, _ = read(content)
+        assert table.columns[0].kind == "date"
+        np.testing.assert_allclose(table.values[1], frame["x"], rtol=1e-14)
+
+
+def test_a_late_word_in_a_sheet_is_named_by_its_row():
+    rows = [["x", "y"], *([i / 2, 1] for i in range(1500)), ["oops", 1]]
+    assert "row 1505 " in refusal(workbook({"Data": rows}, corner=(3, 0))).message
+
+
+def test_a_sheet_is_chosen_by_name_or_position():
+    content = workbook({"First": [["a", "b"], [1, 2]], "Data": SHEET})
+    assert_is_the_table(read(content, sheet="Data")[0])
+    assert read(content, sheet="2")[1].sheet == "Data"
+    assert "'First', 'Data'" in refusal(content, sheet="Third").message
+
+
+def test_a_column_of_lists_is_named():
+    assert refusal(saved(pl.DataFrame({"x": [[1], [2]]}), "write_parquet")).variables == ["x"]
+
+
+def long_texts():
+    return pl.DataFrame({"x": [letter * MB for letter in "abc"]})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: gzip.compress(b"1,2\n" * MB),
+        lambda: zipped({"data.csv": b"1,2\n" * MB}),
+        lambda: zipped({"xl/workbook.xml": "", "xl/sharedStrings.xml": b" " * 2 * MB}),
+        lambda: workbook({"Data": {0: ["x", "y"], 1_000_000: [1, 2]}}),
+        lambda: saved(pl.DataFrame({"x": np.zeros(MB, np.int8)}), "write_parquet"),
+        lambda: saved(long_texts(), "write_parquet", statistics=False),
+        lambda: saved(long_texts(), "write_ipc", compression="lz4"),
+        lambda: saved(long_texts(), "write_ipc_stream", compression="zstd"),
+    ],
+)
+def test_packed_files_are_counted_unpacked(make, monkeypatch):
+    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_upload_bytes=MB))
+    content = make()
+    assert len(content) < MB / 8
+    error = refusal(content)
+    assert (error.status, "1 MB" in error.message) == (413, True)
+
+
+@pytest.mark.parametrize("writer", ["write_csv", "write_parquet", "write_ipc"])
+def test_too_many_columns(writer, monkeypatch):
+    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_variables=10))
+    assert refusal(saved(pl.DataFrame(np.ones((2, 600))), writer)).code == "too_many_variables"
