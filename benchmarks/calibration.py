@@ -174,12 +174,12 @@ def sample_of(columns: Columns, test: str, **options: Any) -> Sample:
     context = Context().nested()
     table = Table.from_numbers(list(columns), np.array(list(columns.values())).T)
     source = DatasetInput(type="dataset", id=context.datasets.save(table), **options)
-    return reduce(source, registry.READINGS[test], context)
+    return reduce(source, registry.TESTS[test].reading, context)
 
 
 def deviate(sample: Sample, test: str, question: str) -> float:
     x, y, *given = map(sample.names.index, question)
-    built = registry.find_test(test, sample).build(sample.statistics)
+    built = registry.TESTS[test].build(sample.statistics)
     return _deviate(built, x, np.array(given, np.int64), np.array([y]), np.empty(1))
 
 

@@ -70,7 +70,7 @@ def adjacency_errors(seed: int) -> Floats:
     for i, (values, missing) in enumerate(
         [(full, "auto"), (holed, "complete_cases"), (holed, "auto")]
     ):
-        sample = sample_of(dict(zip(names, values, strict=True)), "auto", missing=missing)
+        sample = sample_of(dict(zip(names, values, strict=True)), "fisher_z", missing=missing)
         for j, method in enumerate(SEARCHES):
             marks = make_plan(sample, method, None).search(sample.statistics, Context()).graph.marks
             errors[i, j] = np.count_nonzero(np.triu(marks | marks.T) != (weights != 0))

@@ -13,7 +13,8 @@ from core.data.imputation import Imputer
 from core.data.moments import covariance, standardise
 from core.data.rows import Rows
 
-IMPUTATIONS = 20
+# Between these, there is an imputation for each per cent of the worst column that is missing.
+FEWEST_IMPUTATIONS, MOST_IMPUTATIONS = 10, 30
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Compl
     clear = np.abs(values - centre[:, None]) > scale[:, None] / math.pi
     scale *= np.sign(values[np.arange(len(values)), clear.argmax(axis=1)] - centre)
     hole_rows, hole_columns = np.nonzero(np.isnan(values.T))
-    imputations = math.ceil(IMPUTATIONS / draws)
+    per_cent = 100 * np.bincount(hole_columns).max() / rows.n
+    imputations = math.ceil(np.clip(per_cent, FEWEST_IMPUTATIONS, MOST_IMPUTATIONS) / draws)
     fills = np.empty((draws, imputations, len(hole_rows)))
 
     def run(draw: int) -> tuple[Floats, bool]:

@@ -56,7 +56,8 @@ class Imputer:
         self.holes = restored[rows] * q + columns
         # A ridge keeps the model defined as the columns come to rival the rows, and is
         # negligible until they do.
-        crowding = q / np.count_nonzero(~missing, axis=0).min()
+        self.share_missing = float(missing.mean(axis=0).max())
+        crowding = q / len(values) / (1 - self.share_missing)
         self.ridge = np.eye(q) * np.clip(crowding**4 / 2, 1e-11, 0.5)
         self.model = Normal(np.zeros(q), np.eye(q))
         # The share of its error that an EM step leaves: the largest share of missing information.
@@ -80,8 +81,10 @@ class Imputer:
 
     def draws(self, count: int, random: np.random.Generator) -> Iterator[Floats]:
         """Values for the missing cells in row-major order, by data augmentation."""
-        # Successive steps are correlated about as strongly as EM is slow.
-        steps = math.ceil(math.log(0.35) / math.log(np.clip(self.rate, 0.01, 0.99)))
+        # Successive steps are correlated about as strongly as EM is slow. That is in the worst
+        # direction; a test of a few variables lacks no more than a few columns' cells.
+        rate = min(self.rate, 3 * self.share_missing)
+        steps = math.ceil(math.log(0.35) / math.log(np.clip(rate, 0.01, 0.99)))
         steps = min(steps, MOST_STEPS_BETWEEN_DRAWS)
         model = self.model
         for index in range(-1, count):

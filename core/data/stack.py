@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.context import Context
-from core.data.completion import IMPUTATIONS, Completions
+from core.data.completion import FEWEST_IMPUTATIONS, Completions
 from core.data.design import Design, Replicates
 from core.data.moments import Stack, covariance
 from core.data.rows import Rows
@@ -33,10 +33,10 @@ class Source:
     strata: Design | None = None
 
 
-def check_stack_size(rows: Rows, q: int) -> int:
+def check_stack_size(rows: Rows, q: int, imputations: int = FEWEST_IMPUTATIONS) -> int:
     """Refuse a stack past the limit. Returns how many members there is room for in the design."""
     draws = max(map(len, rows.plausible.values()), default=0)
-    others = draws + (IMPUTATIONS + draws if rows.missing_cells else 0)
+    others = draws + (imputations if rows.missing_cells else 0)
     fewest = min(rows.design.n_clusters, FEWEST_GROUPS) if rows.design else 0
     members = others + (len(rows.replicates.weights) if rows.replicates else fewest)
     each, most = 4 * q * (q + 1), limits().max_stack_bytes
@@ -55,9 +55,9 @@ def build_stack(
 ) -> Stack | None:
     if not (rows.has_design or rows.plausible or rows.missing_cells):
         return None
-    q = len(scale)
+    q, imputations = len(scale), completions.draws * completions.imputations
     sources = [
-        _sampling(rows, completions, check_stack_size(rows, q)),
+        _sampling(rows, completions, check_stack_size(rows, q, imputations)),
         _plausible_values(completions),
         _missing_cells(rows, completions),
     ]

@@ -95,12 +95,13 @@ def test_gains_are_differences_of_costs(parents):
 
 def test_reversing_a_covered_edge_keeps_the_score():
     awkward = {"half": MIXED["group"] // 2, "scarce": np.arange(N) % 90 == 0}
+    awkward["scant"] = np.arange(N) % 60 == 0
     school = np.arange(N) // 20
-    awkward |= {"size": np.sin(school), "funds": np.exp(3 * np.cos(3 * school)), "school": school}
+    awkward |= {"size": np.sin(school), "funds": np.cos(3 * school), "school": school}
     moments = sample_of(MIXED | awkward, clusters="school").statistics
     assert moments.noisiness is not None
     assert moments.sparseness is not None
-    for x, y, z in itertools.permutations([0, 1, 3, 6, 7, 8, 9], 3):
+    for x, y, z in itertools.permutations([0, 1, 6, 7, 8, 9, 10], 3):
         forward = scored(moments, x, [z])[0] + scored(moments, y, [x, z])[0]
         backward = scored(moments, y, [z])[0] + scored(moments, x, [z, y])[0]
         assert forward == pytest.approx(backward, abs=1e-9)

@@ -65,7 +65,7 @@ def budget(moments: Moments) -> int:
     """Fewer tests as each takes longer, with wider blocks and more members."""
     width = moments.offsets[-1] / len(moments.leading)
     members = moments.stack.deviations.shape[1] if moments.stack else 0
-    return max(int(2**20 / width**2 / (1 + members / 64)), 2**13)
+    return max(int(2**18 / width**2 / (1 + members / 64)), 2**13)
 
 
 @implements(dependence, CanonicalTest)
