@@ -10,7 +10,7 @@ from core.analysis.describe import kind_found
 from core.analysis.discover import check_discover, run_plan
 from core.analysis.plan import Plan, make_plan, reading_of
 from core.context import Context
-from core.data.sample import Resampler, reduce, resampler
+from core.data.sample import Resampler, check_scheme, reduce, resampler
 from core.errors import InvalidInput
 from core.graph.named import to_model
 from core.graph.pdag import edge_list
@@ -19,6 +19,11 @@ from core.models.stability import BootstrapRequest, PairShares, Stability
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
 _RAN, _FAILED = b"+", b"-"
+
+
+def _check(request: BootstrapRequest, context: Context) -> None:
+    check_discover(request, context)
+    check_scheme(request.input, request.scheme, context)
 
 
 def _prepare(request: BootstrapRequest, context: Context) -> tuple[Plan, Resampler]:
@@ -95,6 +100,6 @@ BOOTSTRAP = Analysis(
     "See how well each edge withstands resampling",
     BootstrapRequest,
     Stability,
-    check_discover,
+    _check,
     bootstrap,
 )

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from core import __version__
 from core.analysis import describe
 from core.analysis.definition import Analysis
+from core.analysis.oracle import check_oracle, discover_by_oracle
 from core.analysis.plan import Plan, check_method, make_plan, reading_of
 from core.context import Context
 from core.data.sample import as_matrix_input, check_input, reduce
-from core.errors import InvalidInput
 from core.models.base import Notice
 from core.models.discovery import DiscoverRequest, Discovery, Extra, SearchStats
 from core.models.graph import Conflict
@@ -23,14 +23,16 @@ from core.stats.registry import SCORES
 
 def check_discover(request: DiscoverRequest, context: Context) -> None:
     if isinstance(request.input, OracleInput):
-        raise InvalidInput("unsupported", "Not yet.")
-    names = check_input(request.input, reading_of(request.method), context)
-    check_method(request.method, request.knowledge, names)
+        check_oracle(request.input, request.method, request.knowledge)
+    else:
+        names = check_input(request.input, reading_of(request.method), context)
+        check_method(request.method, request.knowledge, names)
 
 
 def discover(request: DiscoverRequest, context: Context) -> Discovery:
     started = time.perf_counter()
-    assert not isinstance(request.input, OracleInput)
+    if isinstance(request.input, OracleInput):
+        return discover_by_oracle(request.input, request, context)
     sample = reduce(request.input, reading_of(request.method), context)
     plan = make_plan(sample, request.method, request.knowledge)
     return run_plan(plan, context, request.include, started)
@@ -46,7 +48,7 @@ def run_plan(
     evidence, warnings = found.evidence, sample.warnings + found.warnings
     sets = matrix = None
     if keep_sets and evidence is not None:
-        sets = describe.separating_sets(evidence.separations, sample.names, True)
+        sets = describe.separating_sets(evidence.separations, sample.names, has_p_values=True)
     if "correlation" in include and (matrix := as_matrix_input(sample)) is None:
         message = "No correlation matrix is included: categories do not reduce to one."
         warnings.append(Notice(code="no_correlation_matrix", message=message))

@@ -6,14 +6,19 @@ from typing import Any
 import numpy as np
 
 from core.analysis.discover import discover
+from core.analysis.graph_operations import independences
 from core.context import Context
 from core.models.discovery import DiscoverRequest
+from core.models.graph_operations import IndependencesRequest
 
 
 def warm_kernels() -> None:
     """Compile each kernel, or load it from the cache, by running small analyses."""
     for request in _requests():
         discover(DiscoverRequest.model_validate(request), Context())
+    graph = {"nodes": ["A", "B"], "edges": [{"source": "A", "target": "B"}]}
+    discover(DiscoverRequest.model_validate({"input": {"type": "dag", "graph": graph}}), Context())
+    independences(IndependencesRequest.model_validate({"graph": {**graph, "edges": []}}), Context())
 
 
 def _requests() -> Iterator[dict[str, Any]]:
