@@ -9,6 +9,7 @@ from typer import Option
 
 from core import __version__
 from core.errors import SepsetError
+from service.run.command import run
 
 app = typer.Typer(
     add_completion=False,
@@ -53,20 +54,26 @@ def serve(
     workers: Seats = None,
 ) -> None:
     """Start the API, a worker and a private Redis."""
-    from core.context import usable_cores
-    from service import supervisor
+    from service.listening import check_address
+    from service.private_redis import find_redis
     from service.settings import service_settings
 
+    port, redis = check_address(host, port), find_redis()
+
+    from core.context import usable_cores
+    from service import supervisor
+
     directory = (data_dir or service_settings().data_dir).expanduser().resolve()
-    supervisor.serve(host, port, directory, workers or usable_cores())
+    supervisor.serve(host, port, directory, workers or usable_cores(), redis)
 
 
 @app.command()
 def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Start only an API, on SEPSET_REDIS_URL."""
-    from service.api.server import listen, run_api
+    from service.api.server import run_api
+    from service.listening import check_address
 
-    listen(host, port).close()
+    check_address(host, port)
     _join_store()
     run_api(host, port)
 
@@ -89,6 +96,9 @@ def _join_store() -> None:
     configure_logs()
     inspect_store()
     preload()
+
+
+app.command()(run)
 
 
 @app.command("compile")
@@ -114,3 +124,14 @@ def main() -> None:
         app(prog_name="sepset")
     except (SepsetError, OSError) as error:
         sys.exit(f"sepset: {error}")
+    except ValueError as error:
+        sys.exit(f"sepset: {_bad_settings(error)}")
+
+
+def _bad_settings(error: ValueError) -> str:
+    """Name the environment variables behind an error, or raise it again if there are none."""
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError) or not error.title.endswith(("Settings", "Limits")):
+        raise error
+    return " ".join(f"SEPSET_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())

@@ -20,8 +20,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from core.errors import SepsetError
-from service.api.server import listen, run_api
-from service.private_redis import PrivateRedis, find_redis, private_redis
+from service.api.server import run_api
+from service.private_redis import PrivateRedis, private_redis
 from service.processes import become_child
 from service.settings import service_settings
 from workers.kernels import preload
@@ -148,11 +148,8 @@ def _leave(*_: object) -> None:
     raise SystemExit(0)
 
 
-def serve(host: str, port: int, directory: Path, seats: int) -> None:
-    """Run until SIGTERM or Ctrl-C."""
-    with listen(host, port) as trial:
-        port = trial.getsockname()[1]
-    program = find_redis()
+def serve(host: str, port: int, directory: Path, seats: int, program: str) -> None:
+    """Run until SIGTERM or Ctrl-C. `program` is the Redis server."""
     with contextlib.ExitStack() as stack:
         stack.enter_context(_own(directory))
         most_bytes = service_settings().store_bytes

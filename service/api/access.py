@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from fastapi import Request
@@ -10,18 +9,12 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from service.api.errors import problem_response
+from service.listening import is_loopback
 from service.settings import service_settings
 from workers.problems import Refused
 
 # Everything stored without a key belongs to this one owner.
 _KEYLESS_OWNER = "local"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def owner_of(request: Request) -> str:

@@ -12,7 +12,7 @@ from core import __version__
 from service.api.access import Gate
 from service.api.envelope import Envelope
 from service.api.errors import PROBLEM_MEDIA_TYPE, handle_errors, problems
-from service.api.routes import analyses, datasets, health, jobs
+from service.api.routes import analyses, datasets, graphs, health, jobs
 from service.api.routes.pages import add_pages
 from service.settings import service_settings
 
@@ -55,7 +55,7 @@ def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         strict_content_type=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (analyses, jobs, datasets):
+    for routes in (analyses, jobs, datasets, graphs):
         app.include_router(routes.router, responses=problems(401, 403, 422, 503))
     app.include_router(health.router, responses=problems(403))
     add_pages(app)

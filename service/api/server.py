@@ -13,13 +13,13 @@ import uvicorn
 from fastapi import FastAPI
 from prometheus_client import REGISTRY
 
-from core.errors import SepsetError
-from service.api.access import is_loopback
+from core.analysis.graph_operations import GRAPH_OPERATIONS
+from core.models.base import Model
 from service.api.app import create_app
 from service.api.changes import Changes
 from service.api.isolation import Isolation
 from service.api.metrics import StoreCollector
-from service.settings import service_settings
+from service.listening import listen
 from workers.broker import wake
 from workers.logs import log
 from workers.settings import store_settings
@@ -30,24 +30,14 @@ _THREADS = 32
 _NEEDED_BY_CALLS = ("core.data.files.formats", "networkx", "pygraphviz")
 
 
-def listen(host: str, port: int) -> socket.socket:
-    if not service_settings().api_keys and not is_loopback(host):
-        message = (
-            f"Without a key, anyone who can reach {host} could use the service and read its data. "
-            "Set one first, for example: export SEPSET_API_KEYS=$(openssl rand -hex 24)"
-        )
-        raise SepsetError("key_required", message)
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        message = f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port."
-        raise SepsetError("cannot_listen", message) from error
-
-
 def _prepare_calls() -> None:
     for module in _NEEDED_BY_CALLS:
         importlib.import_module(module)
+    # Models are built at first use, which every child would otherwise pay for again.
+    for operation in GRAPH_OPERATIONS.values():
+        for model in (operation.request, operation.result):
+            if issubclass(model, Model):
+                model.model_rebuild()
 
 
 class _Server(uvicorn.Server):

@@ -2,6 +2,7 @@
 
 import asyncio
 import pathlib
+import resource
 import shutil
 from tempfile import NamedTemporaryFile
 from typing import IO, Annotated
@@ -46,6 +47,11 @@ class Ingestion(Call):
     options: ReadOptions
 
     def perform(self, body: bytes) -> Reply:
+        # A damaged file can claim any size, and a reader may believe it.
+        most = 2048 * MB + 12 * limits().max_upload_bytes
+        allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if allowed == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
         stored = datasets.save(self.owner, *read_file(self.path, self.options))
         return Reply(content=stored.model_dump_json().encode())
 

@@ -42,6 +42,7 @@ local function has_room(bytes)
 end
 
 local function exists_for(owner, kind, id)
+  if not id:match('^%x+$') then return false end
   local record = call('HMGET', key(kind, id), 'owner', 'expires_at', 'deleted')
   return record[1] == owner and not record[3] and not (record[2] and tonumber(record[2]) <= now)
 end

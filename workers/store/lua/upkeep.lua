@@ -32,8 +32,6 @@ end
 
 -- Each worker calls this every second. Answers how many wake-ups to send, in case one was lost.
 function operations.sweep(worker, seats)
-  -- A script that starts with a removal may go on writing when Redis is out of memory.
-  operations.retire(worker)
   forgive_outage()
   call('SET', key('swept_at'), now)
   for _, gone in ipairs(due('workers')) do operations.retire(gone) end

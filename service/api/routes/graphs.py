@@ -1,0 +1,125 @@
+"""`POST /v1/graphs/{name}` for each graph operation, and a job's graph as a file."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from core.analysis.graph_operations import (
+    GRAPH_OPERATIONS,
+    ExportedFile,
+    export_graph,
+    graph_in_result,
+)
+from core.analysis.registry import ANALYSES
+from core.context import Context
+from core.models.base import Model
+from core.models.graph_operations import ExportFormat
+from service.api.access import owner_of
+from service.api.bodies import JsonRoute, unparsed
+from service.api.errors import problems
+from service.api.isolation import Call, Reply
+from service.api.routes.jobs import JobId
+from service.settings import service_settings
+from service.validation import parse_request
+from workers.problems import Refused
+from workers.store import jobs
+
+router = APIRouter(tags=["graphs"], route_class=JsonRoute)
+
+_FILE_RESPONSE = {
+    "description": "The file, with the media type of its format.",
+    "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
+}
+
+
+def _reply(result: Model | ExportedFile) -> Reply:
+    if isinstance(result, Model):
+        return Reply(content=result.model_dump_json().encode())
+    return Reply(content=result.content, media_type=result.media_type, suffix=result.suffix)
+
+
+class GraphCall(Call):
+    name: str
+
+    def perform(self, body: bytes) -> Reply:
+        operation = GRAPH_OPERATIONS[self.name]
+        request = parse_request(operation.request, body)
+        return _reply(operation.run(request, Context(cores=lambda: 1)))
+
+
+class ResultExport(Call):
+    owner: str
+    job_id: str
+    format: ExportFormat
+    which: str | None
+
+    def perform(self, body: bytes) -> Reply:
+        summary, stored = jobs.get(self.owner, self.job_id)
+        if stored is None:
+            raise Refused(
+                409, "no_result", f"The job has no result: its status is {summary.status}."
+            )
+        result = ANALYSES[summary.kind].result.model_validate_json(stored)
+        return _reply(export_graph(graph_in_result(result, self.which), self.format))
+
+
+async def _respond(request: Request, call: Call, body: bytes = b"") -> Response:
+    seconds = service_settings().max_graph_seconds
+    reply = await request.state.isolation.run(call, body, seconds=seconds)
+    response = Response(reply.content, media_type=reply.media_type)
+    if reply.suffix:
+        response.headers["Content-Disposition"] = f'inline; filename="graph{reply.suffix}"'
+    return response
+
+
+def _endpoint(name: str) -> Callable[..., Any]:
+    async def operate(
+        request: Request,
+        body: unparsed(GRAPH_OPERATIONS[name].request),  # type: ignore[valid-type]
+    ) -> Response:
+        return await _respond(request, GraphCall(name=name), body)
+
+    return operate
+
+
+for _name, _operation in GRAPH_OPERATIONS.items():
+    _answer: dict[str, Any] = (
+        {"response_model": _operation.result, "responses": problems(400, 413, 415)}
+        if issubclass(_operation.result, Model)
+        else {
+            "response_class": Response,
+            "responses": {200: _FILE_RESPONSE, **problems(400, 413, 415)},
+        }
+    )
+    router.add_api_route(
+        f"/v1/graphs/{_name}",
+        _endpoint(_name),
+        methods=["POST"],
+        name=f"graph_{_name}",
+        summary=_operation.summary,
+        **_answer,
+    )
+
+
+@router.get(
+    "/v1/jobs/{job_id}/graph",
+    summary="Export a graph of a job's result",
+    response_class=Response,
+    responses={200: _FILE_RESPONSE, **problems(404, 409)},
+)
+async def get_job_graph(
+    request: Request,
+    job_id: JobId,
+    format: Annotated[ExportFormat, Query(description="The file's format.")] = "svg",
+    which: Annotated[
+        str | None,
+        Query(
+            max_length=100,
+            description="`graph` or `consensus` of a bootstrap; a method's name or its place, "
+            "from 0, in a comparison. By default, the first.",
+        ),
+    ] = None,
+) -> Response:
+    call = ResultExport(owner=owner_of(request), job_id=job_id, format=format, which=which)
+    return await _respond(request, call)

@@ -1,0 +1,1 @@
+"""`sepset run`: one analysis in this process, with no server."""

@@ -1,0 +1,112 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from core.analysis.registry import ANALYSES
+from core.errors import SepsetError
+from service.cli import app
+from service.run.request import choose_analysis
+from tests.running import ROOT, SEPSET, environment, sepset
+from tests.service.support import undisturbed
+from tests.service.workloads import ENDLESS, SMALL, answer, chain_csv
+
+PISA = ROOT / "examples" / "pisa.json"
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["run", *map(str, arguments)], catch_exceptions=False).stdout
+
+
+def saved(directory, name, content):
+    path = directory / name
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+@pytest.fixture
+def csv(tmp_path):
+    return saved(tmp_path, "chain.csv", chain_csv())
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, service.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"numpy", "pydantic", "celery", "fastapi"} & set(loaded)
+
+
+def test_a_request_gives_the_services_answer():
+    assert answer(json.loads(run(PISA, "--format", "json"))) == undisturbed("discover", SMALL)
+
+
+def test_the_table_has_a_line_for_each_edge_and_recommends_boss():
+    text = run(PISA)
+    assert sum(line.split()[1:2] in (["-->"], ["---"]) for line in text.splitlines()) == 9
+    assert "--method boss" in text
+    assert "--method boss" not in run(PISA, "--method", "boss")
+
+
+def test_options_shape_the_request(csv, tmp_path):
+    knowledge = saved(tmp_path, "knowledge.txt", b"/knowledge\naddtemporal\n1 X1\n2 X0 X2\n")
+    options = "--variables X0,X1,X2 --bootstrap 20 --seed 3 --set method.colliders=majority"
+    result = json.loads(run(csv, *options.split(), "--knowledge", knowledge, "--format", "json"))
+    assert (result["resamples"], result["method"]["colliders"]) == (20, "majority")
+    arrows = {(edge["source"], edge["target"]) for edge in result["graph"]["edges"]}
+    assert arrows == {("X1", "X0"), ("X1", "X2")}
+
+
+@pytest.mark.parametrize("kind", ANALYSES)
+def test_each_analysis_is_told_from_its_fields_and_has_a_table(kind, tmp_path):
+    request = ANALYSES[kind].request.model_json_schema()["examples"][0]
+    assert choose_analysis(request, None).kind == kind
+    assert run(saved(tmp_path, "request.json", request))[0] != "{"
+
+
+def test_simulated_data_is_saved_and_read_by_a_request_beside_it(tmp_path):
+    run(saved(tmp_path, "simulate.json", {"n": 50}), "--save-data", tmp_path / "data.csv")
+    request = saved(tmp_path, "discover.json", {"input": {"type": "dataset", "id": "data.csv"}})
+    assert json.loads(run(request, "--format", "json"))["sample"]["n"] == 50
+
+
+def test_a_graph_is_exported_to_a_file(csv, tmp_path):
+    run(csv, "--format", "png", "--output", tmp_path / "graph.png")
+    assert (tmp_path / "graph.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_name_cannot_drive_the_terminal(tmp_path):
+    names = ["\x1b[2J", *SMALL["input"]["variables"][1:]]
+    text = run(saved(tmp_path, "r.json", {"input": SMALL["input"] | {"variables": names}}))
+    assert "\\x1b[2J" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--weights W", "'W'"), ("--method fci", "method"), ("--format pdf", "svg"), ("--set x", "=")],
+)
+def test_a_bad_option_names_its_cause(csv, options, cause):
+    with pytest.raises(SepsetError, match=cause):
+        run(csv, *options.split())
+
+
+def test_long_work_shows_progress_and_an_error_is_one_line(tmp_path):
+    ended = sepset("run", saved(tmp_path, "r.json", ENDLESS | {"timeout_seconds": 1.3}))
+    *_, progress, error = ended.stderr.splitlines()
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert progress.endswith("(1 s)")
+    assert error == "sepset: The analysis ran past its timeout_seconds."
+
+
+def test_without_redis_serve_says_how_to_install_it(tmp_path):
+    command = [*SEPSET, "serve", "--port", "0", "--data-dir", tmp_path]
+    bare = environment() | {"PATH": os.devnull}
+    ended = subprocess.run(command, cwd=ROOT, env=bare, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "install redis" in ended.stderr
+
+
+def test_a_bad_setting_is_named(tmp_path):
+    ended = sepset("serve", "--port", 0, "--data-dir", tmp_path, max_body_bytes="64MB")
+    assert ended.stderr.startswith("sepset: SEPSET_MAX_BODY_BYTES: ")
