@@ -9,7 +9,7 @@ from core.arrays import Bools
 from core.context import Context
 from core.errors import InvalidInput
 from core.graph.constraints import Constraints
-from core.graph.equivalence import extend, extension, new_peeling
+from core.graph.equivalence import extend, extension, kind_of, new_peeling
 from core.graph.families import Families, directed_cycle, families_of
 from core.graph.meek import apply_meek_rules
 from core.graph.pdag import Pdag, copy_graph, edge_list, from_marks
@@ -32,9 +32,27 @@ def apply_knowledge(
             raise InvalidInput("knowledge_conflict", message, conflict.variables)
         conflicts.append(conflict)
     oriented = from_marks(marks)
+    if conflicts and kind_of(graph) == "cpdag":
+        _forget_propagated(graph, oriented, known)
     if extension(oriented) is not None:
         apply_meek_rules(oriented)
     return oriented, conflicts
+
+
+def _forget_propagated(cpdag: Pdag, oriented: Pdag, known: Constraints) -> None:
+    """A CPDAG's arrows outside colliders only followed from others, which may now be overruled.
+
+    They become lines, and Meek's rules bring back those that still follow.
+    """
+    before, after = families_of(cpdag), families_of(oriented)
+    for b, parents in enumerate(before.parents):
+        for a in parents & after.parents[b]:
+            if known.allowed[b, a] and not (_collides(before, a, b) or _collides(after, a, b)):
+                oriented.marks[b, a] = True
+
+
+def _collides(graph: Families, a: int, b: int) -> bool:
+    return len(graph.parents[b] & graph.adjacent[a]) < len(graph.parents[b]) - 1
 
 
 # A conflict as it is reported once resolved, and its cause alone.
