@@ -77,9 +77,12 @@ def read_mermaid(text):
 
 
 def read_dagitty(text):
-    lines = [re.findall(r'"(?:\\.|[^"\\])*"|->|--', line) for line in text.splitlines()[1:-1]]
-    edges = [(json.loads(a), json.loads(b), m == "->") for a, m, b in lines[len(NAMES) :]]
-    return [json.loads(name) for (name,) in lines[: len(NAMES)]], as_marks(edges)
+    def name(token):
+        return token[1:-1].replace('\\"', '"').removesuffix(" ")
+
+    lines = [re.findall(r'"(?:\\"|[^"])*"|->|--', line) for line in text.splitlines()[1:-1]]
+    edges = [(name(a), name(b), m == "->") for a, m, b in lines[len(NAMES) :]]
+    return [name(token) for (token,) in lines[: len(NAMES)]], as_marks(edges)
 
 
 def read_tetrad(text):
@@ -143,7 +146,8 @@ def test_a_png_stays_within_its_size_wherever_the_nodes_are():
 def test_strength_sets_width_and_colour():
     graph = parse("A>B B>C")
     graph["edges"][0]["strength"], graph["edges"][1]["strength"] = 0.8, -0.1
-    strong, weak = pygraphviz.AGraph(string=export("dot", graph).decode()).edges()
+    drawing = pygraphviz.AGraph(string=export("dot", graph).decode())
+    strong, weak = drawing.edges()
     assert float(strong.attr["penwidth"]) > float(weak.attr["penwidth"])
     assert strong.attr["color"] != weak.attr["color"]
 

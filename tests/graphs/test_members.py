@@ -1,17 +1,21 @@
 import random
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from math import factorial
 
 import pytest
 
 from core.errors import InvalidInput
+from core.graph.members import class_of, reversals
+from core.models.graph import GraphInput
 from tests.graphs.brute_force import (
     all_classes,
     arrows_of,
     call,
+    colliders,
     graph_of,
     parse,
     random_class,
+    random_dag,
     union_graph,
 )
 
@@ -42,6 +46,18 @@ def test_random_cpdags_and_mpdags_match_brute_force():
         assert listed <= dags
         assert len(listed) == len(found.dags) == min(len(dags), 100)
         assert found.truncated == (len(dags) > 100)
+
+
+def test_counting_and_listing_agree_on_larger_graphs():
+    rng, sizes = random.Random(2), []
+    for _ in range(150):
+        dag = random_dag(rng, "ABCDEFGHIJ")
+        known = {*rng.sample(sorted(dag), rng.choice([0, 1, 2, 4]))}
+        known |= {(end, v) for a, v, b in colliders(dag) for end in (a, b)}
+        graph = graph_of(known, dag - known)
+        sizes.append(len(list(islice(reversals(class_of(GraphInput(**graph))), 1000))))
+        assert min(count(graph), 1000) == sizes[-1]
+    assert sum(50 < size < 1000 for size in sizes) > 20
 
 
 @pytest.mark.parametrize("p", [20, 200])

@@ -28,7 +28,8 @@ PNG_DPI, PNG_MOST_PIXELS = 144, 4000
 
 def dot(graph: AnyGraph, positions: Positions | None) -> str:
     ids = {name: _quote(name) for name in graph.nodes}
-    lines = ["digraph sepset {", f"  {LAYERS}" if positions is None else "", STYLE]
+    # DoWhy recognises only a graph without a name.
+    lines = ["digraph {", f"  {LAYERS}" if positions is None else "", STYLE]
     for name, quoted in ids.items():
         # Graphviz's y grows upwards.
         place = f', pos="{positions[name].x:.2f},{-positions[name].y:.2f}"' if positions else ""

@@ -12,14 +12,17 @@ from core.models.graph import AnyGraph
 from core.models.graph_operations import Position
 
 Positions = Mapping[str, Position]
+Arc = tuple[int, int]
 
 POINTS_PER_INCH = 72
 NODE_HEIGHT = 30
+MARGIN = 18
 # Past these, layers grow too wide to read, and the time to untangle them explodes.
 MOST_LAYERED_NODES, MOST_LAYERED_EDGES = 50, 100
+MOST_STRESS_NODES = 300
 LAYERS = "nodesep=0.4; ranksep=0.6; pack=24;"
 # In a force layout, the room given to each node as a multiple of its own box.
-ROOM = 4
+ROOM = 3
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
@@ -42,39 +45,77 @@ def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
     """Causes above effects for a small graph, and a force layout for a large one."""
     names = list(dict.fromkeys(name for graph in graphs for name in graph.nodes))
     index = {name: v for v, name in enumerate(names)}
-    arcs: dict[frozenset[str], str] = {}
+    # Each pair once, as the first graph to direct it has it.
+    pairs: dict[frozenset[int], Arc] = {}
     for edge in sorted((e for graph in graphs for e in graph.edges), key=lambda e: e.type):
-        ends = edge.source, edge.target
-        arcs.setdefault(frozenset(ends), f"{index[edge.source]} -> {index[edge.target]};")
-    widths = [node_width(name) for name in names]
-    nodes = "".join(f"{v} [width={w / POINTS_PER_INCH}];" for v, w in enumerate(widths))
-    is_layered = suits_layers(len(names), len(arcs))
-    options = LAYERS if is_layered else "overlap=true; quadtree=fast;"
-    shape = f'node [shape=box, fixedsize=true, label="", height={NODE_HEIGHT / POINTS_PER_INCH}];'
-    source = graphviz(
-        f"digraph {{ {options} splines=none; {shape} {nodes} {''.join(arcs.values())} }}"
-    )
-    source.layout("dot" if is_layered else "sfdp")
-    points = np.array([source.get_node(v).attr["pos"].split(",") for v in index.values()], float)
-    if not is_layered:
-        points = _spread_out(points, widths)
+        arc = index[edge.source], index[edge.target]
+        pairs.setdefault(frozenset(arc), arc)
+    arcs, widths = list(pairs.values()), np.array(list(map(node_width, names)), float)
+    if suits_layers(len(names), len(arcs)):
+        points = _run_graphviz("dot", LAYERS, widths, arcs)
+    else:
+        # Stress layouts are more even, but take cubic time. The nodes are spaced afterwards.
+        program = "neato" if len(names) <= MOST_STRESS_NODES else "sfdp"
+        options = "pack=true;" if program == "neato" else "overlap=scale; quadtree=fast;"
+        points = _run_graphviz(program, options, widths, arcs)
+        _pack(points, widths, arcs)
+    points += (MARGIN - (points[:, 0] - widths / 2).min(), NODE_HEIGHT - points[:, 1].min())
+    rows = zip(names, points.round(1).tolist(), strict=True)
+    return {name: Position(x=x, y=y) for name, (x, y) in rows}
+
+
+def _run_graphviz(program: str, options: str, widths: Floats, arcs: list[Arc]) -> Floats:
+    height = NODE_HEIGHT / POINTS_PER_INCH
+    statements = [options, f'splines=none; node [fixedsize=true, label="", height={height}];']
+    statements += [f"{v} [shape=box, width={w}];" for v, w in enumerate(widths / POINTS_PER_INCH)]
+    statements += [f"{a} -> {b};" for a, b in arcs]
+    source = graphviz(f"digraph {{ {' '.join(statements)} }}")
+    source.layout(program)
+    places = [source.get_node(v).attr["pos"].split(",") for v in range(len(widths))]
     # Graphviz's y grows upwards.
-    points[:, 1] *= -1
-    points = (points - points.min(axis=0) + (max(widths) / 2, NODE_HEIGHT)).round(1)
-    return {name: Position(x=x, y=y) for name, (x, y) in zip(names, points.tolist(), strict=True)}
+    return np.array(places, float) * (1, -1)
 
 
-def _spread_out(points: Floats, widths: list[float]) -> Floats:
+def _components(p: int, arcs: list[Arc]) -> list[list[int]]:
+    """Largest first."""
+    import networkx
+
+    network = networkx.empty_graph(p)
+    network.add_edges_from(arcs)
+    return sorted(map(sorted, networkx.connected_components(network)), key=len, reverse=True)
+
+
+def _pack(points: Floats, widths: Floats, arcs: list[Arc]) -> None:
+    """Give each component room for its labels, and set them out in rows, like words on a page."""
+    components, sizes = _components(len(points), arcs), []
+    edge_length = np.full(len(points), np.inf)
+    for a, b in arcs:
+        edge_length[a] = edge_length[b] = max(math.dist(points[a], points[b]), 1)
+    for nodes in components:
+        own = _spread_out(points[nodes], widths[nodes].tolist(), np.median(edge_length[nodes]))
+        points[nodes] = own - own.min(axis=0) + (widths[nodes].max() / 2, 0)
+        sizes.append(np.ptp(own, axis=0) + np.array((widths[nodes].max(), NODE_HEIGHT)) + MARGIN)
+    page = max(max(width for width, _ in sizes), math.sqrt(1.5 * sum(w * h for w, h in sizes)))
+    x = y = bottom = 0.0
+    for nodes, (width, height) in zip(components, sizes, strict=True):
+        if x + width > page:
+            x, y = 0.0, bottom
+        points[nodes] += (x, y)
+        x, bottom = x + width, max(bottom, y + height)
+
+
+def _spread_out(points: Floats, widths: list[float], edge_length: float) -> Floats:
     """Scale to fit the labels, then move each node to the first free spot on a spiral around it.
 
     Graphviz's own overlap removal needs a library that its wheels leave out.
     """
-    width, height = max(widths) + 12, NODE_HEIGHT + 12
+    width, height = max(widths) + MARGIN, NODE_HEIGHT + MARGIN
     points = points - np.median(points, axis=0)
     distances = np.hypot(*points.T)
-    # The inner half of the nodes gets half of the room.
-    radius = math.sqrt(ROOM * (sum(widths) + 12 * len(widths)) * height / (2 * math.pi))
-    points *= radius / max(np.median(distances), 1)
+    # The inner half of the nodes gets half of the room, and a usual edge spans a usual label.
+    radius = math.sqrt(ROOM * (sum(widths) + MARGIN * len(widths)) * height / (2 * math.pi))
+    span = sum(widths) / len(widths) + 2 * MARGIN
+    points *= max(radius / max(np.median(distances), 1), span / edge_length)
     cells: dict[tuple[int, int], list[tuple[float, float, float]]] = {}
 
     def is_free(x: float, y: float, half: float) -> bool:
@@ -86,7 +127,7 @@ def _spread_out(points: Floats, widths: list[float]) -> Floats:
         )
 
     for v in np.argsort(distances).tolist():
-        (home_x, home_y), half = points[v].tolist(), widths[v] / 2 + 6
+        (home_x, home_y), half = points[v].tolist(), (widths[v] + MARGIN) / 2
         for step in count():
             reach = height * step / 4
             x = home_x + reach * math.cos(step * GOLDEN_ANGLE)

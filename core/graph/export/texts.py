@@ -37,7 +37,7 @@ def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
 
 
 def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
-    ids = {name: '"' + re.sub(r'(["\\])', r"\\\1", printable(name)) + '"' for name in graph.nodes}
+    ids = {name: _dagitty_id(name) for name in graph.nodes}
     links = {"directed": "->", "undirected": "--"}
     lines = ["dag {" if all(edge.type == "directed" for edge in graph.edges) else "pdag {"]
     for name, node in ids.items():
@@ -45,6 +45,12 @@ def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
         lines.append(node + place)
     lines += [f"{ids[e.source]} {links[e.type]} {ids[e.target]}" for e in graph.edges]
     return "\n".join(lines) + "\n}\n"
+
+
+def _dagitty_id(name: str) -> str:
+    """dagitty escapes only the quote, so a final backslash needs a space after it."""
+    text = printable(name).replace('"', '\\"')
+    return f'"{text} "' if text.endswith("\\") else f'"{text}"'
 
 
 def tetrad(graph: AnyGraph, positions: Positions | None) -> str:
