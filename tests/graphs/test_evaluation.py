@@ -124,5 +124,5 @@ def test_a_study_summarises_its_runs_and_is_the_same_on_any_cores():
 
 
 def test_a_study_that_cannot_run_says_why():
-    with pytest.raises(InvalidInput, match="No replication.*levels"):
+    with pytest.raises(InvalidInput, match=r"No replication.*levels"):
         call("monte-carlo", methods=[{"name": "pc", "test": "g2"}], replications=2)
