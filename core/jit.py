@@ -11,6 +11,7 @@ from numba.extending import intrinsic, overload
 from platformdirs import user_cache_path
 
 from core.arrays import Bytes
+from core.linking import PART, WHOLE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +24,7 @@ def _cache_directory() -> Path:
     digest = hashlib.sha256(f"{__file__} {numba.__version__}".encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"from core.jit import" in source:
+        if b"numba" in source or b"core.jit" in source:
             digest.update(source)
     root = os.environ.get("SEPSET_CACHE_DIR") or user_cache_path("sepset")
     return Path(root) / f"kernels-{digest.hexdigest()[:16]}"
@@ -40,6 +41,7 @@ _OPTIONS: dict[str, Any] = {
     # Reference counts on every array of a tuple would cost more than most of our inner calls.
     "_nrt": False,
 }
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": PART}
 
 
 def kernel(function: F) -> F:
@@ -47,17 +49,17 @@ def kernel(function: F) -> F:
 
     Compiled code cannot allocate or return an array: its caller hands it the scratch it needs.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(cache=True, nogil=True, pipeline_class=WHOLE, **_OPTIONS)(function))
 
 
 def inner(function: F) -> F:
     """Compile a function that only compiled code may call; from Python it would crash."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_INNER)(function))
 
 
 def inlined(function: F) -> F:
     """An `inner` function small or hot enough to be merged into each caller."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
 _IMPLEMENTATIONS: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
@@ -72,7 +74,7 @@ def operation(default: F) -> F:
     def choose(*arguments: Any) -> Callable[..., Any]:
         return _IMPLEMENTATIONS.get((default, arguments[0].instance_class), default)
 
-    overload(default, strict=False, jit_options={**_OPTIONS, "forceinline": True})(choose)
+    overload(default, strict=False, jit_options=_INNER)(choose)
     return default
 
 
