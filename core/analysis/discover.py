@@ -12,11 +12,10 @@ from core.context import Context
 from core.data.sample import as_matrix_input, check_input, reduce
 from core.models.base import Notice
 from core.models.discovery import DiscoverRequest, Discovery, Extra, SearchStats
-from core.models.graph import Conflict
 from core.models.inputs import OracleInput
 from core.models.methods import PC
-from core.search.conflicts import against_knowledge
-from core.search.problem import Found
+from core.search.conflicts import against_knowledge, conflicts
+from core.search.problem import Clashes, Found
 from core.stats.fit import cost_of_class
 from core.stats.registry import SCORES
 
@@ -56,7 +55,9 @@ def run_plan(
         graph=describe.describe_graph(found, plan.problems.full, sample, context),
         method=plan.method,
         sample=sample.summary,
-        conflicts=found.conflicts + _disagreements(plan, found, context),
+        conflicts=conflicts(
+            found.clashes | _disagreements(plan, found, context), plan.problems.full
+        ),
         warnings=warnings,
         version=__version__,
         separating_sets=sets,
@@ -69,17 +70,17 @@ def run_plan(
     )
 
 
-def _disagreements(plan: Plan, found: Found, context: Context) -> list[Conflict]:
+def _disagreements(plan: Plan, found: Found, context: Context) -> Clashes:
     """A score search never sees what knowledge rules out, so it must search once more without."""
     method, sample, problem = plan.method, plan.sample, plan.problems.full
     if isinstance(method, PC) or not problem.constraints.binding:
-        return []
+        return {}
     free = make_plan(sample, method, None).search(sample.statistics, context).graph
     assert isinstance(method.penalty, float)
     score = SCORES[method.score].build(sample.statistics, method.penalty)
     # If knowledge only steered the search past a poor local optimum, the data do not disagree.
     is_better = cost_of_class(score, free) < cost_of_class(score, found.graph)
-    return against_knowledge(free, problem) if is_better else []
+    return against_knowledge(free, problem) if is_better else {}
 
 
 DISCOVER = Analysis(

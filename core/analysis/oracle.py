@@ -12,6 +12,7 @@ from core.models.inputs import OracleInput
 from core.models.knowledge import Knowledge
 from core.models.methods import PC, Method
 from core.models.sample import SampleSummary
+from core.search.conflicts import conflicts
 from core.search.pc import pc
 from core.stats.oracles import Oracle, oracle_for
 
@@ -48,7 +49,7 @@ def discover_by_oracle(
         graph=describe.describe_graph(found, problems.full, None, context),
         method=request.method,
         sample=SampleSummary(),
-        conflicts=found.conflicts,
+        conflicts=conflicts(found.clashes, problems.full),
         warnings=found.warnings,
         version=__version__,
         separating_sets=sets if keep_sets else None,

@@ -10,6 +10,16 @@ from core.models.base import Items, Model, Name, Variables, check_known
 GraphKind = Literal["cpdag", "mpdag", "dag", "pdag"]
 EdgeType = Literal["directed", "undirected"]
 Reason = Literal["collider", "propagated", "knowledge", "consistency"]
+ConflictCode = Literal[
+    "collider_skipped",
+    "collider_forced",
+    "oriented_both_ways",
+    "required_edge_unsupported",
+    "excluded_edge_supported",
+    "edge_removed",
+    "edge_added",
+    "arrow_overruled",
+]
 
 _KIND = (
     "`cpdag`: a Markov equivalence class. `mpdag`: a CPDAG that knowledge has oriented further. "
@@ -101,16 +111,7 @@ AnyGraph = Graph | DiscoveredGraph | GraphInput
 class Conflict(Model):
     """A place where evidence, knowledge and acyclicity could not all be honoured."""
 
-    code: Literal[
-        "collider_skipped",
-        "collider_forced",
-        "oriented_both_ways",
-        "required_edge_unsupported",
-        "excluded_edge_supported",
-        "edge_removed",
-        "edge_added",
-        "arrow_overruled",
-    ] = Field(description="A stable identifier.")
+    code: ConflictCode = Field(description="A stable identifier.")
     message: str = Field(description="What happened, in plain words.")
     variables: list[str] = Field(
         description="An edge's two ends, or a triple with its middle variable second."

@@ -1,12 +1,12 @@
 """A search's conflicts, in words."""
 
-from collections.abc import Iterable, Sequence
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter
 
 from core.graph.pdag import Pdag, edge_list
 from core.models.graph import Conflict
-from core.search.problem import Problem
+from core.search.problem import Clashes, Problem
 
 _MESSAGES = {
     "collider_skipped": "The tests suggest {0} -> {1} <- {2}, but that would contradict "
@@ -22,19 +22,27 @@ _MESSAGES = {
     "edge_removed": "The knowledge allows only {0} -> {1}, which would close a cycle. It was the "
     "cycle's weakest edge, and was removed.",
 }
+_SYMMETRIC = ("collider_skipped", "collider_forced", "excluded_edge_supported")
+_CONFLICTS = TypeAdapter(list[Conflict], config=ConfigDict(defer_build=True))
 
 
-def conflicts(code: str, rows: Iterable[Sequence[int]], names: list[str]) -> list[Conflict]:
-    """One conflict for each edge or triple in `rows`."""
-    groups = sorted([names[v] for v in row] for row in rows)
-    message = _MESSAGES[code].format
-    return [
-        Conflict.model_validate({"code": code, "message": message(*group), "variables": group})
-        for group in groups
-    ]
+def conflicts(clashes: Clashes, problem: Problem) -> list[Conflict]:
+    """One conflict for each edge or triple, in an order that depends on the names alone."""
+    names, described = np.array(problem.names, object), []
+    for code, rows in clashes.items():
+        if len(rows):
+            if code in _SYMMETRIC:
+                is_reversed = problem.rank[rows[:, :1]] > problem.rank[rows[:, -1:]]
+                rows = np.where(is_reversed, rows[:, ::-1], rows)
+            message = _MESSAGES[code].format
+            described += [
+                {"code": code, "message": message(*group), "variables": group}
+                for group in sorted(names[rows].tolist())
+            ]
+    return _CONFLICTS.validate_python(described)
 
 
-def against_knowledge(free: Pdag, problem: Problem) -> list[Conflict]:
+def against_knowledge(free: Pdag, problem: Problem) -> Clashes:
     """Where a graph found without the knowledge breaks it."""
     allowed, required, _, _ = problem.constraints
     edges = edge_list(free)
@@ -42,9 +50,8 @@ def against_knowledge(free: Pdag, problem: Problem) -> list[Conflict]:
     pairs, excluded = edges[:, :2], ~(allowed[a, b] | allowed[b, a])
     overruled = (directed == 1) & ~allowed[a, b] & ~excluded
     absent = np.argwhere(required & ~(free.marks | free.marks.T))
-    by_name = [sorted(pair, key=problem.names.__getitem__) for pair in pairs[excluded].tolist()]
-    return [
-        *conflicts("required_edge_unsupported", absent.tolist(), problem.names),
-        *conflicts("excluded_edge_supported", by_name, problem.names),
-        *conflicts("arrow_overruled", pairs[overruled].tolist(), problem.names),
-    ]
+    return {
+        "required_edge_unsupported": absent,
+        "excluded_edge_supported": pairs[excluded],
+        "arrow_overruled": pairs[overruled],
+    }

@@ -10,7 +10,10 @@ from core.errors import quoted
 from core.graph.constraints import Constraints
 from core.graph.pdag import Pdag
 from core.models.base import Notice
-from core.models.graph import Conflict
+from core.models.graph import ConflictCode
+
+# For each kind of conflict, its edges or triples as rows.
+Clashes = dict[ConflictCode, Ints]
 
 
 @dataclass(frozen=True)
@@ -63,5 +66,5 @@ class Found:
     # Whether the graph is by construction a CPDAG, oriented further by any knowledge.
     is_class: bool = True
     evidence: Evidence | None = None
-    conflicts: list[Conflict] = field(default_factory=list)
+    clashes: Clashes = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)

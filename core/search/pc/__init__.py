@@ -13,15 +13,13 @@ from core.graph.equivalence import new_peeling
 from core.graph.impose import impose_arrows
 from core.graph.pdag import Pdag, edge_list, from_marks
 from core.graph.triples import are_colliders
-from core.models.graph import Conflict
 from core.models.methods import PC
-from core.search.conflicts import conflicts
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
 from core.search.pc.skeleton import find_skeleton
 from core.search.pc.subsets import Rules, Testers
 from core.search.pc.valid import orient_to_dag
-from core.search.problem import Evidence, Found, Problem, Separations
+from core.search.problem import Clashes, Evidence, Found, Problem, Separations
 from core.stats.interface import Test
 
 _TRUNCATED = (
@@ -43,23 +41,22 @@ def pc(
     rules = Rules(
         critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
         budget=np.inf if method.exhaustive else float(budget),
+        max_size=p if method.max_depth is None else method.max_depth,
         tier=constraints.tier,
         rank=problem.rank,
         least_z=np.empty((p, p)),
         truncated=np.zeros(p, np.bool_),
         stop=context.stop,
     )
-    max_size = p if method.max_depth is None else method.max_depth
     skeleton = find_skeleton(
         testers,
         rules,
         constraints,
         is_stable=method.skeleton == "stable",
-        max_size=max_size,
-        keep_sets_from=0 if keep_sets else 1 if method.colliders == "sepset" else p,
+        keep_sets_from=0 if keep_sets else 1 if method.colliders == "sepset" else None,
     )
     graph, clashes = _apply_knowledge(skeleton.graph, rules, problem)
-    orienter = _Orienter(problem, graph, testers, rules, max_size)
+    orienter = _Orienter(problem, graph, testers, rules)
     if method.colliders == "max_p":
         shown = orienter.by_max_p()
     elif method.colliders == "sepset":
@@ -70,16 +67,16 @@ def pc(
         graph,
         is_class=method.colliders == "max_p",
         evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
-        conflicts=clashes + orienter.conflicts,
+        clashes=clashes | orienter.clashes,
         warnings=problem.truncation(rules.truncated, _TRUNCATED),
     )
 
 
-def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag, list[Conflict]]:
+def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag, Clashes]:
     """Direct the edges that have one direction left, dropping the weakest of any cycle."""
     allowed, required, _, binding = problem.constraints
     if not binding:
-        return graph, []
+        return graph, {}
     pairs = edge_list(graph)[:, :2]
     arrows = np.concatenate((pairs, pairs[:, ::-1]))
     arrows = arrows[~allowed[arrows[:, 1], arrows[:, 0]]]
@@ -91,30 +88,25 @@ def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag,
         graph.marks[cyclic, cyclic[:, ::-1]] = False
         graph = from_marks(graph.marks)
     unsupported = arrows[required[a, b] & (z <= rules.critical_z)]
-    return graph, [
-        *conflicts("required_edge_unsupported", unsupported.tolist(), problem.names),
-        *conflicts("edge_removed", cyclic.tolist(), problem.names),
-    ]
+    return graph, {"required_edge_unsupported": unsupported, "edge_removed": cyclic}
 
 
 class _Orienter:
     """Each rule orients the graph in place, and returns the triples it took for colliders."""
 
-    def __init__(
-        self, problem: Problem, graph: Pdag, testers: Testers, rules: Rules, max_size: int
-    ) -> None:
+    def __init__(self, problem: Problem, graph: Pdag, testers: Testers, rules: Rules) -> None:
         self._problem, self._graph = problem, graph
         self._triples = triples = colliders.list_triples(graph)
-        self._tally = partial(colliders.tally_sets, testers, rules, graph, triples, max_size)
-        self.conflicts: list[Conflict] = []
+        self._tally = partial(colliders.tally_sets, testers, rules, graph, triples)
+        self.clashes: Clashes = {}
 
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
         scores = colliders.max_p_scores(self._tally(every_set=False))
         orient_to_dag(graph, self._triples, scores, self._problem.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
-        self._report("collider_skipped", rows[favoured & ~made])
-        self._report("collider_forced", rows[made & ~favoured])
+        self.clashes["collider_skipped"] = rows[favoured & ~made]
+        self.clashes["collider_forced"] = rows[made & ~favoured]
         to_class(graph, self._problem.constraints, new_peeling(len(graph.degree)))
         return rows[favoured]
 
@@ -143,11 +135,6 @@ class _Orienter:
             graph, shown[possible], ambiguous, overwrite=overwrite, with_rule_4=binding
         )
         lost = ~are_colliders(graph, shown) if overwrite else ~possible
-        self._report("collider_skipped", shown[lost])
-        self.conflicts += conflicts("oriented_both_ways", both_ways, self._problem.names)
+        self.clashes["collider_skipped"] = shown[lost]
+        self.clashes["oriented_both_ways"] = np.array(both_ways)
         return shown[possible]
-
-    def _report(self, code: str, triples: Ints) -> None:
-        rank = self._problem.rank.tolist()
-        rows = (row if rank[row[0]] < rank[row[2]] else row[::-1] for row in triples.tolist())
-        self.conflicts += conflicts(code, rows, self._problem.names)

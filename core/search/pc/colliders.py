@@ -9,6 +9,8 @@ from core.graph.pdag import Pdag
 from core.graph.triples import unshielded_triples
 from core.jit import inlined, inner, is_raised, kernel
 from core.search.pc.subsets import (
+    SIZE,
+    WORK,
     Rules,
     Testers,
     Walk,
@@ -17,6 +19,7 @@ from core.search.pc.subsets import (
     draw_candidates,
     later_tier,
     may_test,
+    next_level,
     prepare,
 )
 from core.search.problem import Separations
@@ -39,7 +42,11 @@ class Triples(NamedTuple):
 class Tally(NamedTuple):
     """For each side, what the sets without and with the middle variable showed."""
 
+    cursor: Ints
+    every_set: bool
+    # For each triple: whether it is still being tested, and whether a smaller set separated it.
     is_open: Bools
+    was_separated: Bools
     statistic: Floats
     least_z: Floats
     separating: Ints
@@ -53,30 +60,27 @@ def list_triples(graph: Pdag) -> Triples:
 
 
 def tally_sets(
-    testers: Testers, rules: Rules, graph: Pdag, triples: Triples, max_size: int, every_set: bool
+    testers: Testers, rules: Rules, graph: Pdag, triples: Triples, every_set: bool
 ) -> Tally:
     """Test each triple's ends given subsets of either one's neighbours, smallest first.
 
     Unless `every_set` is asked for, a pair is left once it has been separated and sets of one more
     variable have had their say: larger ones cost exponentially more, and add mostly noise.
     """
-    shape = (2 * len(triples.rows), 2)
-    is_open = np.ones(len(triples.rows), np.bool_)
-    tally = Tally(is_open, np.empty(shape), np.full(shape, np.inf), np.zeros(shape, np.int64))
-    was_separated = np.zeros_like(is_open)
-    work = float(shape[0])
-    for size in range(max_size + 1):
-        if work == 0:
-            break
-        testers.run(
-            lambda test, walk, first, last, size=size: _tally_level(  # type: ignore[misc]
-                test, walk, graph, rules, triples, tally, size, first, last
-            ),
-            work,
-            f"colliders, sets of {size}",
-            serial=False,
-        )
-        work = _close_level(graph, rules, triples.rows, tally, was_separated, size, every_set)
+    count = len(triples.rows)
+    statistic, least_z = np.full((2, 2 * count, 2), np.inf)
+    flags = np.ones(count, np.bool_), np.zeros(count, np.bool_)
+    separating = np.zeros((2 * count, 2), np.int64)
+    tally = Tally(np.array([0, 2 * count]), every_set, *flags, statistic, least_z, separating)
+
+    def work(test: Test, walk: Walk, first: int, last: int, limit: int) -> None:
+        _tally_levels(test, walk, graph, rules, triples, tally, first, last, limit)
+
+    def close() -> None:
+        _close_level(graph, rules, triples.rows, tally)
+
+    while tally.cursor[WORK]:
+        testers.run_level("colliders", tally.cursor, work, close)
     return tally
 
 
@@ -112,6 +116,26 @@ def far_end(rows: Ints, side: int) -> int:
 
 
 @kernel
+def _tally_levels(
+    test: Test,
+    walk: Walk,
+    graph: Pdag,
+    rules: Rules,
+    triples: Triples,
+    tally: Tally,
+    first: int,
+    last: int,
+    limit: int,
+) -> None:
+    while True:
+        _tally_level(test, walk, graph, rules, triples, tally, first, last)
+        if limit > 0:
+            _close_level(graph, rules, triples.rows, tally)
+        if not 0 < tally.cursor[WORK] < limit:
+            return
+
+
+@inner
 def _tally_level(
     test: Test,
     walk: Walk,
@@ -119,10 +143,10 @@ def _tally_level(
     rules: Rules,
     triples: Triples,
     tally: Tally,
-    size: int,
     first: int,
     last: int,
 ) -> None:
+    size = tally.cursor[SIZE]
     critical = critical_value(test, rules.critical_z, size)
     for x in range(first, last):
         if graph.degree[x] < size:
@@ -186,22 +210,15 @@ def _list_far_ends(walk: Walk, graph: Pdag, rows: Ints, x: int, sides: Ints) -> 
 
 
 @kernel
-def _close_level(
-    graph: Pdag,
-    rules: Rules,
-    rows: Ints,
-    tally: Tally,
-    was_separated: Bools,
-    size: int,
-    every_set: bool,
-) -> float:
-    """Close the triples that are decided, and return a bound on the next level's tests."""
-    work = 0.0
+def _close_level(graph: Pdag, rules: Rules, rows: Ints, tally: Tally) -> None:
+    """Close the triples that are decided."""
+    size, work = tally.cursor[SIZE], 0.0
     for t in range(len(rows)):
-        tally.is_open[t] = every_set or not was_separated[t]
+        tally.is_open[t] = tally.every_set or not tally.was_separated[t]
         for side in (2 * t, 2 * t + 1):
-            was_separated[t] |= tally.separating[side, WITHOUT] + tally.separating[side, WITH] > 0
+            votes = tally.separating[side, WITHOUT] + tally.separating[side, WITH]
+            tally.was_separated[t] |= votes > 0
             degree = graph.degree[far_end(rows, side)]
             if tally.is_open[t] and degree > size:
                 work += min(choose(degree, size + 1), rules.budget)
-    return work
+    next_level(tally.cursor, rules, work)

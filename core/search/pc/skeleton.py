@@ -14,6 +14,9 @@ from core.graph.constraints import Constraints
 from core.graph.pdag import Pdag, is_line
 from core.jit import inlined, inner, is_raised, kernel
 from core.search.pc.subsets import (
+    SIZE,
+    TESTS,
+    WORK,
     Rules,
     Testers,
     Walk,
@@ -22,6 +25,7 @@ from core.search.pc.subsets import (
     draw_candidates,
     later_tier,
     may_test,
+    next_level,
     prepare,
 )
 from core.search.problem import Separations
@@ -35,7 +39,7 @@ class Level(NamedTuple):
     clears its own mark.
     """
 
-    size: int
+    cursor: Ints
     is_stable: bool
     keeps_sets: bool
     required: Bools
@@ -59,35 +63,40 @@ def find_skeleton(
     constraints: Constraints,
     *,
     is_stable: bool,
-    max_size: int,
-    keep_sets_from: int,
+    keep_sets_from: int | None,
 ) -> Skeleton:
-    """Separating sets smaller than `keep_sets_from` are not recorded: they can be millions."""
+    """Separating sets can be millions, so they are recorded only from a given size up."""
     p, allowed = len(rules.tier), constraints.allowed
     marks = allowed | allowed.T if constraints.binding else allowed.copy()
     graph = Pdag(marks, np.empty((p, p), np.int16), np.empty(p, np.int64))
-    start = np.empty(p + 1, np.int64)
-    ci_tests, separations = 0, []
-    work = _begin(graph, start)
-    for size in range(max_size + 1):
-        if work == 0:
-            break
-        slots, keeps_sets = start[p], size >= keep_sets_from
-        arrays = np.empty(slots, np.int64), np.empty(slots), np.empty((slots, size), np.int16)
-        level = Level(size, is_stable, keeps_sets, constraints.required, start, *arrays)
-        testers.run(
-            lambda test, walk, first, last, level=level: _test_level(  # type: ignore[misc]
-                test, walk, graph, rules, level, first, last
-            ),
-            work,
-            f"skeleton, sets of {size}",
-            serial=not is_stable,
-        )
-        if keeps_sets:
+    start, cursor = np.empty(p + 1, np.int64), np.zeros(3, np.int64)
+    cursor[WORK] = pairs = _begin(graph, start)
+    slots = np.empty(2 * pairs, np.int64), np.empty(2 * pairs), np.empty((0, 0), np.int16)
+    level = Level(cursor, is_stable, False, constraints.required, start, *slots)
+    separations = []
+
+    def work(test: Test, walk: Walk, first: int, last: int, limit: int) -> None:
+        _test_levels(test, walk, graph, rules, level, first, last, limit)
+
+    def close() -> None:
+        if level.keeps_sets:
             separations.append(_separations(graph, level))
-        tests, work = _close_level(graph, rules, level)
-        ci_tests += tests
-    return Skeleton(graph, ci_tests, separations)
+        _close_level(graph, rules, level)
+
+    while cursor[WORK]:
+        if keep_sets_from is not None and cursor[SIZE] >= keep_sets_from:
+            level = level._replace(
+                keeps_sets=True, sets=np.empty((start[p], cursor[SIZE]), np.int16)
+            )
+        testers.run_level(
+            "skeleton",
+            cursor,
+            work,
+            close,
+            may_go_on=keep_sets_from is None,
+            is_serial=not is_stable,
+        )
+    return Skeleton(graph, int(cursor[TESTS]), separations)
 
 
 def _separations(graph: Pdag, level: Level) -> Separations:
@@ -95,11 +104,11 @@ def _separations(graph: Pdag, level: Level) -> Separations:
     y = graph.adjacent[x, np.arange(len(x)) - level.start[x]]
     first = ~graph.marks[x, y] & ((x < y) | graph.marks[y, x])
     pairs = np.sort(np.column_stack((x[first], y[first])), axis=1)
-    return Separations(pairs, level.sets[first].astype(np.int64), level.least[first])
+    return Separations(pairs, level.sets[first].astype(np.int64), level.least[: len(x)][first])
 
 
 @kernel
-def _begin(graph: Pdag, start: Ints) -> float:
+def _begin(graph: Pdag, start: Ints) -> int:
     """List the neighbours, and return the number of marginal tests."""
     p = len(graph.degree)
     start[0] = 0
@@ -110,20 +119,39 @@ def _begin(graph: Pdag, start: Ints) -> float:
             degree += graph.marks[x, y]
         graph.degree[x] = degree
         start[x + 1] = start[x] + degree
-    return float(start[p] / 2)
+    return int(start[p] // 2)
 
 
 @inlined
 def _is_settled(graph: Pdag, level: Level, x: int, y: int) -> bool:
     """Whether y's side, which comes first, has left x's side nothing to do."""
-    return bool(y < x and (level.size == 0 or not graph.marks[y, x]))
+    return bool(y < x and (level.cursor[SIZE] == 0 or not graph.marks[y, x]))
 
 
 @kernel
+def _test_levels(
+    test: Test,
+    walk: Walk,
+    graph: Pdag,
+    rules: Rules,
+    level: Level,
+    first: int,
+    last: int,
+    limit: int,
+) -> None:
+    while True:
+        _test_level(test, walk, graph, rules, level, first, last)
+        if limit > 0:
+            _close_level(graph, rules, level)
+        if not 0 < level.cursor[WORK] < limit:
+            return
+
+
+@inner
 def _test_level(
     test: Test, walk: Walk, graph: Pdag, rules: Rules, level: Level, first: int, last: int
 ) -> None:
-    size = level.size
+    size = level.cursor[SIZE]
     for x in range(first, last):
         degree, start = graph.degree[x], level.start[x]
         if degree <= size:
@@ -162,7 +190,7 @@ def _separate(
     test: Test, walk: Walk, graph: Pdag, rules: Rules, level: Level, x: int, count: int, edges: Ints
 ) -> None:
     """Try x's sets in order against `edges`, dropping each edge once it is separated."""
-    size, start, left = level.size, level.start[x], len(edges)
+    size, start, left = level.cursor[SIZE], level.start[x], len(edges)
     others, critical = walk.others[: graph.degree[x]], critical_value(test, rules.critical_z, size)
     changed = advance(walk, count, size, True)
     while changed >= 0 and left > 0 and not is_raised(rules.stop):
@@ -177,10 +205,10 @@ def _separate(
             y, slot, statistic = walk.targets[t], walk.slots[t], walk.statistics[t]
             level.tests[slot] += 1
             level.least[slot] = min(level.least[slot], statistic)
-            if statistic <= critical and not _is_required(rules, level, x, y):
+            if statistic <= critical and not _is_required(level, x, y):
                 graph.marks[x, y] = False
                 any_separated = True
-                for member in range(size):
+                for member in range(size if level.keeps_sets else 0):
                     level.sets[slot, member] = walk.given[member]
         if any_separated:
             before, left = left, 0
@@ -191,14 +219,14 @@ def _separate(
 
 
 @inlined
-def _is_required(rules: Rules, level: Level, x: int, y: int) -> bool:
+def _is_required(level: Level, x: int, y: int) -> bool:
     return bool(level.required[x, y] or level.required[y, x])
 
 
 @kernel
-def _close_level(graph: Pdag, rules: Rules, level: Level) -> tuple[int, float]:
-    """Remove the separated edges. Return the tests made, and a bound on the next level's."""
-    p, size, tests = len(graph.degree), level.size, 0
+def _close_level(graph: Pdag, rules: Rules, level: Level) -> None:
+    """Count the tests, and remove the separated edges."""
+    p, size, tests = len(graph.degree), level.cursor[SIZE], 0
     for x in range(p):
         for i in range(graph.degree[x] if graph.degree[x] > size else 0):
             y, slot = graph.adjacent[x, i], level.start[x] + i
@@ -223,4 +251,5 @@ def _close_level(graph: Pdag, rules: Rules, level: Level) -> tuple[int, float]:
         level.start[x + 1] = level.start[x] + degree
         if degree > size + 1:
             work += min(degree * choose(degree - 1, size + 1), rules.budget)
-    return tests, work
+    level.cursor[TESTS] += tests
+    next_level(level.cursor, rules, work)

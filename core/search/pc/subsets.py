@@ -1,5 +1,6 @@
 """The walk over conditioning sets that PC's skeleton and collider phases share."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from core.arrays import Bools, Bytes, Floats, Ints
 from core.context import Context, Lender
 from core.graph.constraints import FREE
 from core.graph.pdag import Pdag
-from core.jit import inlined, inner
+from core.jit import inlined, inner, is_raised
 from core.stats.interface import MAX_GIVEN, Test, condition
 
 # Starting threads costs about as much as this share of one variable's budget.
@@ -17,12 +18,17 @@ _WORTH_THREADS = 1 / 64
 # A variable past its budget gets this share of it: its many levels must all be quick.
 _FALLBACK_SHARE = 1 / 16
 
+# A phase's cursor: the size of this level's sets, a bound on its tests (0 when the phase is
+# over), and the tests made so far.
+SIZE, WORK, TESTS = range(3)
+
 
 class Rules(NamedTuple):
     """What decides a test, and which tests may be made."""
 
     critical_z: float
     budget: float
+    max_size: int
     tier: Ints
     rank: Ints
     # For adjacent pairs, the least z so far: the strength of the edge.
@@ -58,26 +64,48 @@ def new_walk(p: int) -> Walk:
 
 
 class Testers:
-    """Runs a kernel over ranges of variables, on several threads when the work is worth it."""
+    """Runs a phase's kernel level after level, on several threads where the work is worth it.
+
+    The kernel takes a test, its scratch, a range of variables and a limit. Given a positive limit
+    and all the variables, it closes the level too, and goes on while the levels' work is below it:
+    a small search then makes one call, not two for each level.
+    """
 
     def __init__(self, make_test: Callable[[], Test], p: int, budget: int, context: Context):
         self._testers = Lender(lambda: (make_test(), new_walk(p)))
-        self._p, self._budget, self._context = p, budget, context
+        self._p, self._small, self._context = p, int(budget * _WORTH_THREADS) + 1, context
 
-    def run(
-        self, work: Callable[[Test, Walk, int, int], None], tests: float, stage: str, serial: bool
+    def run_level(
+        self,
+        phase: str,
+        cursor: Ints,
+        work: Callable[[Test, Walk, int, int, int], None],
+        close: Callable[[], None],
+        *,
+        may_go_on: bool = True,
+        is_serial: bool = False,
     ) -> None:
-        p, context = self._p, self._context
-        share = tests / (self._budget * _WORTH_THREADS)
-        parts = min(p, 64, int(4 * share)) if share >= 1 else 1
+        p, context, stage = self._p, self._context, f"{phase}, sets of {cursor[SIZE]}"
+        is_small = cursor[WORK] < self._small
+        parts = 1 if is_small else min(p, 64, 4 * int(cursor[WORK]) // self._small)
+        limit = self._small if is_small and may_go_on else 0
 
         def run_part(part: int) -> None:
             first, last = p * part // parts, p * (part + 1) // parts
             context.progress(stage, first, p)
             with self._testers.borrow() as (test, walk):
-                work(test, walk, first, last)
+                work(test, walk, first, last, limit)
 
-        (context.nested() if serial else context).spread(run_part, range(parts))
+        (context.nested() if is_serial else context).spread(run_part, range(parts))
+        if not limit:
+            close()
+
+
+@inlined
+def next_level(cursor: Ints, rules: Rules, work: float) -> None:
+    cursor[SIZE] += 1
+    is_over = cursor[SIZE] > rules.max_size or is_raised(rules.stop)
+    cursor[WORK] = 0 if is_over else math.ceil(min(work, 1e18))
 
 
 @inlined
