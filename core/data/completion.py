@@ -82,18 +82,18 @@ def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Compl
     """
     order = np.argsort(np.array(rows.names)[columns.layout.owners], kind="stable")
     restored = np.argsort(order)
-    values = columns.values[order]
-    centre, scale = np.nanmean(values, axis=1), np.nanstd(values, axis=1)
-    clear = np.abs(values - centre[:, None]) > scale[:, None] / math.pi
-    scale *= np.sign(values[np.arange(len(values)), clear.argmax(axis=1)] - centre)
-    hole_rows, hole_columns = np.nonzero(np.isnan(values.T))
+    centre, scale = np.transpose([_centre_and_scale(columns.values[column]) for column in order])
+    hole_rows, hole_columns = np.nonzero(np.isnan(columns.values)[order].T)
     per_cent = 100 * np.bincount(hole_columns).max() / rows.n
     imputations = math.ceil(np.clip(per_cent, FEWEST_IMPUTATIONS, MOST_IMPUTATIONS) / draws)
     fills = np.empty((draws, imputations, len(hole_rows)))
 
     def run(draw: int) -> tuple[Floats, bool]:
-        standardised = (columns.of_draw(draw, order).T - centre) / scale
-        imputer = Imputer(standardised, rows.row_weights, rows.n_eff, context)
+        values = columns.of_draw(draw, order).T
+        values -= centre
+        values /= scale
+        imputer = Imputer(values, rows.row_weights, rows.n_eff, context)
+        del values
         estimate = imputer.fit() * np.outer(scale, scale)
         for index, drawn in enumerate(imputer.draws(imputations, np.random.default_rng(draw))):
             fills[draw, index] = centre[hole_columns] + scale[hole_columns] * drawn
@@ -102,3 +102,11 @@ def _impute(columns: Columns, draws: int, rows: Rows, context: Context) -> Compl
     covariances, converged = zip(*context.spread(run, range(draws)), strict=True)
     holes = order[hole_columns], hole_rows
     return Completions(columns, list(covariances), holes, fills, all(converged))
+
+
+def _centre_and_scale(values: Floats) -> tuple[float, float]:
+    """The scale has the sign of the first value that is clearly off the centre."""
+    values = values[~np.isnan(values)]
+    centre, scale = values.mean(), values.std()
+    first = values[np.argmax(np.abs(values - centre) > scale / math.pi)]
+    return centre, math.copysign(scale or 1.0, first - centre)

@@ -61,8 +61,12 @@ def encode(rows: Rows, ranks: bool = False) -> Columns:
     }
     has_levels = np.array(rows.types) != "continuous"
     curved = _curved_variables(rows, has_levels)
-    bends = (_bends(blocks[v][0, 0], rows.row_weights) for v in curved)
-    values = np.concatenate([*(block[:, 0] for block in blocks), *bends])
+    values = np.empty((offsets[-1] + BENDS * len(curved), rows.n))
+    # Each block is let go once copied, so the data is never held twice.
+    for v in reversed(range(p)):
+        values[offsets[v] : offsets[v + 1]] = blocks.pop()[:, 0]
+    for bends, v in zip(values[offsets[-1] :].reshape(-1, BENDS, rows.n), curved, strict=True):
+        bends[:] = _bends(values[offsets[v]], rows.row_weights)
     return Columns(values, Layout(offsets, leading, has_levels, curved), plausible, rare)
 
 

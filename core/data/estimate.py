@@ -6,12 +6,12 @@ import numpy as np
 
 from core.arrays import Floats
 from core.context import Context
-from core.data import shapes
 from core.data.completion import Completions
 from core.data.design import Design
 from core.data.moments import MATERIAL_NOISINESS, Moments
 from core.data.rows import Rows
 from core.data.selection import FEWEST_ROWS
+from core.data.shapes import profile, shapes, sparseness
 from core.data.stack import build_stack
 from core.errors import quoted
 from core.models.base import Notice
@@ -25,15 +25,18 @@ def estimate(
     moments = Moments(correlation, scale, layout, rows.n_eff, rows.n_eff)
     relies_on_kish = rows.weights is not None and not rows.has_design
     if relies_on_kish or layout.has_levels.any():
-        distances = shapes.distances(rows, columns)
-        if relies_on_kish and (informed := shapes.informed_variables(rows, columns, distances)):
+        kurtosis, informs_weights, slopes = shapes(rows, columns)
+        if relies_on_kish and informs_weights.any():
             rows = replace(rows, design=Design.of_single_rows(rows.n))
+            informed = [rows.names[v] for v in np.flatnonzero(informs_weights)]
             warnings.append(_informative_weights(informed))
         if layout.has_levels.any():
-            moments = replace(moments, sparseness=shapes.sparseness(rows, columns, distances))
+            moments = replace(
+                moments, sparseness=sparseness(kurtosis, layout.has_levels, rows.n_eff)
+            )
         # A design's variance needs no help with uneven spreads.
         if layout.has_levels.sum() > 1 and not rows.has_design:
-            moments = replace(moments, profile=shapes.profile(rows, completions, distances))
+            moments = replace(moments, profile=profile(rows, completions, slopes))
     stack = build_stack(rows, completions, scale, context)
     return _with_score_size(replace(moments, stack=stack), rows.n) if stack else moments
 

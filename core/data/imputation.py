@@ -15,6 +15,9 @@ MOST_ITERATIONS = 300
 # EM stops when a step is worth less than this, on the scale of a chi-squared statistic.
 TOLERANCE = 1e-3
 MOST_STEPS_BETWEEN_DRAWS = 8
+# With hardly more rows than columns, the chain's variances can grow without end. At this many
+# times the fitted ones, it starts again.
+RUNAWAY = 10
 CELLS_IN_BATCH = 2**20
 
 
@@ -43,13 +46,11 @@ class Imputer:
         shares = weights / weights.sum()
         complete = ~missing.any(axis=1)
         # The complete rows never change, so their sums are made once.
-        rooted = values[complete] * np.sqrt(shares[complete, None])
-        self.known_sums, self.known_products = (
-            shares[complete] @ values[complete],
-            rooted.T @ rooted,
-        )
+        rooted, roots = values[complete], np.sqrt(shares[complete])
+        rooted *= roots[:, None]
+        self.known_sums, self.known_products = roots @ rooted, rooted.T @ rooted
         self.shares, self.observed = shares[self.order], ~missing[self.order]
-        self.values = np.nan_to_num(values[self.order])
+        self.values = np.nan_to_num(values[self.order], copy=False)
         q = values.shape[1]
         restored = np.argsort(self.order)
         rows, columns = np.nonzero(~self.observed[restored])
@@ -69,7 +70,8 @@ class Imputer:
         previous = math.inf
         for iteration in range(MOST_ITERATIONS):
             self.context.progress("missing cells", iteration, MOST_ITERATIONS)
-            precision = np.linalg.inv(self.model.covariance + self.ridge)
+            root = _inverse_root(self.model.covariance + self.ridge)
+            precision = root.T @ root
             before, self.model = self.model, self._step(self.model.mean, precision, None)
             change = precision @ (self.model.covariance - before.covariance)
             distance = self.n_eff * float(np.sum(change * change.T))
@@ -90,6 +92,8 @@ class Imputer:
         for index in range(-1, count):
             self.context.progress("imputations", index + 1, count + 1)
             for _ in range(steps):
+                if model.covariance.diagonal().max() > RUNAWAY * self.model.covariance.max():
+                    model = self.model
                 model = self._step(*self._draw_parameters(model, random), random)
             if index >= 0:
                 yield self.values.take(self.holes)
@@ -98,7 +102,7 @@ class Imputer:
         """A mean and a precision from their posterior, given completed data."""
         q = len(model.mean)
         lower = np.linalg.cholesky(model.covariance + self.ridge)
-        freedom = max(self.n_eff - 1, q + 1)
+        freedom = max(self.n_eff - 1, q + 3)
         root = np.linalg.solve(lower.T, bartlett_factor(q, freedom, random))
         mean = model.mean + lower @ random.standard_normal(q) / math.sqrt(self.n_eff)
         return mean, root @ root.T / freedom
@@ -111,21 +115,27 @@ class Imputer:
         for rows, patterns, kinds in self.batches:
             self.context.raise_if_stopped()
             cells = patterns[:, :, None] * q + patterns[:, None, :]
-            spread = np.linalg.inv(precision.take(cells))
-            columns = patterns[kinds]
+            # The cells' covariance given the rest is roots.mT @ roots. In that form it stays
+            # positive even where a category is determined by others.
+            roots = _inverse_root(precision.take(cells))
+            columns, row_roots = patterns[kinds], roots[kinds]
             where = np.arange(rows.start, rows.stop)[:, None], columns
-            fills = mean[columns] - np.einsum("rij,rj->ri", spread[kinds], pull[where])
+            deviates = -np.einsum("rij,rj->ri", row_roots, pull[where])
             if random is None:
-                spread *= np.bincount(kinds, self.shares[rows])[:, None, None]
+                spread = roots.mT @ roots * np.bincount(kinds, self.shares[rows])[:, None, None]
                 np.add.at(unexplained, cells.ravel(), spread.ravel())
             else:
-                noise = random.standard_normal(columns.shape)
-                fills += np.einsum("rij,rj->ri", np.linalg.cholesky(spread)[kinds], noise)
+                deviates += random.standard_normal(columns.shape)
+            fills = mean[columns] + np.einsum("rji,rj->ri", row_roots, deviates)
             self.values[where] = fills
         mean = self.known_sums + self.shares @ self.values
         rooted = self.values * np.sqrt(self.shares[:, None])
         second = self.known_products + rooted.T @ rooted + unexplained.reshape(q, q)
         return Normal(mean, (second + second.T) / 2 - np.outer(mean, mean))
+
+
+def _inverse_root(matrices: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(matrices)), np.float64)
 
 
 def _batches(missing: Bools) -> tuple[Ints, list[Batch]]:

@@ -162,7 +162,7 @@ def products(values: Floats, context: Context) -> Floats:
 
 def standardise(covariance: Floats) -> tuple[Floats, Floats]:
     """The correlation and the scale. A constant column is uncorrelated with all others."""
-    scale = np.sqrt(covariance.diagonal())
+    scale = np.sqrt(np.maximum(covariance.diagonal(), 0))
     inverse = 1 / np.where(scale > 0, scale, np.inf)
     correlation = np.outer(inverse, inverse)
     correlation *= covariance

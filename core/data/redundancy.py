@@ -139,7 +139,7 @@ def _check_measurements(
     if (pivot := smallest_pivot(correlation)) > 10 * SUSPECT:
         return
     steps = rounding_steps(values[:, :: max(n // GLIMPSE, 1)]).max(axis=1) / scale
-    if pivot > 1e3 * max(EXACT, steps @ steps):
+    if pivot > 1e3 * max(EXACT, steps.max() ** 2):
         return
     precision = check_exact_collinearity(correlation, names)
     if n - p >= FEWEST_SPARE_ROWS:

@@ -35,7 +35,7 @@ def select_rows(table: Table, roles: Roles, options: RowOptions, warnings: list[
 
     levels = {}
     if "categorical" in roles.types:
-        values = values.copy()
+        values = values.copy() if values is table.values else values
         for v in (v for v, kind in enumerate(roles.types) if kind == "categorical"):
             draws = plausible.get(v, values[v : v + 1])
             levels[v] = _code_in_place(draws)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats
 from core.data.completion import Completions
 from core.data.encoding import Columns
 from core.data.moments import MATERIAL_SPARSENESS, Profile
@@ -15,88 +15,87 @@ MATERIAL_VARIANCE_RATIO = 1.1
 # In standard errors. Chance alone should not take an analysis away from Kish's size.
 CLEAR_EVIDENCE = 4.0
 PROFILE_ROWS = 512
+CELLS_AT_ONCE = 2**17
 
 
-class Distances(NamedTuple):
-    """How far each row lies from the centre, for the variables that have leading columns."""
+class Shapes(NamedTuple):
+    """Of each variable's squared distance from its centre, in its leading columns."""
 
-    variables: Ints
-    # (leading columns, rows), standardised. A missing cell is 0.
-    scores: Floats
-    # (variables, rows): the summed squares of a variable's scores, less their mean.
-    excess: Floats
-    # Each variable's share of observed rows.
-    observed: Floats
+    # Its variance beyond the normal's, for each column and as it counts with missing cells.
+    kurtosis: Floats
+    # Whether the weights clearly depend on the variable, and enough to make Kish's size wrong.
+    informs_weights: Bools
+    # As in `Profile`.
+    slopes: Floats
 
 
-def distances(rows: Rows, columns: Columns) -> Distances:
-    layout, shares = columns.layout, rows.row_weights / rows.n
-    variables = np.flatnonzero(layout.leading)
-    starts = np.cumsum(layout.leading[variables]) - layout.leading[variables]
-    scores = columns.values[layout.leading_columns]
-    missing = np.nonzero(np.isnan(scores) if rows.missing_cells else scores[:0])
-    observed = 1 - np.bincount(missing[0], shares[missing[1]], len(scores))
+def shapes(rows: Rows, columns: Columns) -> Shapes:
+    p, q = len(rows.names), len(columns.values)
+    step = max(CELLS_AT_ONCE * p // (q * rows.n), 1)
+    parts = [_shapes(rows, columns, first, min(first + step, p)) for first in range(0, p, step)]
+    return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _shapes(rows: Rows, columns: Columns, first: int, last: int) -> Shapes:
+    """Those of the variables first:last."""
+    layout, weights, shares = columns.layout, rows.row_weights, rows.row_weights / rows.n
+    span = slice(layout.offsets[first], layout.offsets[last])
+    starts, owners = layout.offsets[first:last] - span.start, layout.owners[span] - first
+    leads = np.arange(len(owners)) - starts[owners] < layout.leading[first:last][owners]
+    scores, excess, observed = _standard_scores(columns.values[span], shares)
+    excess[~leads] = 0.0
+    if len(starts) < len(owners):
+        excess = (owners == np.arange(len(starts))[:, None]) @ excess
+    levels = layout.is_level[span]
+    slopes = np.zeros(len(owners))
+    slopes[levels] = scores[levels] * excess[owners[levels]] @ shares / observed[levels]
+    observed, widths = observed[starts], np.maximum(layout.leading[first:last], 1)
+    variance = np.square(excess) @ shares
+    kurtosis = np.maximum(variance / observed / widths - 2, 0) / observed
+
+    # Kish's size assumes that heavy rows are no more and no less extreme than light ones, so
+    # that a variable's spread is the same under the weights and under their squares.
+    tilt = weights**2 / (weights @ weights) - shares
+    change, threshold = excess @ tilt, CLEAR_EVIDENCE * np.sqrt(tilt @ tilt)
+    ratio = 1 + change / widths / observed
+    is_material = (ratio > MATERIAL_VARIANCE_RATIO) | (ratio < 1 / MATERIAL_VARIANCE_RATIO)
+    is_spread = np.abs(change) > threshold * np.sqrt(variance)
+    is_shifted = np.logical_or.reduceat(leads & (np.abs(scores @ tilt) > threshold), starts)
+    return Shapes(kurtosis, is_material & (is_spread | is_shifted), slopes)
+
+
+def _standard_scores(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
+    """Scores and their squares less 1, both 0 where missing, and each column's observed share."""
+    missing, scores = np.isnan(values), values.copy()
+    observed = ~missing @ shares if missing.any() else np.ones(len(values))
     scores[missing] = 0.0
     scores -= (scores @ shares / observed)[:, None]
     scores[missing] = 0.0
-    excess = np.square(scores)
-    precisions = (observed / (excess @ shares))[:, None]
-    scores *= np.sqrt(precisions)
-    excess *= precisions
-    excess -= 1
-    excess[missing] = 0.0
-    if len(starts) < len(excess):
-        excess = np.array([block.sum(axis=0) for block in np.split(excess, starts[1:])])
-    return Distances(variables, scores, excess, observed[starts])
+    scores *= np.sqrt(observed / (np.square(scores) @ shares))[:, None]
+    return scores, np.square(scores) - ~missing, observed
 
 
-def informed_variables(rows: Rows, columns: Columns, distances: Distances) -> list[str]:
-    """The variables that the weights clearly depend on, and enough to make Kish's size wrong.
-
-    It assumes that heavy rows are no more and no less extreme than light ones, so that a
-    variable's spread is the same under the weights and under their squares.
-    """
-    weights, layout = rows.row_weights, columns.layout
-    shares = weights / rows.n
-    tilt = weights**2 / (weights @ weights) - shares
-    threshold = CLEAR_EVIDENCE * np.sqrt(tilt @ tilt)
-    change = distances.excess @ tilt
-    is_spread = np.abs(change) > threshold * np.sqrt(np.square(distances.excess) @ shares)
-    shifted = layout.owners[layout.leading_columns][np.abs(distances.scores @ tilt) > threshold]
-    ratio = 1 + change / layout.leading[distances.variables] / distances.observed
-    material = (ratio > MATERIAL_VARIANCE_RATIO) | (ratio < 1 / MATERIAL_VARIANCE_RATIO)
-    informed = material & (is_spread | np.isin(distances.variables, shifted))
-    return [rows.names[v] for v in distances.variables[informed]]
-
-
-def sparseness(rows: Rows, columns: Columns, distances: Distances) -> Floats | None:
+def sparseness(kurtosis: Floats, has_levels: Bools, n_eff: float) -> Floats | None:
     """Under independence, n times the summed squares of d correlations has a variance of about
     2 d + k k' / n, where k and k' are the two variables' multivariate excess kurtoses.
 
     The second term is what lets two rare levels that meet by chance look like an edge.
     """
-    has_levels, widths = columns.layout.has_levels, columns.layout.leading[distances.variables]
-    variances = np.square(distances.excess) @ rows.row_weights / rows.n / distances.observed
-    kurtosis = np.zeros(len(rows.names))
-    kurtosis[distances.variables] = np.maximum(variances / widths - 2, 0) / distances.observed
-    ratios = np.outer(kurtosis, kurtosis) * (has_levels[:, None] | has_levels)
-    ratios = 1 + ratios / (2 * rows.n_eff)
+    ratios = 1 + np.outer(kurtosis, kurtosis / (2 * n_eff)) * (has_levels[:, None] | has_levels)
     np.fill_diagonal(ratios, 1.0)
     return ratios if ratios.max() > MATERIAL_SPARSENESS else None
 
 
-def profile(rows: Rows, completions: Completions, distances: Distances) -> Profile:
+def profile(rows: Rows, completions: Completions, slopes: Floats) -> Profile:
     """Rows taken evenly from the most ordinary to the most extreme, whatever their order."""
-    layout, shares = completions.columns.layout, rows.row_weights / rows.n
-    values, (_, scale) = completions.values(0, 0), completions.standardised
-    scores = values - (values @ shares)[:, None]
-    scores /= scale[:, None]
-    slopes = np.zeros(len(values))
-    for i, v in enumerate(distances.variables):
-        if layout.has_levels[v]:
-            block = slice(layout.offsets[v], layout.offsets[v + 1])
-            slopes[block] = scores[block] @ (distances.excess[i] * shares) / distances.observed[i]
-    order = np.argsort(np.einsum("cn,cn->n", scores, scores).round(6), kind="stable")
+    shares, values = rows.row_weights / rows.n, completions.values(0, 0)
+    centre, (_, scale) = values @ shares, completions.standardised
+    distances = np.zeros(rows.n)
+    for column, mean, deviation in zip(values, centre, scale, strict=True):
+        distances += np.square((column - mean) / deviation)
+    # In single precision, rows that differ only by rounding error keep their order.
+    order = np.argsort(distances.astype(np.float32), kind="stable")
     count = min(rows.n, PROFILE_ROWS)
-    taken = order[np.searchsorted(np.cumsum(shares[order]), (np.arange(count) + 0.5) / count)]
-    return Profile(scores.take(taken, axis=1), slopes)
+    # The offset is irrational, so that no mark falls just between two rows.
+    taken = order[np.searchsorted(np.cumsum(shares[order]), (np.arange(count) + 1 / np.pi) / count)]
+    return Profile((values.take(taken, axis=1) - centre[:, None]) / scale[:, None], slopes)
