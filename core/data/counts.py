@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Bools, Bytes, Floats, Ints
-from core.data.rows import Replicates, Rows
+from core.data.rows import Replicates, Rows, kish_size
 from core.errors import InvalidInput
 
 Singles = NDArray[np.float32]
@@ -79,13 +79,13 @@ def count(rows: Rows) -> Counts:
     draws = max(map(len, rows.plausible.values()), default=1)
     codes, levels, rare = np.empty((p, draws * n), np.uint8), np.empty(p, np.int64), []
     for v, name in enumerate(rows.names):
+        own, levels[v], has_rare = _recode(rows.draws(v), name)
         # A variable with fewer draws than others repeats them.
-        values = np.resize(rows.plausible.get(v, rows.values[v]), draws * n)
-        codes[v], levels[v], has_rare = _recode(values, draws, name)
+        codes[v] = np.resize(own, draws * n)
         if has_rare:
             rare.append(v)
     weights = rows.weights if rows.weights is not None and np.ptp(rows.weights) else None
-    n_eff = float(n if weights is None else weights.sum() ** 2 / (weights @ weights))
+    n_eff = rows.n_eff
     counts = Counts(rows.names, codes, levels, n_eff, n_eff, draws, weights, rare=rare)
     if rows.replicates is None:
         return counts
@@ -96,8 +96,7 @@ def count(rows: Rows) -> Counts:
 def reweighted(counts: Counts, times: Floats, same_size: bool) -> Counts:
     """A resample that holds row i times[i] times."""
     weights = np.ones(len(times)) if counts.weights is None else counts.weights
-    drawn = times * weights
-    share = 1.0 if same_size else drawn.sum() ** 2 / (drawn @ weights) / counts.n_eff
+    share = 1.0 if same_size else kish_size(weights, times) / counts.n_eff
     resample = replace(counts, n_eff=counts.n_eff * share, n_score=max(counts.n_score * share, 2.0))
     held = np.tile(times, counts.draws)
     if counts.is_weighted or (times % 1).any():
@@ -109,9 +108,11 @@ def reweighted(counts: Counts, times: Floats, same_size: bool) -> Counts:
     return replace(resample, levels=np.where(codes.max(axis=1) > COMMONEST, counts.levels, 1))
 
 
-def _recode(values: Floats, draws: int, name: str) -> tuple[Bytes, int, bool]:
+def _recode(draws: Floats, name: str) -> tuple[Bytes, int, bool]:
     """The codes, the number of levels, and whether rare ones joined the commonest."""
-    given = np.fmax(values + 1, MISSING).astype(np.intp)
+    shifted = draws.reshape(-1) + 1
+    shifted[np.isnan(shifted)] = MISSING
+    given = shifted.astype(np.intp)
     sizes = np.bincount(given)
     present = np.flatnonzero(sizes[1:]) + 1
     if len(present) > np.iinfo(np.uint8).max:
@@ -120,7 +121,7 @@ def _recode(values: Floats, draws: int, name: str) -> tuple[Bytes, int, bool]:
     if len(set(sizes[present])) < len(present):
         present = present[np.argsort([np.argmax(given == level) for level in present])]
     ranked = present[np.argsort(-sizes[present], kind="stable")]
-    common = ranked[are_common(sizes[ranked] / draws)]
+    common = ranked[are_common(sizes[ranked] / len(draws))]
     code = np.full(len(sizes), COMMONEST, np.uint8)
     code[MISSING], code[common] = MISSING, np.arange(len(common)) + 1
     return code.take(given), len(common), len(common) < len(present)

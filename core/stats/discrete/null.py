@@ -10,8 +10,23 @@ from core.arrays import Floats
 from core.jit import inlined
 from core.stats.discrete.tally import Data, x_log_x
 
-# A cell with a larger variance is close enough to normal for a series to give its moments.
-_NEARLY_NORMAL = 6.0
+# For a cell that expects more rows than this, a series gives the moments to a few parts in 1,000.
+SERIES_FROM = 8.0
+
+
+@inlined
+def williams_moments(
+    xs: Floats, ys: Floats, total: float, n: float, freedom: float
+) -> tuple[float, float]:
+    """A quicker way for a table in which every cell expects `SERIES_FROM` rows (Williams, 1976)."""
+    excess = 1 / (6 * n)
+    for margin in (xs, ys):
+        inverses = 0.0
+        for i in range(len(margin)):
+            if margin[i] > 0:
+                inverses += total / margin[i]
+        excess *= inverses - 1
+    return freedom + excess, 2 * (freedom + excess) ** 2 / freedom
 
 
 @inlined
@@ -53,7 +68,7 @@ def g_squared_moments(
 def _cell_moments(data: Data, p: float, q: float, n: float) -> tuple[float, float, float]:
     """A cell's deviance: its mean, its slope on the count, and the variance left over."""
     expected, ratio = n * p * q, (1 - p) * (1 - q) * n / max(n - 1, 1.0)
-    if expected * ratio > _NEARLY_NORMAL:
+    if expected > SERIES_FROM:
         excess = (ratio / 2 - (1 - 2 * p) * (1 - 2 * q) / 3) / expected
         return ratio * (1 + excess), 0.0, 2 * (ratio * (1 + excess)) ** 2
 

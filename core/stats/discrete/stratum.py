@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.jit import inlined
-from core.stats.discrete.null import g_squared_moments
+from core.stats.discrete.null import SERIES_FROM, g_squared_moments, williams_moments
 from core.stats.discrete.tally import LAYERS, ROWS, SQUARE, WEIGHT, Data, Tally, x_log_x
 from core.stats.discrete.weighting import ALL, Weighting, weighting
 
@@ -110,7 +110,10 @@ def share_of(
         statistic, mean, variance = pearson, freedom * n / (n - 1), 2 * freedom * weighted.spread
     else:
         # In a thin table Pearson's statistic has a tail that no chi-squared distribution follows.
-        mean, variance = g_squared_moments(data, xs, ys, total, scale, margins.slopes)
+        if weighted.least_expected > SERIES_FROM * copies:
+            mean, variance = williams_moments(xs, ys, total, n, freedom)
+        else:
+            mean, variance = g_squared_moments(data, xs, ys, total, scale, margins.slopes)
         statistic, variance = g_squared, variance * weighted.spread
     ceiling = 2 * (x_log_x(data, n) - max(x_term, y_term))
     return Share(statistic, g_squared, mean, variance, ceiling, freedom, scale, is_thin)
