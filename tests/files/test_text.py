@@ -1,6 +1,7 @@
 """Text files as people save them."""
 
 import gzip
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,6 +133,13 @@ def test_an_ambiguous_mark_needs_the_option():
         ("land,2019,2020,2021\nA,5,6,9\nB,7,8,1\n", ["land", "2019", "2020", "2021"], 2),
         ("x,,z\n1,2,3\n4,5,7\n", ["x", "V2", "z"], 2),
         ("x\n1,5\n2,25\n", ["x"], 2),
+        ("# x y\n1.5 2\n3 4\n7 1\n", ["x", "y"], 3),
+        ("# x,y\n1.5,2\n3,4\n7,1\n", ["x", "y"], 3),
+        ("#,x\n1,2\n2,4\n3,1\n", ["#", "x"], 3),
+        ("Survey, 2024\nx,y,z\n1,2,3\n4,5,7\n", ["x", "y", "z"], 2),
+        ("Survey, 2024\n\nx,y,z\na,b,c\na,c,b\n", ["x", "y", "z"], 2),
+        ('18.0   8   307.\t"ford torino"\n15.0   8   350.\t"vw"\n', ["V1", "V2", "V3", "V4"], 2),
+        ('x\tt\ty\n1\t"a\tb"\t0\n2\tc ;d\t\n3\te\t1\n', ["x", "t", "y"], 3),
         ("NA,ND\n1.5,2\n3,4\n7,1\n", ["NA", "ND"], 3),
     ],
 )
@@ -153,6 +161,7 @@ def test_options_overrule_the_guesses():
         ("x,y,z\n" + "1,2,3\n" * 999 + "1,2\n", "ragged_rows", "Line 1001"),
         ("x,y\n" + "1,2\n" * 999 + "1,2,3\n", "ragged_rows", "Line 1001"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "ragged_rows", "decimal commas"),
+        ("x,y\nkg,cm\n1,2\n3,4\n5,7\n", "ambiguous_header", "Lines 1 and 2"),
         ("x,x\n1,2\n3,4\n", "duplicate_names", "'x'"),
         ("x,y\n1,2\n3,inf\n", "infinite_value", "line 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "unclosed_quote", "Line 3"),
@@ -223,3 +232,9 @@ def test_the_european_wine_file_equals_the_clean_one():
     raw, _ = read(shared_file("data/raw/winequality-red.csv").read_bytes())
     clean, _ = read(shared_file("data/wine_quality_red.csv").read_bytes())
     np.testing.assert_allclose(raw.values[1:], clean.values, atol=1e-4)
+
+
+def test_the_matrix_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    matrix, _ = read(page.split("```")[1].removeprefix("text"))
+    assert (matrix.n, matrix.matrix[0].tolist()) == (164, [1, 0.5, -0.2])

@@ -50,6 +50,7 @@ def find_layout(head: list[Record], has_header: bool | None, starts_at_top: bool
     if has_header is not False and (triangle := _triangle(rows)):
         return triangle
     width = _usual_width(rows)
+    rows = _uncommented(rows, width)
     numeric = _numeric_columns(rows, width)
     top = 0 if starts_at_top else _top_row(rows, width, numeric)
     first, body = rows[top], rows[top + 1 :]
@@ -61,6 +62,8 @@ def find_layout(head: list[Record], has_header: bool | None, starts_at_top: bool
         body = body[1:]
     if not body:
         raise InvalidInput("empty_file", "The file has a header, but no rows of data.")
+    if not starts_at_top:
+        _refuse_second_header(first, body[0], numeric)
     header = _fit_header(first, body, width)
     return Layout(header, len(header), first.line, body[0].line, stated_n=_stated_n(rows[:top]))
 
@@ -91,38 +94,61 @@ def _numeric_columns(rows: list[Record], width: int) -> list[int]:
 
 
 def _top_row(rows: list[Record], width: int, numeric: list[int]) -> int:
-    """The first row that is as full as the table: titles and group names leave gaps."""
+    """The header, or else the first row of data."""
     later = [row.cells for row in rows[len(rows) // 2 :] if len(row.cells) == width]
     used = sum(map(any, zip(*later, strict=True)))
-    first_data = len(rows)
     candidates: list[int] = []
     for index, (_, cells) in enumerate(rows):
-        if is_remark(cells) and (len(cells) != width or index + 1 == len(rows)):
-            continue
-        n_cells = sum(map(bool, cells))
         # Under a header, a row with a stray word is still data.
         if len(cells) == width and _holds_numbers(cells, numeric, 0.5 if candidates else 1.0):
-            first_data = index
             break
-        # The column of row labels has no name.
-        lacks_a_name = n_cells == used - 1 and (len(cells) < width or not cells[0])
-        if n_cells >= used or (lacks_a_name and (n_cells > 1 or not cells[0])):
+        if _is_full(cells, rows[index + 1 :], width, used):
             candidates.append(index)
-    if first_data == len(rows):
+    else:
         return candidates[0] if candidates else 0
     if not candidates:
         # Several cells just above the data are a header, even if it does not fit.
-        above = rows[first_data - 1].cells
-        return first_data - (first_data > 0 and sum(map(bool, above)) > 1 and not is_remark(above))
+        above = rows[index - 1].cells
+        return index - (index > 0 and sum(map(bool, above)) > 1 and not is_remark(above))
     # Details above a narrow table can be as wide as it is, but a gap or a repeat gives them away.
     top = candidates[-1]
     while (
         top - 1 in candidates
         and rows[top - 1].line == rows[top].line - 1
+        and len(rows[top - 1].cells) >= len(rows[top].cells)
         and _could_be_names(rows[top - 1].cells)
     ):
         top -= 1
     return top
+
+
+def _is_full(cells: list[str], below: list[Record], width: int, used: int) -> bool:
+    """Whether a row is as full as the table. Titles and group names leave gaps."""
+    if is_remark(cells) and len(cells) != width:
+        return False
+    n_cells = sum(map(bool, cells))
+    if n_cells != used - 1:
+        return n_cells >= used
+    # The column of row labels has no name.
+    return not cells[0] or (1 < len(cells) < width and _has_row_names(below))
+
+
+def _has_row_names(body: list[Record]) -> bool:
+    """R's row names are unique, and never fractions."""
+    labels = [row.cells[0] for row in body]
+    is_fraction = (is_number(label) and not label.isdigit() for label in labels)
+    return len(set(labels)) == len(labels) and not any(is_fraction)
+
+
+def _uncommented(rows: list[Record], width: int) -> list[Record]:
+    """NumPy writes its header as a comment, just above rows of nothing but numbers."""
+    for index, ((line, cells), below) in enumerate(pairwise(rows)):
+        if cells[0].partition(" ")[0] != "#":
+            break
+        names = [cell for cell in (cells[0][1:].strip(), *cells[1:]) if cell]
+        if len(names) == width and all(map(is_number, below.cells[:JUDGED_COLUMNS])):
+            return [Record(line, names), *rows[index + 1 :]]
+    return rows
 
 
 def _could_be_names(cells: list[str]) -> bool:
@@ -168,9 +194,7 @@ def _fit_header(header: Record, body: list[Record], width: int) -> list[str]:
     names = header.cells
     filled = max(_filled(row.cells) for row in body)
     if len(names) == width - 1 and filled == width:
-        labels = [row.cells[0] for row in body]
-        # R gives no name to its row names, which are unique and never fractions.
-        if len(set(labels)) == len(labels) and not any(map(_is_fraction, labels)):
+        if _has_row_names(body):
             return ["", *names]
     elif max(_filled(names), min(filled, width)) <= min(len(names), width):
         return names[:width]
@@ -184,8 +208,14 @@ def _fit_header(header: Record, body: list[Record], width: int) -> list[str]:
     raise InvalidInput("ragged_rows", message)
 
 
-def _is_fraction(cell: str) -> bool:
-    return is_number(cell) and not cell.isdigit()
+def _refuse_second_header(first: Record, second: Record, numeric: list[int]) -> None:
+    judged = [second.cells[column] for column in numeric if column < len(second.cells)]
+    if sum(not is_no_number(cell) for cell in judged) > 1 and not any(map(is_number, judged)):
+        message = (
+            f"Lines {first.line} and {second.line} both look like a header. If the second holds "
+            f"the names, set `skip_rows` to {second.line - 1}; if it holds units, delete it."
+        )
+        raise InvalidInput("ambiguous_header", message)
 
 
 def _triangle(rows: list[Record]) -> Layout | None:

@@ -13,7 +13,9 @@ from core.models.datasets import DecimalMark
 
 # In order of preference.
 _DELIMITERS = ("\t", ",", ";", "|", " ")
-_SIGN_OF_WRONG_DELIMITER = re.compile(r'[\t,;|"]')
+_SIGN_OF_WRONG_DELIMITER = re.compile(r'[\t,;|"]|[\d.] +[-\d.]+ +[-\d.]|[\d.]  +[-\d.]')
+# Spaces split text and skip empty cells, so they can fit a file by chance.
+_DOUBT_OF_SPACES = 0.75
 
 
 def find_delimiter(lines: list[str]) -> str:
@@ -24,6 +26,7 @@ def find_delimiter(lines: list[str]) -> str:
     if lines and not re.search(r"[\t,;| ]", lines[0]) and all(map(is_number, lines[1:])):
         return ";" if any("," in line for line in lines) else ","
     merits = {delimiter: _merit(lines, delimiter) for delimiter in _DELIMITERS}
+    merits[" "] *= _DOUBT_OF_SPACES
     best = max(merits, key=merits.__getitem__)
     return best if merits[best] > 0 else ","
 
