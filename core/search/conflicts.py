@@ -1,6 +1,5 @@
 """A search's conflicts, in words."""
 
-
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 

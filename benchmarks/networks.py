@@ -1,0 +1,46 @@
+"""Errors on networks with a known graph, beside pcalg's: python -m benchmarks.networks FOLDER
+
+FOLDER holds `data/` with the data sets, which are not ours to ship, and `reference/` with pcalg's
+answers on them.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from core.context import Context
+from core.data.files import read_file
+from core.models.datasets import ReadOptions
+from tests.cases import marks, pcalg_marks
+from tests.searching import run
+
+CASES = ["gaussian/sachs", "discrete/sachs_discrete", "discrete/asia", "discrete/alarm"]
+Marks = set[tuple[str, str]]
+
+
+def errors(found: Marks, truth: Marks) -> str:
+    """SHD, then the extra and the missing adjacencies."""
+    pairs, true_pairs = set(map(frozenset, found)), set(map(frozenset, truth))
+    shd = len(set(map(frozenset, found ^ truth)))
+    return f"{shd} (+{len(pairs - true_pairs)}, -{len(true_pairs - pairs)})"
+
+
+def main(folder: Path) -> None:
+    print("| Data | True edges | pcalg PC | pcalg GES | pc | ges | boss |\n" + "|---" * 7 + "|")
+    for name in CASES:
+        case, context = json.loads((folder / "reference" / f"{name}.json").read_text()), Context()
+        dataset, _ = read_file(folder / case["data"], ReadOptions())
+        source = {"type": "dataset", "id": context.datasets.save(dataset)}
+        truth, pcalg = pcalg_marks(case["truth_cpdag"]), case["pcalg"]
+        theirs = [pcalg.get("pc_default") or pcalg["adapt_df_false"], pcalg.get("ges_default")]
+        cells = [errors(pcalg_marks(answer["graph"]), truth) if answer else "" for answer in theirs]
+        alpha = pcalg.get("alpha") or pcalg["pc_default"]["alpha"]
+        for method, options in (("pc", {"alpha": alpha}), ("ges", {}), ("boss", {})):
+            cells.append(
+                errors(marks(run(source, method, context=context, **options).graph), truth)
+            )
+        print(f"| {Path(name).name} | {len(case['truth'])} | " + " | ".join(cells) + " |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
