@@ -29,9 +29,8 @@ MOST_ROWS_INSPECTED = 2000
 
 def refuse_constant(names: list[str], constant: Iterable[int]) -> None:
     if faulty := [names[v] for v in constant]:
-        raise InvalidInput(
-            "constant_columns", f"These columns are constant: {quoted(faulty)}.", faulty
-        )
+        message = f"These columns are constant: {quoted(faulty)}."
+        raise InvalidInput("constant_columns", message, faulty)
 
 
 def refuse_collinear(names: list[str], involved: Iterable[int]) -> NoReturn:
@@ -53,12 +52,14 @@ def check_rows(rows: Rows) -> None:
     # The first rows show that most columns vary.
     head = rows.values[:, :32]
     unsure = np.flatnonzero(~(np.fmax.reduce(head, axis=1) > np.fmin.reduce(head, axis=1)))
-    constant = (
-        v for v in unsure.tolist() if np.nanmin(rows.values[v]) == np.nanmax(rows.values[v])
-    )
-    refuse_constant(rows.names, constant)
+    inspected = sorted({*unsure.tolist(), *rows.plausible})
+    refuse_constant(rows.names, (v for v in inspected if _is_constant(rows.draws(v))))
     if rows.levels:
         _check_categories(rows)
+
+
+def _is_constant(draws: Floats) -> bool:
+    return bool((np.nanmin(draws, axis=1) == np.nanmax(draws, axis=1)).any())
 
 
 def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Context) -> None:
@@ -91,9 +92,8 @@ def _check_categories(rows: Rows) -> None:
     """No two variables may sort the rows into the same levels."""
     alike = defaultdict(list)
     # A few rows tell most columns apart.
-    for v, codes in zip(
-        rows.levels, np.nan_to_num(rows.values[list(rows.levels), :64], nan=-1), strict=True
-    ):
+    heads = np.nan_to_num(rows.values[list(rows.levels), :64], nan=-1)
+    for v, codes in zip(rows.levels, heads, strict=True):
         alike[len(rows.levels[v]), (codes[:, None] == codes).tobytes()].append(v)
     same = defaultdict(list)
     for v in (v for group in alike.values() if len(group) > 1 for v in group):

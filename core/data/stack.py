@@ -89,13 +89,12 @@ def _sampling(rows: Rows, completions: Completions, room: int) -> Source:
     if not rows.design:
         return Source()
     values, shares = completions.values(0, 0), rows.row_weights / rows.n
-    centred = np.subtract(values.T, values @ shares, order="C")
     if rows.design.n_clusters <= min(room, MOST_CLUSTERS):
         count, freedom = rows.design.n_clusters, rows.design.degrees_of_freedom
-        totals = _group_totals(centred, shares, shares, rows.design.clusters)
+        totals = _group_totals(values, shares, shares, rows.design.clusters)
         return Source(count, freedom, totals, rows.design)
     contrasts = rows.design.contrasts(min(room, GROUPS))
-    totals = _group_totals(centred, shares, shares * contrasts.factors, contrasts.groups)
+    totals = _group_totals(values, shares, shares * contrasts.factors, contrasts.groups)
     return Source(contrasts.count, contrasts.degrees_of_freedom, totals)
 
 
@@ -110,15 +109,15 @@ def _replicated(values: Floats, weights: Floats | None, replicates: Replicates) 
 
 
 def _group_totals(
-    centred: Floats, shares: Floats, factors: Floats, groups: Ints
+    values: Floats, shares: Floats, factors: Floats, groups: Ints
 ) -> Callable[[int], Floats]:
     """A group's total of factor * (a row's products - their mean over all rows)."""
-    mean = (centred.T * shares) @ centred
+    centre, mean = (values @ shares)[:, None], covariance(values, shares)
     members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups)))
 
     def total(group: int) -> Floats:
-        part, weights = centred[members[group]], factors[members[group]]
-        deviation: Floats = (part.T * weights) @ part - weights.sum() * mean
+        part, weights = values[:, members[group]] - centre, factors[members[group]]
+        deviation: Floats = (part * weights) @ part.T - weights.sum() * mean
         return deviation
 
     return total
