@@ -1,5 +1,7 @@
 """The `sepset` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -120,6 +122,10 @@ def openapi() -> None:
 
 
 def main() -> None:
+    # Importing numba makes a million objects that stay. Looking for cycles among them, at every
+    # few hundred and again at exit, is a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="sepset")
     except (SepsetError, OSError) as error:
