@@ -1,4 +1,4 @@
-"""The FastAPI application, and its OpenAPI document."""
+"""The FastAPI application."""
 
 import warnings
 from typing import Any
@@ -11,7 +11,8 @@ from starlette.types import Lifespan
 from core import __version__
 from service.api.access import Gate
 from service.api.envelope import Envelope
-from service.api.errors import PROBLEM_MEDIA_TYPE, handle_errors, problems
+from service.api.errors import handle_errors, problems
+from service.api.openapi import complete
 from service.api.routes import analyses, datasets, graphs, health, jobs
 from service.api.routes.pages import add_pages
 from service.settings import service_settings
@@ -24,21 +25,7 @@ Send `Prefer: wait=10` to get a quick job's result in the same call.
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Adds what FastAPI cannot see: the key that `Gate` checks, and our errors' media type."""
-        if self.openapi_schema:
-            return self.openapi_schema
-        document = super().openapi()
-        document["components"]["securitySchemes"] = {
-            "key": {"type": "http", "scheme": "bearer", "description": "One of SEPSET_API_KEYS."}
-        }
-        for path, operations in document["paths"].items():
-            for operation in operations.values():
-                if path.startswith("/v1/"):
-                    operation["security"] = [{"key": []}, {}]
-                for status, response in operation["responses"].items():
-                    if int(status) >= 400:
-                        response["content"] = {PROBLEM_MEDIA_TYPE: response["content"].popitem()[1]}
-        return document
+        return self.openapi_schema or complete(super().openapi())
 
 
 def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:

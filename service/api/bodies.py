@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Body, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, SkipValidation
+from pydantic import BaseModel, WrapValidator
 from starlette.types import Message, Receive
 
 from core.errors import TooLarge
@@ -40,7 +40,7 @@ def media_type_of(request: Request) -> str:
 
 def unparsed(model: type[BaseModel]) -> Any:
     """The type of a `JsonRoute`'s body: documented as `model`, and delivered as bytes."""
-    return Annotated[model, SkipValidation, Body()]
+    return Annotated[model, WrapValidator(lambda body, _validate: body), Body()]
 
 
 class _UnparsedRequest(Request):

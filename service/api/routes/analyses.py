@@ -1,6 +1,7 @@
 """`POST /v1/{kind}` for each analysis in the registry."""
 
 import asyncio
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -41,32 +42,38 @@ class Submission(Call):
     kind: str
     idempotency_key: str | None
 
-    def admit(self, body: bytes, most_dataset_bytes: float = math.inf) -> JobSummary:
-        """Check the request, store its job, and wake a worker."""
+    def store(self, body: bytes, most_dataset_bytes: float) -> tuple[JobSummary, bool]:
+        """Check the request and store its job. Also answers whether to wake a worker."""
         analysis = ANALYSES[self.kind]
         request = parse_request(analysis.request, body)
         idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
         if earlier := jobs.replay(self.owner, idempotency):
-            return earlier
+            return earlier, False
         datasets = OwnedDatasets(self.owner, most_bytes=most_dataset_bytes)
         analysis.check(request, Context(cores=lambda: 1, datasets=datasets))
         job, wake_ups = jobs.submit(self.owner, self.kind, request, body, idempotency)
-        if wake_ups < _ENOUGH_WAKE_UPS:
-            wake()
-        return job
+        return job, wake_ups < _ENOUGH_WAKE_UPS
 
     def perform(self, body: bytes) -> Reply:
-        return Reply(content=self.admit(body).model_dump_json().encode())
+        job, _ = self.store(body, math.inf)
+        return Reply(content=job.model_dump_json().encode())
+
+
+def _admit_light(submission: Submission, body: bytes) -> JobSummary:
+    job, needs_waking = submission.store(body, _LIGHT_DATASET_BYTES)
+    if needs_waking:
+        wake()
+    return job
 
 
 async def _admit(request: Request, submission: Submission, body: bytes) -> JobSummary:
     if len(body) <= _LIGHT_BODY_BYTES:
-        try:
-            return await asyncio.to_thread(submission.admit, body, _LIGHT_DATASET_BYTES)
-        except TooHeavy:
-            pass
+        with contextlib.suppress(TooHeavy):
+            return await asyncio.to_thread(_admit_light, submission, body)
     seconds = service_settings().max_parse_seconds
     reply = await request.state.isolation.run(submission, body, seconds=seconds)
+    # From here, where Celery is already set up.
+    await asyncio.to_thread(wake)
     return JobSummary.model_validate_json(reply.content)
 
 

@@ -29,7 +29,10 @@ router = APIRouter(tags=["graphs"], route_class=JsonRoute)
 
 _FILE_RESPONSE = {
     "description": "The file, with the media type of its format.",
-    "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
+    "content": {
+        media_type: {"schema": {"type": "string", "format": "binary"}}
+        for media_type in ("application/octet-stream", "*/*")
+    },
 }
 
 
