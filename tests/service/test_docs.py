@@ -1,0 +1,55 @@
+"""The examples and tables in the service's pages."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from core.limits import Limits
+from service.settings import ServiceSettings
+from tests.running import ROOT, SEPSET, environment
+from tests.service.workloads import SMALL
+from workers.settings import StoreSettings
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def run_examples(script, directory):
+    shutil.copytree(ROOT / "examples", directory / "examples")
+    ended = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", f'sepset() {{ {shlex.join(SEPSET)} "$@"; }}\n{script}'],
+        cwd=directory,
+        env=environment() | {"PYTHONPATH": str(ROOT), "no_proxy": "*"},
+        capture_output=True,
+        text=True,
+    )
+    assert ended.returncode == 0, ended.stderr
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_the_api_examples_run(service, tmp_path):
+    script = "".join(blocks("api.md", "sh")).replace("localhost:8000", f"localhost:{service.port}")
+    run_examples(script, tmp_path)
+    assert "<svg" in (tmp_path / "consensus.svg").read_text()
+
+
+def test_the_problem_shown_is_the_one_given(service):
+    (shown,) = blocks("api.md", "json")
+    request = SMALL | {"method": {"name": "pc", "alpha": 2}}
+    assert service.client.post("/v1/discover", json=request).json() == json.loads(shown)
+
+
+def test_the_command_line_examples_run(tmp_path):
+    run_examples("".join(blocks("cli.md", "sh")), tmp_path)
+    assert "<svg" in (tmp_path / "graph.svg").read_text()
+
+
+def test_every_setting_is_documented():
+    names = {*Limits.model_fields, *StoreSettings.model_fields, *ServiceSettings.model_fields}
+    documented = re.findall(r"^\| `SEPSET_(\w+)`", (ROOT / "docs/operations.md").read_text(), re.M)
+    assert {name.lower() for name in documented} == names | {"cache_dir"}
