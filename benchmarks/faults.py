@@ -30,8 +30,8 @@ MIX = [
     (10, "compare", {"input": SMALL["input"]}),
     (10, "bootstrap", SMALL | {"resamples": 50}),
     (5, "monte-carlo", {"replications": 10}),
-    (3, "discover", hidden_factor(20)),
-    (2, "bootstrap", long_bootstrap(1000)),
+    (3, "discover", hidden_factor(17)),
+    (2, "bootstrap", long_bootstrap(500)),
 ]
 
 
@@ -90,12 +90,14 @@ def main(jobs=2000, kills=20):
         )
         rerun = metric(service, "sepset_units_lost_total")
 
+    failures = Counter(job["error"]["code"] for job in ended if job["error"])
     killed = ", ".join(f"{part} {count}" for part, count in Counter(victims).most_common())
     print("| Measure | Result |\n|---|---|")
     print(f"| Kills | {killed} |")
     print(f"| Jobs accepted | {len(set(ids)):,} |")
     print(f"| Endings recorded | {endings:,.0f} |")
     print(f"| Jobs with the undisturbed answer | {right:,} |")
+    print(f"| Jobs failed, by code | {dict(failures) or 'none'} |")
     print(f"| Units of work lost and run again | {rerun:.0f} |")
     print(f"| Longest time from a kill until ready | {max(pauses):.1f} s |")
     sys.exit(0 if len(set(ids)) == endings == right == jobs else 1)

@@ -6,7 +6,7 @@ import sys
 from filelock import FileLock
 
 from core.analysis.registry import ANALYSES
-from core.analysis.warm import warm_kernels
+from core.analysis.warm import fill_cache, warm_kernels
 from core.jit import CACHE_DIRECTORY
 
 _COMPILED = CACHE_DIRECTORY / "compiled"
@@ -17,10 +17,10 @@ def compile_kernels() -> None:
     if _COMPILED.exists():
         return
     CACHE_DIRECTORY.mkdir(parents=True, exist_ok=True)
-    print("Compiling the kernels. This happens once, and takes a minute or two.", file=sys.stderr)
+    print("Compiling the kernels. This happens once, and takes about a minute.", file=sys.stderr)
     with FileLock(CACHE_DIRECTORY / "lock"):
         if not _COMPILED.exists():
-            warm_kernels()
+            fill_cache()
             _COMPILED.touch()
 
 

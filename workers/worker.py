@@ -11,6 +11,7 @@ import time
 import warnings
 from typing import Any
 
+import billiard
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 
@@ -46,7 +47,8 @@ def run_worker(seats: int) -> None:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
 
     def keep_our_logging(**_: Any) -> None:
-        pass
+        """Celery leaves logging alone if this signal has a receiver."""
+        billiard.get_logger().propagate = True
 
     signals.worker_shutting_down.connect(drain)
     signals.worker_process_init.connect(prepare_child)
