@@ -4,7 +4,6 @@ Run it with `python -m benchmarks.missing_cells`.
 """
 
 import argparse
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -22,22 +21,15 @@ P, DEGREE, N, SHARE_MISSING = 50, 3, 2000, 0.05
 SEARCHES: list[Method] = [PC(name="pc"), GES(name="ges"), BOSS(name="boss")]
 
 
-def _test_wise_deletion(columns: Columns, used: list[str]) -> Sample:
-    return sample_of(columns, "fisher_z", variables=used, missing="complete_cases")
+HANDLINGS = ["test-wise deletion", "EM, tested at n", "EM with imputations (`auto`)"]
 
 
-def _em_alone(columns: Columns, used: list[str]) -> Sample:
-    sample = sample_of(columns, "fisher_z")
-    assert isinstance(sample.statistics, Moments)
-    return replace(sample, statistics=replace(sample.statistics, stack=None))
-
-
-HANDLINGS: dict[str, Callable[[Columns, list[str]], Sample]] = {
-    "complete cases": lambda columns, _: sample_of(columns, "fisher_z", missing="complete_cases"),
-    "test-wise deletion": _test_wise_deletion,
-    "EM, tested at n": _em_alone,
-    "EM with imputations (`auto`)": lambda columns, _: sample_of(columns, "fisher_z"),
-}
+def _handled(columns: Columns) -> list[Sample]:
+    """In the order of HANDLINGS. Every test has X, the only column with gaps."""
+    auto = sample_of(columns, "fisher_z")
+    assert isinstance(auto.statistics, Moments)
+    em_alone = replace(auto, statistics=replace(auto.statistics, stack=None))
+    return [sample_of(columns, "fisher_z", missing="complete_cases"), em_alone, auto]
 
 
 def _heavily_missing(random: np.random.Generator) -> Columns:
@@ -47,15 +39,17 @@ def _heavily_missing(random: np.random.Generator) -> Columns:
     return columns
 
 
-def rejection_rates(handling: str, replications: int) -> Floats:
+def rejection_rates(replications: int) -> Floats:
+    """(handlings, questions)."""
     random = np.random.default_rng(0)
-    rejections = np.zeros(len(calibration.QUESTIONS))
-    for _ in range(replications):
-        columns = _heavily_missing(random)
-        for i, names in enumerate(calibration.QUESTIONS):
-            sample = HANDLINGS[handling](columns, list(names))
-            rejections[i] += deviate(sample, "fisher_z", names) > calibration.CRITICAL
-    return rejections / replications
+    deviates = [
+        [
+            [deviate(sample, "fisher_z", question) for question in calibration.QUESTIONS]
+            for sample in _handled(_heavily_missing(random))
+        ]
+        for _ in range(replications)
+    ]
+    return np.mean(np.array(deviates) > calibration.CRITICAL, axis=0)
 
 
 def adjacency_errors(seed: int) -> Floats:
@@ -83,8 +77,8 @@ def main() -> None:
     parser.add_argument("--graphs", type=int, default=20)
     options = parser.parse_args()
     print("| Handling | Marginal | Conditional | Power |\n|---|--:|--:|--:|")
-    for handling in HANDLINGS:
-        marginal, conditional, power = rejection_rates(handling, options.replications)
+    rates = rejection_rates(options.replications)
+    for handling, (marginal, conditional, power) in zip(HANDLINGS, rates, strict=True):
         print(f"| {handling} | {marginal:.1%} | {conditional:.1%} | {power:.0%} |", flush=True)
     print("\n| Data | PC | GES | boss |\n|---|--:|--:|--:|")
     errors = np.mean([adjacency_errors(seed) for seed in range(options.graphs)], axis=0)

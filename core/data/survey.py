@@ -73,6 +73,8 @@ def read_replicates(
         raise InvalidInput("invalid_replicate_weights", message, option.columns)
 
     _check_freedom(count - 1, option.columns, warnings)
+    if option.method == "jackknife":
+        return Replicates(replicated, _jackknife_coefficients(replicated, weights), count - 1.0)
     return Replicates(replicated, np.full(count, _coefficient(option, changes)), count - 1.0)
 
 
@@ -86,13 +88,21 @@ def _coefficient(option: ReplicateWeights, changes: Floats) -> float:
             return 1 / (count - 1)
         case "fay" if option.fay_factor is not None:
             return 1 / (count * (1 - option.fay_factor) ** 2)
-        case "fay":
+        case _:
+            # Fay's method changes every weight by 1 - k.
             return 1 / (count * float(np.median(np.abs(changes[changes != 0]))) ** 2)
-        case "jackknife":
-            # In every kind of jackknife, a row's squared changes times the coefficient sum to 1.
-            # That is (R - 1) / R without strata, and 1 with one replicate for each pair.
-            sums = np.square(changes).sum(axis=0)
-            return 1 / float(np.median(sums[sums > 0]))
+
+
+def _jackknife_coefficients(replicated: Floats, weights: Floats) -> Floats:
+    """In every kind of jackknife, a row's squared relative changes times the coefficient of the
+    replicate that drops it sum to 1. That gives (m - 1) / m in a stratum of m clusters, and 1
+    if a pair of clusters has only one replicate.
+    """
+    sums = np.zeros(len(weights))
+    for replicate in replicated:
+        sums += np.square(replicate / weights - 1)
+    dropped = (sums[replicate == 0] for replicate in replicated)
+    return 1 / np.array([np.median(part if len(part) else sums[sums > 0]) for part in dropped])
 
 
 def _check_freedom(freedom: float, columns: list[str], warnings: list[Notice]) -> None:

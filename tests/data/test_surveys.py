@@ -49,6 +49,16 @@ def test_strata_with_one_cluster_are_merged_with_a_warning():
     assert sample.rows.design.sizes.tolist() == [60]
 
 
+def test_jackknife_factors_are_read_from_the_weights():
+    sizes = np.array([2, 3, 5, 50])
+    made = Design(SCHOOL, sizes).replicates(np.ones(600), 60).weights
+    # The first stratum is a pair, which needs only one replicate.
+    replicates = {f"r{r}": made[r] for r in range(1, 60)}
+    option = {"columns": list(replicates), "method": "jackknife"}
+    found = sample_of(COLUMNS | replicates, replicate_weights=option).rows.replicates.coefficients
+    assert found == pytest.approx([1, *np.repeat(1 - 1 / sizes, sizes)[2:]])
+
+
 def test_multipliers_are_not_taken_for_replicate_weights():
     replicates = {f"r{r}": 0.5 + (SCHOOL >> r) % 2 for r in range(5)}
     option = {"columns": list(replicates), "method": "fay", "fay_factor": 0.5}
