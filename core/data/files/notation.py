@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from core.data.files.layout import JUDGED_COLUMNS, Record, is_remark
 from core.data.spelling import is_number, parse_number
@@ -16,6 +16,8 @@ _DELIMITERS = ("\t", ",", ";", "|", " ")
 _SIGN_OF_WRONG_DELIMITER = re.compile(r'[\t,;|"]|[\d.] +[-\d.]+ +[-\d.]|[\d.]  +[-\d.]')
 # Spaces split text and skip empty cells, so they can fit a file by chance.
 _DOUBT_OF_SPACES = 0.75
+_ENOUGH_VOTES = 200
+_MOST_ROWS_JUDGED = 50_000
 
 
 def find_delimiter(lines: list[str]) -> str:
@@ -53,7 +55,7 @@ def find_decimal(rows: Iterable[Record], delimiter: str | None) -> DecimalMark:
     """The mark that the first telling rows use. 1,234 and 1.234 alone tell nothing."""
     votes: Counter[DecimalMark] = Counter()
     doubtful: dict[str, tuple[int, str]] = {}
-    for line, cells in rows:
+    for line, cells in islice(rows, _MOST_ROWS_JUDGED):
         for cell in cells:
             if "," in cell or "." in cell:
                 with_point, with_comma = parse_number(cell, "."), parse_number(cell, ",")
@@ -61,7 +63,7 @@ def find_decimal(rows: Iterable[Record], delimiter: str | None) -> DecimalMark:
                     doubtful.setdefault("," if "," in cell else ".", (line, cell))
                 elif with_point is not None or with_comma is not None:
                     votes["." if with_comma is None else ","] += 1
-        if votes.total() >= 200:
+        if votes.total() >= _ENOUGH_VOTES:
             break
     # Between commas, a quoted 1,2 beside any 0.5 is more likely a list than a number.
     if votes and not (delimiter == "," and votes["."]):

@@ -105,7 +105,8 @@ def _head(data: bytes, skipped: int) -> tuple[list[bytes], int]:
         if line.strip():
             head.append(line)
             size += len(line)
-        if len(head) == HEAD_ROWS or (size > _HEAD_BYTES and len(head) >= _LEAST_HEAD_ROWS):
+        most_bytes = _HEAD_BYTES if len(head) >= _LEAST_HEAD_ROWS else _LONGEST_LINE // 2
+        if len(head) == HEAD_ROWS or size > most_bytes:
             break
     return head, spanned
 
