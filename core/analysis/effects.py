@@ -8,7 +8,8 @@ from core.analysis.definition import Analysis
 from core.analysis.identification import identify, named
 from core.context import Context
 from core.data.regression import Coefficient, coefficient
-from core.data.sample import check_input, reduce
+from core.data.sample import Sample, check_input, reduce
+from core.errors import quoted
 from core.graph.members import class_of, parent_sets
 from core.limits import limits
 from core.models.base import Notice, check_known
@@ -29,6 +30,28 @@ def _data_for_graph(request: EffectRequest) -> DataInput:
     return source.model_copy(update={"variables": request.graph.nodes})
 
 
+def _reduce(request: EffectRequest, context: Context) -> Sample:
+    """To ask for a linear effect of a few whole numbers, such as grades, says they are a scale."""
+    source = _data_for_graph(request)
+    sample = reduce(source, "auto", context)
+    if isinstance(source, MatrixInput) or sample.rows is None:
+        return sample
+    graded = {sample.names[v] for v, levels in sample.rows.levels.items() if len(levels) > 2}
+    scales = sorted(graded & {request.treatment, request.outcome} - source.types.keys())
+    if not scales:
+        return sample
+    types = source.types | dict.fromkeys(scales, "ordinal")
+    sample = reduce(source.model_copy(update={"types": types}), "auto", context)
+    # Text has no order, and stays categorical.
+    if scales := [name for name in scales if sample.summary.types[name] == "ordinal"]:
+        message = (
+            f"The values of {quoted(scales)} were read as evenly spaced steps on a scale. "
+            "If they are only labels, the effect has no meaning."
+        )
+        sample.warnings.append(Notice(code="read_as_scale", message=message, variables=scales))
+    return sample
+
+
 def check_effects(request: EffectRequest, context: Context) -> None:
     class_of(request.graph)
     check_known(
@@ -38,7 +61,7 @@ def check_effects(request: EffectRequest, context: Context) -> None:
 
 def effects(request: EffectRequest, context: Context) -> Effect:
     names, found = request.graph.nodes, identify(request)
-    sample = reduce(_data_for_graph(request), "auto", context)
+    sample = _reduce(request, context)
     check_known(names, sample.names, "graph")
     column = {name: v for v, name in enumerate(sample.names)}
 

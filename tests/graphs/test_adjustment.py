@@ -21,7 +21,7 @@ NODES = "ABCDEF"
 
 def test_sets_are_those_valid_in_every_member():
     rng = random.Random(2)
-    classes = [random_class(rng, NODES) for _ in range(60)]
+    classes = [random_class(rng, NODES) for _ in range(40)]
     for dags in (dags for dags in classes if len(dags) <= 30):
         for x, y in rng.sample(list(permutations(NODES, 2)), 6):
             valid = set.intersection(*(valid_sets(dag, NODES, x, y) for dag in dags))

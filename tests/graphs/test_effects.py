@@ -52,8 +52,19 @@ def test_a_two_level_treatment_is_adjusted_for_a_category():
     outcome = 1.5 * treated + np.array([0, 5, 1])[group] + rng.normal(size=4000)
     source = table(X=np.where(treated, "yes", "no"), Y=outcome, Z=group)
     assert effect(source).estimate == pytest.approx(1.5, abs=0.12)
-    with pytest.raises(InvalidInput, match="3 levels"):
-        effect(source, treatment="Z")
+
+
+def test_a_few_whole_numbers_are_a_scale_but_labels_are_not():
+    rng = np.random.default_rng(6)
+    grade = rng.integers(3, size=500)
+    score = 2 * grade + rng.normal(size=500)
+    found = effect(table(X=grade, Y=score), "X>Y")
+    assert found.estimate == pytest.approx(np.polyfit(grade, score, 1)[0])
+    assert [warning.code for warning in found.warnings] == ["read_as_scale"]
+    declared = table({"types": {"X": "categorical"}}, X=grade, Y=score)
+    for source in (declared, table(X=np.array(["a", "b", "c"])[grade], Y=score)):
+        with pytest.raises(InvalidInput, match="3 levels"):
+            effect(source, "X>Y")
 
 
 def test_an_open_class_gives_each_possible_effect():
