@@ -1,5 +1,6 @@
 """Work on a finished graph: quick enough to answer at once, without a job."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -110,7 +111,12 @@ def independences(request: IndependencesRequest, context: Context) -> Independen
         for x, y, *given in rows.tolist()
     )
     fields = {"variables": names, "statements": statements, "max_given": request.max_given}
-    return Independences.model_validate(fields)
+    # Searching a million new objects for cycles would take three times as long as making them.
+    gc.disable()
+    try:
+        return Independences.model_validate(fields)
+    finally:
+        gc.enable()
 
 
 def layout(request: LayoutRequest, context: Context) -> Layout:

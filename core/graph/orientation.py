@@ -1,7 +1,6 @@
 """Background knowledge, applied to a finished graph."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from core.errors import InvalidInput
 from core.graph.constraints import Constraints
 from core.graph.equivalence import extend, extension, kind_of, new_peeling
 from core.graph.families import Families, directed_cycle, families_of
+from core.graph.impose import impose_arrows
 from core.graph.meek import apply_meek_rules
 from core.graph.pdag import Pdag, copy_graph, edge_list, from_marks
 from core.models.graph import Conflict
@@ -98,21 +98,20 @@ def _obey(graph: Pdag, marks: Bools, known: Constraints, names: Sequence[str]) -
 
 
 def _break_cycles(marks: Bools, known: Constraints, names: Sequence[str]) -> Iterator[Change]:
-    """An arrow that knowledge does not fix loses its direction; failing that, an edge goes."""
-    parents = families_of(from_marks(marks)).parents
-    while cycle := directed_cycle(parents):
-        a, b = min(
-            pairwise(cycle), key=lambda arc: (not known.allowed[arc[::-1]], known.required[arc])
-        )
-        parents[b].remove(a)
-        marks[a, b] = marks[b, a] = known.allowed[b, a]
-        cause = (
-            f"With the knowledge, the graph has the cycle {' -> '.join(names[v] for v in cycle)}"
-        )
-        code, fate = (
-            ("arrow_overruled", "overruled") if marks[a, b] else ("edge_removed", "removed")
-        )
-        yield _change(code, cause, f"{names[a]} -> {names[b]} was {fate}", [names[a], names[b]])
+    """Required arrows are kept first, then other known ones, and then the graph's own."""
+    arrows = np.argwhere(marks & ~marks.T)
+    sources, targets = arrows.T
+    arrows = arrows[
+        np.lexsort((known.allowed[targets, sources], ~known.required[sources, targets]))
+    ]
+    kept = impose_arrows(from_marks(marks | marks.T), arrows)
+    for a, b in arrows[~kept].tolist():
+        marks[a, b], marks[b, a] = False, known.allowed[b, a]
+        cause = f"With the known arrows, {names[a]} -> {names[b]} closes a cycle"
+        if marks[b, a]:
+            yield _change("arrow_overruled", cause, "it was reversed", [names[a], names[b]])
+        else:
+            yield _change("edge_removed", cause, "it was removed", [names[a], names[b]])
 
 
 def _known_colliders(before: Families, after: Families, names: Sequence[str]) -> Iterator[Change]:

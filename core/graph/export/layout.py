@@ -19,7 +19,8 @@ NODE_HEIGHT = 30
 MARGIN = 18
 # Past these, layers grow too wide to read, and the time to untangle them explodes.
 MOST_LAYERED_NODES, MOST_LAYERED_EDGES = 50, 100
-MOST_STRESS_NODES = 300
+# Stress layouts are more even than spring layouts, but take cubic time.
+MOST_STRESS_NODES = 250
 LAYERS = "nodesep=0.4; ranksep=0.6; pack=24;"
 # In a force layout, the room given to each node as a multiple of its own box.
 ROOM = 3
@@ -54,11 +55,7 @@ def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
     if suits_layers(len(names), len(arcs)):
         points = _run_graphviz("dot", LAYERS, widths, arcs)
     else:
-        # Stress layouts are more even, but take cubic time. The nodes are spaced afterwards.
-        program = "neato" if len(names) <= MOST_STRESS_NODES else "sfdp"
-        options = "pack=true;" if program == "neato" else "overlap=scale; quadtree=fast;"
-        points = _run_graphviz(program, options, widths, arcs)
-        _pack(points, widths, arcs)
+        points = _force_layout(widths, arcs)
     points += (MARGIN - (points[:, 0] - widths / 2).min(), NODE_HEIGHT - points[:, 1].min())
     rows = zip(names, points.round(1).tolist(), strict=True)
     return {name: Position(x=x, y=y) for name, (x, y) in rows}
@@ -76,25 +73,20 @@ def _run_graphviz(program: str, options: str, widths: Floats, arcs: list[Arc]) -
     return np.array(places, float) * (1, -1)
 
 
-def _components(p: int, arcs: list[Arc]) -> list[list[int]]:
-    """Largest first."""
+def _force_layout(widths: Floats, arcs: list[Arc]) -> Floats:
+    """Lay out each component alone, and set them in rows, largest first, like words on a page."""
     import networkx
 
-    network = networkx.empty_graph(p)
+    network = networkx.empty_graph(len(widths))
     network.add_edges_from(arcs)
-    return sorted(map(sorted, networkx.connected_components(network)), key=len, reverse=True)
-
-
-def _pack(points: Floats, widths: Floats, arcs: list[Arc]) -> None:
-    """Give each component room for its labels, and set them out in rows, like words on a page."""
-    components, sizes = _components(len(points), arcs), []
-    edge_length = np.full(len(points), np.inf)
-    for a, b in arcs:
-        edge_length[a] = edge_length[b] = max(math.dist(points[a], points[b]), 1)
+    components = sorted(map(sorted, networkx.connected_components(network)), key=len, reverse=True)
+    points, sizes = np.empty((len(widths), 2)), []
     for nodes in components:
-        own = _spread_out(points[nodes], widths[nodes].tolist(), np.median(edge_length[nodes]))
-        points[nodes] = own - own.min(axis=0) + (widths[nodes].max() / 2, 0)
-        sizes.append(np.ptp(own, axis=0) + np.array((widths[nodes].max(), NODE_HEIGHT)) + MARGIN)
+        index, widest = {v: at for at, v in enumerate(nodes)}, widths[nodes].max()
+        own_arcs = [(index[a], index[b]) for a, b in network.edges(nodes)]
+        own = _component_layout(widths[nodes], own_arcs, len(widths) <= MOST_STRESS_NODES)
+        points[nodes] = own - own.min(axis=0) + (widest / 2, 0)
+        sizes.append(np.ptp(own, axis=0) + np.array((widest, NODE_HEIGHT)) + MARGIN)
     page = max(max(width for width, _ in sizes), math.sqrt(1.5 * sum(w * h for w, h in sizes)))
     x = y = bottom = 0.0
     for nodes, (width, height) in zip(components, sizes, strict=True):
@@ -102,6 +94,18 @@ def _pack(points: Floats, widths: Floats, arcs: list[Arc]) -> None:
             x, y = 0.0, bottom
         points[nodes] += (x, y)
         x, bottom = x + width, max(bottom, y + height)
+    return points
+
+
+def _component_layout(widths: Floats, arcs: list[Arc], by_stress: bool) -> Floats:
+    if len(widths) <= 2:
+        return np.array([(0.0, 0.0), (widths.mean() + 2 * MARGIN, 0.0)][: len(widths)])
+    if by_stress:
+        points = _run_graphviz("neato", "epsilon=0.001;", widths, arcs)
+    else:
+        points = _run_graphviz("sfdp", "overlap=scale; quadtree=fast;", widths, arcs)
+    edge_length = float(np.median([math.dist(points[a], points[b]) for a, b in arcs]))
+    return _spread_out(points, widths.tolist(), max(edge_length, 1))
 
 
 def _spread_out(points: Floats, widths: list[float], edge_length: float) -> Floats:
