@@ -1,0 +1,126 @@
+/** One graph as SVG. */
+
+import { svg } from "../dom.js";
+import { DIRECTIONS } from "./camera.js";
+import { route } from "./geometry.js";
+import { joins } from "./model.js";
+
+/**
+ * @typedef {object} Look How an edge is drawn.
+ * @property {"positive" | "negative" | "plain" | "share" | "absent"} tone
+ * @property {number} weight From 0 to 1. It sets the width.
+ * @property {string} [badge] A sign that marks the edge out.
+ *
+ * @typedef {import("./model.js").Edge & Look} DrawnEdge
+ */
+
+// Steering edges around nodes takes time with the product of their numbers.
+const MOST_STEERED_PAIRS = 40_000;
+
+function edgeElement({ source, target, type, tone, weight, badge }, boxes, obstacles) {
+  const width = 1.25 + 4 * weight;
+  const isDirected = type === "directed";
+  const { whole, line, head, middle } = route(boxes.get(source), boxes.get(target), obstacles, isDirected ? 7 + 1.3 * width : 0);
+  const element = svg("g", { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
+    svg("title", {}, `${source} ${isDirected ? "→" : "–"} ${target}`),
+    svg("path", { class: "halo", d: whole }),
+    svg("path", { class: "line", d: line, "stroke-width": width }),
+    isDirected && svg("polygon", { points: head }),
+    badge && svg("g", { class: "badge", transform: `translate(${middle.x} ${middle.y})` }, svg("circle", { r: 7.5 }), svg("text", {}, badge)));
+  return { element, middle };
+}
+
+function nodeElement(name, { x, y, width, height, label }) {
+  return svg("g", { class: "node", transform: `translate(${x} ${y})`, role: "button", "aria-label": name, tabindex: -1 },
+    svg("title", {}, name),
+    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 8 }),
+    svg("text", { class: "label" }, label),
+    svg("text", { class: "role", y: 7.5 }));
+}
+
+/** The variable that an arrow key leads to: the nearest, counting a step aside as two ahead. */
+function nextInDirection(boxes, from, [dx, dy]) {
+  const origin = boxes.get(from);
+  let best = { name: from, cost: Infinity };
+  for (const [name, box] of boxes) {
+    const [x, y] = [box.x - origin.x, box.y - origin.y];
+    const ahead = x * dx + y * dy;
+    const cost = ahead + 2 * Math.abs(x * dy - y * dx);
+    if (ahead > 0 && cost < best.cost) best = { name, cost };
+  }
+  return best.name;
+}
+
+export class Drawing {
+  #nodes = new Map();
+  #edges = [];
+
+  /**
+   * @param {DrawnEdge[]} edges
+   * @param {Map<string, import("./layout.js").Box>} boxes
+   * @param {{onNode: Function, onEdge: Function, onNothing: Function, onFocus: Function}} listeners
+   */
+  constructor(edges, boxes, listeners) {
+    const obstacles = edges.length * boxes.size <= MOST_STEERED_PAIRS ? [...boxes.values()] : [];
+    for (const edge of edges) {
+      const drawn = edgeElement(edge, boxes, obstacles);
+      drawn.element.onclick = () => listeners.onEdge(edge);
+      this.#edges.push({ edge, ...drawn });
+    }
+    for (const name of boxes.keys()) this.#addNode(name, boxes, listeners);
+    this.#nodes.values().next().value.tabIndex = 0;
+    const backdrop = svg("rect", { class: "backdrop", x: -1e6, y: -1e6, width: 2e6, height: 2e6, onclick: listeners.onNothing });
+    const label = "Graph. Arrow keys move between variables, and Enter picks one.";
+    this.element = svg("svg", { class: "drawing", role: "group", "aria-label": label },
+      backdrop,
+      this.#edges.map(({ element }) => element),
+      [...this.#nodes.values()]);
+  }
+
+  /** Bent edges can reach beyond the boxes. */
+  get edgeMiddles() {
+    return this.#edges.map(({ middle }) => middle);
+  }
+
+  #addNode(name, boxes, { onNode, onFocus }) {
+    const node = nodeElement(name, boxes.get(name));
+    node.onclick = () => onNode(name);
+    node.onkeydown = (event) => {
+      const direction = !event.shiftKey && DIRECTIONS[event.key];
+      if (direction) {
+        // The whole graph is one stop for the Tab key.
+        const next = nextInDirection(boxes, name, direction);
+        for (const [other, element] of this.#nodes) element.tabIndex = other === next ? 0 : -1;
+        this.#nodes.get(next).focus({ preventScroll: true });
+        onFocus(next);
+      } else if (event.key === "Enter" || event.key === " ") onNode(name);
+      else return;
+      event.preventDefault();
+    };
+    this.#nodes.set(name, node);
+  }
+
+  /** Bring out one variable with its edges, or a pair. */
+  select(names) {
+    const [a, b] = names;
+    const near = new Set(names);
+    for (const { edge, element } of this.#edges) {
+      const isNear = b === undefined ? edge.source === a || edge.target === a : joins(edge, a, b);
+      if (isNear) near.add(edge.source).add(edge.target);
+      element.classList.toggle("near", isNear);
+    }
+    for (const [name, node] of this.#nodes) {
+      node.classList.toggle("near", near.has(name));
+      node.setAttribute("aria-pressed", names.includes(name));
+    }
+    this.element.dataset.selected = names.length;
+  }
+
+  /** @param {Map<string, string>} roles A word under some of the variables. */
+  label(roles) {
+    for (const [name, node] of this.#nodes) {
+      node.dataset.role = roles.get(name) ?? "";
+      node.querySelector(".role").textContent = node.dataset.role;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+/** The card that describes what is selected. */
+
+import { button, hint, html, longList, named, options } from "../dom.js";
+import { fixed } from "../format.js";
+import { edgeName } from "./explain.js";
+import { edgeBetween, edgesAt } from "./model.js";
+
+/** @typedef {import("./explorer.js").Explorer} Explorer */
+
+export const pairName = (edges, a, b) => {
+  const edge = edgeBetween(edges, a, b);
+  return edge ? edgeName(edge) : [named(a), " and ", named(b)];
+};
+
+/** A row that selects an edge. @param {Explorer} explorer */
+export const edgeButton = (explorer, edge, aside) =>
+  button([html("span", {}, edgeName(edge)), aside], () => explorer.goTo([edge.source, edge.target]), { class: "line-item" });
+
+/** @param {Explorer} explorer */
+export const heading = (explorer, title) =>
+  html("div", { class: "row spread" }, html("h3", {}, title), button("Clear", () => explorer.select([]), { class: "quiet" }));
+
+/** A variable's edges, and a way to any pair that it is in. @param {Explorer} explorer */
+export function describeVariable(explorer, { nodes, edges }, name) {
+  const own = edgesAt(edges, name);
+  const others = options([["", "choose a variable"], ...nodes.filter((other) => other !== name)]);
+  const onchange = ({ target }) => explorer.goTo([name, target.value]);
+  const draw = (edge) => edgeButton(explorer, edge, edge.strength != null && html("span", { class: "hint" }, fixed(edge.strength)));
+  return [
+    heading(explorer, named(name)),
+    own.length ? longList(own, draw) : hint("It has no edge."),
+    html("label", {}, "Click a second variable to ask about the pair, or", html("select", { onchange }, others)),
+  ];
+}
+
+export const invitation = () => hint("Click an edge to learn why it is there. Click two variables to learn why they are not joined.");
+
+export const inspectorCard = () => html("section", { class: "card stack inspector", tabindex: -1, "aria-label": "Selection", "aria-live": "polite" });

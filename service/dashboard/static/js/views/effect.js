@@ -1,0 +1,120 @@
+/** A treatment and an outcome: what to adjust for, and the effect or its range. */
+
+import * as api from "../api.js";
+import { fill, hint, html, listed, longList, named, options, prose, svg } from "../dom.js";
+import { significant } from "../format.js";
+import { dropEffect, run } from "../jobs.js";
+import { attempt, reporting } from "../problems.js";
+import { shareButtons } from "../shell/share.js";
+import { state } from "../state.js";
+import { notices } from "./panel.js";
+
+const span = ([low, high]) => `${significant(low)} to ${significant(high)}`;
+
+const setOf = (names) => (names.length ? listed(names) : "nothing");
+
+/** Each possible effect as a point and its interval, on one scale that includes zero. */
+function possibleEffects(effects) {
+  const ends = [0, ...effects.flatMap(({ interval }) => interval)];
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  const x = (value) => `${4 + (92 * (value - low)) / (high - low || 1)}%`;
+  const draw = ({ parents, estimate, interval }) => [
+    html("div", { class: "row spread" }, html("span", {}, "Caused by ", setOf(parents)), html("strong", {}, significant(estimate))),
+    svg("svg", { class: "interval", role: "img", "aria-label": `95% interval ${span(interval)}` },
+      svg("title", {}, `95% interval ${span(interval)}`),
+      svg("line", { class: "zero", x1: x(0), x2: x(0), y1: 0, y2: "100%" }),
+      svg("line", { x1: x(interval[0]), x2: x(interval[1]), y1: "50%", y2: "50%" }),
+      svg("circle", { cx: x(estimate), cy: "50%", r: 3.5 })),
+  ];
+  return [html("h4", {}, "If the treatment is…"), longList(effects, draw, {}, 8)];
+}
+
+/** @param {import("../state.js").Analysis} analysis */
+function describeEffect(analysis) {
+  const { result: effect, request } = analysis;
+  const [treatment, outcome] = request ? [named(request.treatment), named(request.outcome)] : ["the treatment", "the outcome"];
+  const isEstimated = effect.adjustment_set !== null;
+  return [
+    html("p", { class: "estimate" }, effect.identifiable ? significant(effect.estimate) : span(effect.bounds)),
+    prose`The change in ${outcome} for one more unit of ${treatment}.${isEstimated && ` Its 95% interval is ${span(effect.interval)}.`}`,
+    !effect.identifiable && possibleEffects(effect.possible_effects),
+    effect.truncated && hint("There are more possibilities than are listed."),
+    hint("This takes the graph as right and the effects as linear. With a correlation matrix, a unit is one standard deviation."),
+    notices(effect),
+    shareButtons(analysis),
+  ];
+}
+
+/** For an effect whose graph this browser does not know. */
+export const effectAlone = (analysis) =>
+  html("section", { class: "card stack" }, html("h2", {}, "Effect"), html("p", {}, analysis.result.explanation), describeEffect(analysis));
+
+export class EffectCard {
+  #basis;
+  #explorer;
+  #treatment;
+  #outcome;
+  #questions = 0;
+  #adjustment = html("div", { class: "stack" });
+  #estimate = html("div", { class: "stack" });
+  #problem = html("div");
+
+  /**
+   * @param {import("../state.js").Analysis} basis The search whose graph is used.
+   * @param {import("../graph/explorer.js").Explorer} explorer
+   */
+  constructor(basis, explorer) {
+    const onchange = () => attempt(() => this.#ask(), this.#problem);
+    const choice = () => html("select", { onchange }, options([["", "choose"], ...basis.result.graph.nodes]));
+    this.#basis = basis;
+    this.#explorer = explorer;
+    this.#treatment = choice();
+    this.#outcome = choice();
+    this.element = html("section", { class: "card stack", "aria-label": "Effect", "aria-live": "polite" },
+      html("h3", {}, "Estimate an effect"),
+      html("div", { class: "fields" }, html("label", {}, "Treatment", this.#treatment), html("label", {}, "Outcome", this.#outcome)),
+      this.#problem, this.#adjustment, this.#estimate);
+  }
+
+  /** @param {import("../state.js").Analysis | null} analysis */
+  show(analysis) {
+    fill(this.#estimate, analysis && describeEffect(analysis));
+    const request = analysis?.request;
+    if (!request || (request.treatment === this.#treatment.value && request.outcome === this.#outcome.value)) return;
+    // It comes from a link, so the question is not yet on show.
+    this.#treatment.value = request.treatment;
+    this.#outcome.value = request.outcome;
+    reporting(() => this.#showAdjustment(this.#query()), this.#problem);
+  }
+
+  #query() {
+    return { graph: this.#basis.result.graph, treatment: this.#treatment.value, outcome: this.#outcome.value };
+  }
+
+  #label({ treatment, outcome }, adjusted = []) {
+    const roles = [[treatment, "treatment"], [outcome, "outcome"], ...adjusted.map((name) => [name, "adjust for"])];
+    this.#explorer.label(new Map(roles.filter(([name]) => name)));
+  }
+
+  async #ask() {
+    const query = this.#query();
+    const question = ++this.#questions;
+    dropEffect();
+    fill(this.#adjustment);
+    this.#explorer.select([]);
+    this.#label(query);
+    if (!query.treatment || !query.outcome) return;
+    await this.#showAdjustment(query);
+    if (question !== this.#questions || state.discover !== this.#basis) return;
+    if (this.#basis.request) await run("effects", { input: this.#basis.request.input, ...query }, this.#basis.id);
+    else fill(this.#estimate, hint("An estimate needs the data, which this browser does not know."));
+  }
+
+  async #showAdjustment(query) {
+    const question = this.#questions;
+    const { optimal_set: optimal, explanation } = await api.post("v1/graphs/adjustment", query);
+    if (question !== this.#questions) return;
+    this.#label(query, optimal ?? []);
+    fill(this.#adjustment, html("p", {}, explanation), optimal?.length > 0 && prose`Adjust for ${listed(optimal)}.`);
+  }
+}
