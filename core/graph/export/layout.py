@@ -70,7 +70,8 @@ def _run_graphviz(program: str, options: str, widths: Floats, arcs: list[Arc]) -
     source.layout(program)
     places = [source.get_node(v).attr["pos"].split(",") for v in range(len(widths))]
     # Graphviz's y grows upwards.
-    return np.array(places, float) * (1, -1)
+    points: Floats = np.array(places, float) * (1, -1)
+    return points
 
 
 def _force_layout(widths: Floats, arcs: list[Arc]) -> Floats:
