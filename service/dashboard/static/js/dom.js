@@ -8,7 +8,6 @@ export const byId = (id) => document.getElementById(id);
 const present = (content) => content.flat(Infinity).filter((part) => part || part === 0);
 
 function build(element, attributes, content) {
-  element.append(...present(content));
   for (const [name, value] of Object.entries(attributes)) {
     if (value == null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -16,6 +15,8 @@ function build(element, attributes, content) {
     else if (name.startsWith("--")) element.style.setProperty(name, value);
     else element.setAttribute(name, value === true ? "" : value);
   }
+  // Content goes last: a select that does not yet know its attributes picks its first option.
+  element.append(...present(content));
   return element;
 }
 
