@@ -10,12 +10,16 @@ from starlette.requests import Request
 from starlette.types import Scope
 
 _DASHBOARD = Path(__file__).parents[2] / "dashboard" / "static"
-_POLICY = (
+_OWN_FILES_ONLY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
+    "form-action 'none'; frame-ancestors 'none'"
 )
+# With no trusted type to be had, the browser refuses to read any string as markup or script.
+_POLICY = f"{_OWN_FILES_ONLY}; require-trusted-types-for 'script'; trusted-types 'none'"
 # Swagger UI starts from an inline script, and styles its elements inline.
-_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_DOCS_POLICY = (
+    f"{_OWN_FILES_ONLY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+)
 
 
 class _Assets(StaticFiles):

@@ -11,11 +11,11 @@ import { state, update, watch } from "./state.js";
 export const linkTo = (id) => `#${new URLSearchParams({ job: id })}`;
 
 /** The data that a noted request used, or null if it has since gone. */
-async function sourceOf({ request, label, simulationId }) {
+async function sourceOf({ request, label, about, simulationId }) {
   if (state.source?.dataset.id === request.input.id) return state.source;
   try {
     if (simulationId) return await simulatedSource(await api.get(api.jobPath(simulationId)));
-    return { label, dataset: await api.get(`v1/datasets/${encodeURIComponent(request.input.id)}`) };
+    return { label, about, dataset: await api.get(`v1/datasets/${encodeURIComponent(request.input.id)}`) };
   } catch (error) {
     if (error.status === 404) return null;
     throw error;

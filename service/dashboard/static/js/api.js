@@ -6,9 +6,9 @@ const RECONNECT_MILLISECONDS = 1000;
 
 /** An RFC 9457 problem, from a response or from a job that failed. */
 export class Problem extends Error {
-  constructor({ detail, status, code = "", variables = [], errors = [] }) {
+  constructor({ detail, title, status, code = "", variables = [], errors = [] }) {
     super(detail);
-    Object.assign(this, { status, code, variables, errors });
+    Object.assign(this, { title, status, code, variables, errors });
   }
 }
 
@@ -19,7 +19,7 @@ export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
 
 async function problemOf(response) {
   const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
-  return new Problem(isOurs ? await response.json() : { detail: `The service answered with status ${response.status}.` });
+  return new Problem(isOurs ? await response.json() : { status: response.status, detail: `The service answered with status ${response.status}.` });
 }
 
 /** @returns {Promise<Response>} A successful response; anything else is thrown as a Problem. */
@@ -71,8 +71,9 @@ export async function follow(id, report, signal) {
         report(data);
       }
     } catch (error) {
-      // A stream that breaks off throws a TypeError.
-      if (error.code !== "unreachable" && !(error instanceof TypeError)) throw error;
+      // A stream that breaks off throws a TypeError, and a proxy answers 502 during a restart.
+      const isPassing = error instanceof TypeError || error.code === "unreachable" || error.status >= 502;
+      if (!isPassing) throw error;
     }
     await new Promise((resume) => setTimeout(resume, RECONNECT_MILLISECONDS));
   }

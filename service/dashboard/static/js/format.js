@@ -22,7 +22,7 @@ export const significant = (value) => formatted(value, { maximumSignificantDigit
 
 export const percent = (share) => formatted(share, { style: "percent", maximumFractionDigits: 1 });
 
-export const pValue = (p) => (p < 0.0001 ? "p < 0.0001" : `p = ${formatted(p, { maximumSignificantDigits: 2 })}`);
+export const pValue = (p) => (p < 0.0001 ? "p < 0.0001" : `p = ${formatted(p, { maximumSignificantDigits: 2 })}`).replaceAll(" ", "\u00a0");
 
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -69,7 +69,7 @@ export async function run(kind, request, basisId) {
   const signal = claim(kind);
   showRunning(kind, { kind, status: "sending", progress: {} });
   const job = await api.post(`v1/${kind}`, request).finally(() => signal.aborted || showRunning(kind, null));
-  const data = request.input && { label: source?.label, simulationId: source?.simulationId };
+  const data = request.input && { label: source?.label, about: source?.about, simulationId: source?.simulationId };
   const note = { request, basisId, ...data };
   saveNote(job.id, note);
   signal.throwIfAborted();

@@ -7,6 +7,7 @@ const MOST_NOTES = 200;
  * @typedef {object} Note
  * @property {object} request
  * @property {string} [label] The data's name.
+ * @property {string} [about] What an example's variables are.
  * @property {string} [simulationId] The job that made the data.
  * @property {string} [basisId] The search that it follows.
  */

@@ -1,7 +1,7 @@
 /** Showing an error beside the field or column at fault. */
 
 import { Problem } from "./api.js";
-import { byId, button, html } from "./dom.js";
+import { byId, button, html, worded } from "./dom.js";
 
 const MOST_MARKED = 20;
 let notesMade = 0;
@@ -42,15 +42,16 @@ function fieldOfColumn(name) {
 }
 
 /** @returns {Element[]} The notes that were placed. */
-function markFaults({ code, message, errors, variables }) {
+function markFaults({ code, title, message, errors, variables }) {
   if (code.endsWith("_knowledge")) {
-    const note = html("p", { class: "fault field-note" }, message);
+    const note = html("p", { class: "fault field-note" }, worded({ message, variables }));
     byId("rules").after(note);
     return [note];
   }
   const faults = [
     ...errors.map((error) => [fieldAt(error.field), error.message]),
-    ...variables.slice(0, MOST_MARKED).map((name) => [fieldOfColumn(name), message]),
+    // The whole message is above the results, and would bury a list of columns.
+    ...variables.slice(0, MOST_MARKED).map((name) => [fieldOfColumn(name), title]),
   ];
   return faults.filter(([field]) => field).map(([field, text]) => mark(field, text));
 }
@@ -64,9 +65,9 @@ export async function reporting(action, slot = byId("problem")) {
     if (!(error instanceof Problem)) throw error;
     clearProblems();
     const dismiss = button("Dismiss", clearProblems, { class: "quiet" });
-    slot.append(html("div", { class: "problem", role: "alert" }, html("p", {}, error.message), dismiss));
+    slot.append(html("div", { class: "problem", role: "alert" }, html("p", {}, worded(error)), dismiss));
     const notes = slot === byId("problem") ? markFaults(error) : [];
-    [slot, ...notes.reverse()].forEach(reveal);
+    [slot, ...notes.reverse().map((note) => note.closest("tr") ?? note)].forEach(reveal);
   }
 }
 

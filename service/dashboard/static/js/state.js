@@ -5,6 +5,7 @@
  * @property {string} label
  * @property {object} dataset As `GET /v1/datasets/{id}` gives it.
  * @property {number} [sampleSize] For an example that is a matrix.
+ * @property {string} [about] What an example's variables are.
  * @property {object} [truth] The DAG behind a simulation.
  * @property {string} [simulationId] The job that made a simulation.
  *

@@ -1,7 +1,7 @@
 /** Panning and zooming. Drawings that share a camera move together. */
 
-const MARGIN = 28;
-const LARGEST_FIT = 1.5;
+import { LARGEST_FIT, MARGIN } from "./fitting.js";
+
 const [LEAST_SCALE, GREATEST_SCALE] = [0.02, 5];
 const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.3;

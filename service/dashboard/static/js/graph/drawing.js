@@ -3,6 +3,7 @@
 import { svg } from "../dom.js";
 import { DIRECTIONS } from "./camera.js";
 import { route } from "./geometry.js";
+import { widthOf } from "./looks.js";
 import { joins } from "./model.js";
 
 /**
@@ -18,9 +19,9 @@ import { joins } from "./model.js";
 const MOST_STEERED_PAIRS = 40_000;
 
 function edgeElement({ source, target, type, tone, weight, badge }, boxes, obstacles) {
-  const width = 1.25 + 4 * weight;
+  const width = widthOf(weight);
   const isDirected = type === "directed";
-  const { whole, line, head, middle } = route(boxes.get(source), boxes.get(target), obstacles, isDirected ? 7 + 1.3 * width : 0);
+  const { whole, line, head, middle } = route(boxes.get(source), boxes.get(target), obstacles, isDirected ? 7 + 1.1 * width : 0);
   const element = svg("g", { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
     svg("title", {}, `${source} ${isDirected ? "→" : "–"} ${target}`),
     svg("path", { class: "halo", d: whole }),

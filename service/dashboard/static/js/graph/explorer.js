@@ -5,6 +5,7 @@ import { whole } from "../format.js";
 import { reporting } from "../problems.js";
 import { Camera } from "./camera.js";
 import { Drawing } from "./drawing.js";
+import { fitToFrame } from "./fitting.js";
 import { boundsOf } from "./geometry.js";
 import { layOut } from "./layout.js";
 import { neighbourhood } from "./model.js";
@@ -72,11 +73,16 @@ export class Explorer {
     else if (this.#boxes.size) this.#camera.reveal(this.#boxes.get(names[0]));
   };
 
-  /** @param {Map<string, string>} roles */
+  /** @param {Map<string, string>} roles A large graph closes in on the first two. */
   label(roles) {
     this.#roles = roles;
     for (const drawing of this.#drawings) drawing.label(roles);
-    if (this.#centres.length && [...roles.keys()].some((name) => !this.#boxes.has(name))) this.#draw();
+    if (roles.size > 1 && this.#nodes.length > MOST_READABLE) {
+      this.#reach.value = "1";
+      this.#reach.disabled = false;
+      this.#centres = [...roles.keys()].slice(0, 2);
+      this.#draw();
+    } else if (this.#centres.length && [...roles.keys()].some((name) => !this.#boxes.has(name))) this.#draw();
   }
 
   #toolbar() {
@@ -104,12 +110,14 @@ export class Explorer {
 
   #showCount() {
     const count = `${whole(this.#boxes.size)} of ${whole(this.#nodes.length)} variables`;
-    this.#status.textContent = this.#centres.length ? count : "";
+    const advice = this.#nodes.length > MOST_READABLE ? "Zoom in, or find a variable." : "";
+    this.#status.textContent = this.#centres.length ? count : advice;
   }
 
   #focus() {
     if (this.#reach.value === "0") this.#centres = [];
     else if (this.selection.length) this.#centres = this.selection;
+    this.#reach.disabled = !this.selection.length && !this.#centres.length;
     this.#draw();
   }
 
@@ -147,14 +155,16 @@ export class Explorer {
       onNothing: () => this.select([]),
       onFocus: (name) => this.#camera.reveal(boxes.get(name)),
     };
+    const frames = edgeLists.map(() => html("div", { class: "frame" }));
+    fill(this.#canvases, this.#figures.map(({ title }, index) => html("figure", {}, title && html("figcaption", {}, title), frames[index])));
+    fitToFrame([...boxes.values()], frames[0].getBoundingClientRect());
     this.#boxes = boxes;
     this.#drawings = edgeLists.map((edges) => new Drawing(edges, boxes, listeners));
-    fill(this.#canvases, this.#drawings.map((drawing, index) => {
-      const { title } = this.#figures[index];
+    this.#drawings.forEach((drawing, index) => {
       drawing.select(this.selection);
       drawing.label(this.#roles);
-      return html("figure", {}, title && html("figcaption", {}, title), html("div", { class: "frame" }, drawing.element));
-    }));
+      frames[index].append(drawing.element);
+    });
     const bounds = boundsOf([...boxes.values(), ...this.#drawings.flatMap((drawing) => drawing.edgeMiddles)]);
     this.#camera.watch(this.#drawings.map((drawing) => drawing.element), bounds);
     this.#showCount();

@@ -33,6 +33,11 @@ export function describeVariable(explorer, { nodes, edges }, name) {
   ];
 }
 
+/** A pair's story is long, and its card may be below the graph. @param {Explorer} explorer */
+export function bringIntoView(inspector, explorer) {
+  if (explorer.selection.length === 2) inspector.scrollIntoView({ block: "nearest" });
+}
+
 export const invitation = () => hint("Click an edge to learn why it is there. Click two variables to learn why they are not joined.");
 
 export const inspectorCard = () => html("section", { class: "card stack inspector", tabindex: -1, "aria-label": "Selection", "aria-live": "polite" });

@@ -2,6 +2,8 @@
 
 import { html, svg } from "../dom.js";
 
+export const widthOf = (weight) => 1.2 + 3.4 * weight;
+
 /** @returns {import("./drawing.js").DrawnEdge} */
 export function byStrength(edge) {
   if (edge.strength == null) return { ...edge, tone: "plain", weight: 0.15 };
@@ -14,7 +16,7 @@ export const asAbsent = (edge) => ({ ...edge, tone: "absent", weight: 0 });
 
 /** One entry of a legend: a short edge, and its meaning. */
 export function sample({ tone, weight }, meaning) {
-  const line = svg("path", { class: "line", d: "M1,6 H25", "stroke-width": 1.25 + 4 * weight });
+  const line = svg("path", { class: "line", d: "M1,6 H25", "stroke-width": widthOf(weight) });
   const picture = svg("svg", { width: 26, height: 12, class: `edge ${tone}`, "--weight": weight, "aria-hidden": "true" }, line);
   return html("li", {}, picture, meaning);
 }

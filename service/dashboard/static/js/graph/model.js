@@ -35,6 +35,12 @@ function ancestorsOf(edges, name) {
   return found;
 }
 
+/** The variables that lie inside some chain of arrows from one variable to another. */
+export function mediatorsOf(edges, from, to) {
+  const below = ancestorsOf(edges.map(({ source, target, type }) => ({ source: target, target: source, type })), from);
+  return [...ancestorsOf(edges, to)].filter((name) => below.has(name) && name !== from && name !== to);
+}
+
 /** A set that d-separates two variables that a DAG does not join. */
 export function separatorIn(dag, a, b) {
   const [aboveA, aboveB] = [a, b].map((name) => ancestorsOf(dag.edges, name));

@@ -14,7 +14,7 @@ const sampleSize = form.elements["input.n"];
 /** One for each column, with its controls. */
 let rows = [];
 
-const isMatrix = () => state.source.dataset.parsed_as?.content === "matrix";
+export const isMatrix = () => state.source?.dataset.parsed_as?.content === "matrix";
 
 function newRow(column) {
   const isUsable = TYPES.includes(column.type);
@@ -50,7 +50,7 @@ function showColumns() {
   fill(byId("columns"),
     !isMatrix() && html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
     html("tbody", { class: isMatrix() && "compact" }, rows.map(({ element }) => element)));
-  byId("parsed-as").textContent = describe(dataset);
+  byId("parsed-as").textContent = state.source.about ?? describe(dataset);
   byId("sample-size").hidden = sampleSize.disabled = !isMatrix() || dataset.parsed_as.n !== null;
   byId("column-tools").hidden = rows.length <= LONGEST_UNFILTERED;
   byId("design").hidden = isMatrix();

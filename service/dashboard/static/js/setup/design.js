@@ -12,6 +12,8 @@ let families = new Map();
 
 const field = (option) => byId("variables-form").elements[`input.${option}`];
 
+const drawTicks = () => [...byId("plausible-values").elements];
+
 function familiesOf(names) {
   const found = new Map();
   for (const name of names) {
@@ -33,14 +35,15 @@ const variableOf = (pattern) => pattern.replace(/^pv_?#_?(?=.)|_?#/i, "") || pat
 export function showDesign(names) {
   families = familiesOf(names);
   const sets = [...families].map(([pattern, { length }]) => [pattern, `${pattern} (${length})`]);
-  const select = (label, option, choices, attributes) => html("label", { class: attributes?.multiple && "wide" }, label, html("select", { name: `input.${option}`, ...attributes }, options(choices)));
+  const select = (label, option, choices) => html("label", {}, label, html("select", { name: `input.${option}` }, options(choices)));
+  const tick = ([value, label]) => html("label", { class: "tick" }, html("input", { type: "checkbox", value }), label);
   fill(byId("design-fields"),
     Object.entries(SINGLE_ROLES).map(([role, label]) => select(label, role, [NONE, ...names])),
     select("Missing cells", "missing", MISSING_RULES),
     html("div", { class: "fields wide", hidden: !sets.length },
       select("Replicate weights", "replicate_weights.columns", [NONE, ...sets]),
       select("Made by", "replicate_weights.method", REPLICATE_METHODS),
-      select("Plausible values", "plausible_values", sets, { multiple: true, size: 3 })));
+      html("fieldset", { id: "plausible-values", class: "fields wide scroll" }, html("legend", { class: "hint" }, "Plausible values of one variable"), sets.map(tick))));
 }
 
 /** The row options of an input, without those left at their defaults. */
@@ -50,7 +53,7 @@ export function readDesign() {
   if (field("missing").value !== "auto") design.missing = field("missing").value;
   const columns = families.get(field("replicate_weights.columns").value);
   if (columns) design.replicate_weights = { columns, method: field("replicate_weights.method").value };
-  const draws = [...field("plausible_values").selectedOptions].map(({ value }) => [variableOf(value), families.get(value)]);
+  const draws = drawTicks().filter(({ checked }) => checked).map(({ value }) => [variableOf(value), families.get(value)]);
   if (draws.length) design.plausible_values = Object.fromEntries(draws);
   return design;
 }
@@ -61,7 +64,7 @@ export function restoreDesign(input) {
   field("replicate_weights.columns").value = familyOf(input.replicate_weights?.columns) ?? "";
   field("replicate_weights.method").value = input.replicate_weights?.method ?? "fay";
   const patterns = Object.values(input.plausible_values ?? {}).map(familyOf);
-  for (const option of field("plausible_values").options) option.selected = patterns.includes(option.value);
+  for (const tick of drawTicks()) tick.checked = patterns.includes(tick.value);
 }
 
 /** @returns {Map<string, string>} The columns that a design uses up, each with its role. */

@@ -22,12 +22,18 @@ function toggle(rule) {
 
 /** A switch for each rule that a pair can have. */
 export function ruleSwitches(a, b) {
-  const rules = [
-    ...["required", "forbidden"].flatMap((kind) => [{ kind, source: a, target: b }, { kind, source: b, target: a }]),
-    { kind: "nonadjacent", source: a, target: b },
+  const toggler = (rule) => {
+    const name = html("span", {}, wording(rule)).textContent;
+    const attributes = { "aria-label": name, "aria-pressed": String(hasRule(state.knowledge, rule)), "data-key": name };
+    return button(rule.kind === "required" ? "Require" : "Forbid", () => toggle(rule), attributes);
+  };
+  const arrowRow = ([source, target]) => [
+    html("span", {}, named(source), " → ", named(target)),
+    ["required", "forbidden"].map((kind) => toggler({ kind, source, target })),
   ];
   return html("div", { class: "switches" },
-    rules.map((rule, index) => button(wording(rule), () => toggle(rule), { "aria-pressed": String(hasRule(state.knowledge, rule)), "data-key": `rule-${index}` })));
+    [[a, b], [b, a]].map(arrowRow),
+    html("span", { class: "any" }, "Any edge"), toggler({ kind: "nonadjacent", source: a, target: b }));
 }
 
 export function startKnowledge() {

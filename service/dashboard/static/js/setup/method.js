@@ -9,7 +9,7 @@ const HINTS = {
   ges: "Adds and removes edges greedily, to improve a score.",
 };
 
-// An option is a list of choices, the default first, or the attributes of a number field.
+// An option is a list of choices, the default first, or the attributes of an input.
 const SCORE_OPTIONS = {
   score: ["Score", ["auto", "gaussian", "discrete", "bdeu", "mixed"]],
   penalty: ["Penalty", { min: 0, step: "any", placeholder: "default" }],
@@ -21,6 +21,7 @@ const OPTIONS = {
     test: ["Test", ["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]],
     colliders: ["Colliders", ["max_p", "sepset", "majority", "conservative"]],
     max_depth: ["Largest set", { min: 0, placeholder: "no limit" }],
+    exhaustive: ["Exhaustive: try every subset", { type: "checkbox" }],
   },
   ges: SCORE_OPTIONS,
   boss: { ...SCORE_OPTIONS, restarts: ["Restarts", { min: 0, placeholder: "20" }] },
@@ -31,7 +32,7 @@ const form = byId("method-form");
 function control(option, [label, kind]) {
   const attributes = { name: `method.${option}`, "data-option": option };
   const field = Array.isArray(kind) ? html("select", attributes, options(kind)) : html("input", { type: "number", ...attributes, ...kind });
-  return html("label", {}, label, field);
+  return field.type === "checkbox" ? html("label", { class: "tick wide" }, field, label) : html("label", {}, label, field);
 }
 
 const groups = Object.fromEntries(
@@ -44,6 +45,7 @@ export function readMethod(name = form.elements.method.value) {
   for (const field of groups[name].elements) {
     if (field.selectedIndex > 0) method[field.dataset.option] = field.value;
     if (field.type === "number" && field.value) method[field.dataset.option] = field.valueAsNumber;
+    if (field.checked) method[field.dataset.option] = true;
   }
   return method;
 }
@@ -52,7 +54,9 @@ export const readEveryMethod = () => Object.keys(METHOD_NAMES).map((name) => rea
 
 export function restoreOptions(method) {
   for (const field of groups[method.name].elements) {
-    field.value = method[field.dataset.option] ?? field.options?.[0].value ?? "";
+    const value = method[field.dataset.option];
+    if (field.type === "checkbox") field.checked = Boolean(value);
+    else field.value = value ?? field.options?.[0].value ?? "";
   }
 }
 

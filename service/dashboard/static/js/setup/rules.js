@@ -64,13 +64,12 @@ export function restricted(knowledge, variables) {
   return withTiers(withRules(knowledge, rules), knowledge.tiers.map((tier) => tier.filter((name) => known.has(name))));
 }
 
-/** Whether the knowledge rules out the arrow from `source` to `target`. */
-export function barsArrow(knowledge, source, target) {
+/** @returns {RuleKind | "tiers" | "within" | undefined} What rules out this arrow, if anything does. */
+export function barOn(knowledge, source, target) {
   const [from, to] = [tierOf(knowledge, source), tierOf(knowledge, target)];
-  return (
-    (to >= 0 && from > to) ||
-    (from === to && Boolean(knowledge.forbid_within_tiers?.includes(from))) ||
-    hasRule(knowledge, { kind: "forbidden", source, target }) ||
-    hasRule(knowledge, { kind: "nonadjacent", source, target })
-  );
+  if (hasRule(knowledge, { kind: "nonadjacent", source, target })) return "nonadjacent";
+  if (from === to && knowledge.forbid_within_tiers?.includes(from)) return "within";
+  if (hasRule(knowledge, { kind: "required", source: target, target: source })) return "required";
+  if (hasRule(knowledge, { kind: "forbidden", source, target })) return "forbidden";
+  if (to >= 0 && from > to) return "tiers";
 }

@@ -8,6 +8,7 @@ import { state, update, watch } from "../state.js";
 
 // The effective size of the weighted sample behind the table.
 const PISA_SAMPLE_SIZE = 3481;
+const PISA_NOTE = "Students in the United States: parents’ occupational status (HISEI), home possessions, immigrant background, grade, gender and mathematics score.";
 const SIMULATION = { n_variables: 12, n: 2000, edge_probability: 0.25, signs: "mixed", seed: 1 };
 
 /** The last file or text, kept so that it can be read again with other options. */
@@ -37,7 +38,7 @@ const useFile = (file, readOptions) => load(() => uploaded(file.name, file, read
 
 async function pisaSource() {
   const file = await (await api.send("static/examples/pisa.csv")).blob();
-  return { ...(await uploaded("PISA 2022", file)), sampleSize: PISA_SAMPLE_SIZE };
+  return { ...(await uploaded("PISA 2022", file)), sampleSize: PISA_SAMPLE_SIZE, about: PISA_NOTE };
 }
 
 /** The data set of a `simulate` job, with the truth behind it. */

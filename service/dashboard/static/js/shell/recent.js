@@ -12,7 +12,8 @@ const PAGE_SIZE = 20;
 
 function row(job) {
   const note = noteOf(job.id);
-  const about = [METHOD_NAMES[note?.request.method?.name], note?.label].filter(Boolean).join(", ");
+  const { method, treatment, outcome } = note?.request ?? {};
+  const about = [METHOD_NAMES[method?.name], treatment && `${treatment} on ${outcome}`, note?.label].filter(Boolean).join(", ");
   const sent = new Date(job.created_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const stop = () => attemptInSheet(async () => item.replaceWith(row(await cancel(job.id))));
   const item = html("li", {},

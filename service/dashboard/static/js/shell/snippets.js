@@ -36,8 +36,9 @@ export function asPython(root, kind, request, needsKey) {
 
 request = ${literal(request, pythonScalar)}
 
+url = ${pythonScalar(root)}
 headers = {"Prefer": "wait=30"${authorization}}
-with httpx.Client(base_url=${pythonScalar(root)}, headers=headers, timeout=60) as client:
+with httpx.Client(base_url=url, headers=headers, timeout=60) as client:
     job = client.post("v1/${kind}", json=request).json()
     while job["status"] in ("queued", "running"):
         job = client.get(f"v1/jobs/{job['id']}").json()

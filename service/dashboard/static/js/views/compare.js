@@ -4,7 +4,7 @@ import { button, fill, hint, html, named, table } from "../dom.js";
 import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import { describeVariable, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
+import { bringIntoView, describeVariable, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
 import { asAbsent, badgeSample, byStrength, legend, sample, strengthSamples } from "../graph/looks.js";
 import { byPair, pairKey } from "../graph/model.js";
 import { readEveryMethod } from "../setup/method.js";
@@ -70,10 +70,11 @@ function draw(analysis) {
     const [a, b] = explorer.selection;
     const pairs = [...byPair(edges).values()].map(({ source, target }) => ({ source, target }));
     const verdict = (result) =>
-      html("div", { class: "stack verdict" }, html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)), explainPair(a, b, result, analysis.request?.knowledge));
+      html("div", { class: "stack" }, html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)), explainPair(a, b, result, analysis.request?.knowledge));
     if (a === undefined) fill(inspector, invitation());
     else if (b === undefined) fill(inspector, describeVariable(explorer, { nodes, edges: pairs }, a));
     else fill(inspector, heading(explorer, "What each method says"), html("div", { class: "abreast" }, results.map(verdict)));
+    bringIntoView(inspector, explorer);
   }
 
   describe();

@@ -1,10 +1,10 @@
 /** The Graph tab: one search's result, to read and to question. */
 
 import { button, byId, fill, hint, html, longList, options } from "../dom.js";
-import { counted, significant, whole } from "../format.js";
+import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import { describeVariable, edgeButton, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
+import { bringIntoView, describeVariable, edgeButton, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
 import { asAbsent, badge, badgeSample, byStrength, legend, strengthSamples } from "../graph/looks.js";
 import { byPair, changesBetween, pairKey } from "../graph/model.js";
 import { ruleSwitches } from "../setup/knowledge.js";
@@ -70,9 +70,9 @@ class DiscoveryView {
     return headline(titleOf(methodName(method), this.#analysis), [
       counted(graph.nodes.length, "variable"),
       counted(graph.edges.length, "edge") + (undirected ? ` (${whole(undirected)} undirected)` : ""),
-      graph.kind.toUpperCase(),
+      graph.kind === "pdag" && "not an equivalence class",
       ...sampleFacts(sample, this.#analysis.request),
-      `${significant(stats.seconds)} s`,
+      `${fixed(stats.seconds)} s`,
     ], shareButtons(this.#analysis, [["graph", "Graph"]]));
   }
 
@@ -97,6 +97,7 @@ class DiscoveryView {
         ? describeVariable(this.#explorer, result.graph, a)
         : [heading(this.#explorer, pairName(result.graph.edges, a, b)), explainPair(a, b, result, request?.knowledge)],
       this.#knowledge);
+    bringIntoView(this.#inspector, this.#explorer);
   }
 
   /** The controls that add knowledge about what is selected. */

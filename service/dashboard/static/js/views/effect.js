@@ -3,15 +3,17 @@
 import * as api from "../api.js";
 import { fill, hint, html, listed, longList, named, options, prose, svg } from "../dom.js";
 import { significant } from "../format.js";
+import { mediatorsOf } from "../graph/model.js";
 import { dropEffect, run } from "../jobs.js";
 import { attempt, reporting } from "../problems.js";
+import { isMatrix } from "../setup/columns.js";
 import { shareButtons } from "../shell/share.js";
 import { state } from "../state.js";
 import { notices } from "./panel.js";
 
 const span = ([low, high]) => `${significant(low)} to ${significant(high)}`;
 
-const setOf = (names) => (names.length ? listed(names) : "nothing");
+const setOf = (names) => (names.length ? listed(names) : "none");
 
 /** Each possible effect as a point and its interval, on one scale that includes zero. */
 function possibleEffects(effects) {
@@ -19,14 +21,21 @@ function possibleEffects(effects) {
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const x = (value) => `${4 + (92 * (value - low)) / (high - low || 1)}%`;
   const draw = ({ parents, estimate, interval }) => [
-    html("div", { class: "row spread" }, html("span", {}, "Caused by ", setOf(parents)), html("strong", {}, significant(estimate))),
+    html("div", { class: "row spread" }, html("span", {}, setOf(parents)), html("strong", {}, significant(estimate))),
     svg("svg", { class: "interval", role: "img", "aria-label": `95% interval ${span(interval)}` },
       svg("title", {}, `95% interval ${span(interval)}`),
       svg("line", { class: "zero", x1: x(0), x2: x(0), y1: 0, y2: "100%" }),
       svg("line", { x1: x(interval[0]), x2: x(interval[1]), y1: "50%", y2: "50%" }),
       svg("circle", { cx: x(estimate), cy: "50%", r: 3.5 })),
   ];
-  return [html("h4", {}, "If the treatment is…"), longList(effects, draw, {}, 8)];
+  return [html("h4", {}, "If the treatment’s direct causes are…"), longList(effects, draw, {}, 8)];
+}
+
+/** What a unit is, where the data do not make that plain. */
+function units({ sample: { types } }, request) {
+  if (!request || !state.source || isMatrix()) return " With a correlation matrix, a unit is one standard deviation.";
+  const hasLevels = [request.treatment, request.outcome].some((name) => types[name] === "categorical");
+  return hasLevels && " Two levels of text count as 0 and 1, in sorted order.";
 }
 
 /** @param {import("../state.js").Analysis} analysis */
@@ -36,10 +45,10 @@ function describeEffect(analysis) {
   const isEstimated = effect.adjustment_set !== null;
   return [
     html("p", { class: "estimate" }, effect.identifiable ? significant(effect.estimate) : span(effect.bounds)),
-    prose`The change in ${outcome} for one more unit of ${treatment}.${isEstimated && ` Its 95% interval is ${span(effect.interval)}.`}`,
+    prose`The change in ${outcome} for one more unit of ${treatment}.${isEstimated && ` Its 95% interval is ${span(effect.interval)}.`}${!effect.identifiable && " The range spans what the graph allows, and is no confidence interval."}`,
     !effect.identifiable && possibleEffects(effect.possible_effects),
     effect.truncated && hint("There are more possibilities than are listed."),
-    hint("This takes the graph as right and the effects as linear. With a correlation matrix, a unit is one standard deviation."),
+    hint("This takes the graph as right and the effects as linear.", units(effect, request)),
     notices(effect),
     shareButtons(analysis),
   ];
@@ -79,6 +88,7 @@ export class EffectCard {
   /** @param {import("../state.js").Analysis | null} analysis */
   show(analysis) {
     fill(this.#estimate, analysis && describeEffect(analysis));
+    if (analysis) this.element.scrollIntoView({ block: "nearest" });
     const request = analysis?.request;
     if (!request || (request.treatment === this.#treatment.value && request.outcome === this.#outcome.value)) return;
     // It comes from a link, so the question is not yet on show.
@@ -92,7 +102,9 @@ export class EffectCard {
   }
 
   #label({ treatment, outcome }, adjusted = []) {
-    const roles = [[treatment, "treatment"], [outcome, "outcome"], ...adjusted.map((name) => [name, "adjust for"])];
+    // Mediators get no word, but a close-up must show them: the adjustment set is their causes.
+    const mediators = mediatorsOf(this.#basis.result.graph.edges, treatment, outcome).map((name) => [name, ""]);
+    const roles = [[treatment, "treatment"], [outcome, "outcome"], ...mediators, ...adjusted.map((name) => [name, "adjust for"])];
     this.#explorer.label(new Map(roles.filter(([name]) => name)));
   }
 
@@ -115,6 +127,6 @@ export class EffectCard {
     const { optimal_set: optimal, explanation } = await api.post("v1/graphs/adjustment", query);
     if (question !== this.#questions) return;
     this.#label(query, optimal ?? []);
-    fill(this.#adjustment, html("p", {}, explanation), optimal?.length > 0 && prose`Adjust for ${listed(optimal)}.`);
+    fill(this.#adjustment, html("p", {}, explanation), optimal && (optimal.length ? prose`Adjust for ${listed(optimal)}.` : prose`Nothing needs adjusting for.`));
   }
 }

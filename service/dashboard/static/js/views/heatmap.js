@@ -34,7 +34,7 @@ export function heatMap({ variables, matrix }, onPick) {
   const middle = (index) => (index + 0.5) * cell;
   const labels = count <= MOST_NAMED ? variables.map((name) => shortened(name, 18)) : [];
   const fontSize = Math.min(15, cell * 0.85);
-  const margin = 12 + fontSize * 0.7 * Math.max(0, ...labels.map(({ length }) => length));
+  const margin = 24 + fontSize * 0.75 * Math.max(0, ...labels.map(({ length }) => length));
   const readout = html("p", { role: "status" }, "Point at a cell for its value, and click it to see the pair in the graph.");
   const cursor = svg("rect", { class: "cursor", width: cell, height: cell, visibility: "hidden" });
   let [row, column] = [0, 0];

@@ -22,14 +22,15 @@ export function histogram(values, xTitle, yTitle) {
   const first = Math.floor(low / step) * step;
   const counts = multiples(step, high - first).map(() => 0);
   for (const value of values) counts[Math.floor((value - first) / step)]++;
-  const tallest = Math.max(...counts);
+  const rung = roundStep(Math.max(...counts), 5);
+  const tallest = rung * Math.ceil(Math.max(...counts) / rung);
   const binWidth = WIDTH / counts.length;
   const y = (count) => HEIGHT * (1 - count / tallest);
   const boundary = (bin) => first + bin * step;
 
   const viewBox = [-MARGIN.left, -MARGIN.top, WIDTH + MARGIN.left + MARGIN.right, HEIGHT + MARGIN.top + MARGIN.bottom].join(" ");
   return svg("svg", { class: "histogram", viewBox, role: "img", "aria-label": `Histogram. ${xTitle}, from ${whole(low)} to ${whole(high)}.` },
-    multiples(roundStep(tallest, 5), tallest).map((count) => [
+    multiples(rung, tallest).map((count) => [
       svg("line", { x2: WIDTH, y1: y(count), y2: y(count) }),
       svg("text", { x: -8, y: y(count), "text-anchor": "end" }, whole(count)),
     ]),

@@ -1,6 +1,6 @@
 /** What the tabs have in common. */
 
-import { button, byId, fill, html, longList, onSubmit } from "../dom.js";
+import { button, byId, fill, html, longList, onSubmit, worded } from "../dom.js";
 import { METHOD_NAMES, counted, whole } from "../format.js";
 import { digestOf } from "../setup/knowledge.js";
 import { launch, readForm } from "../setup/request.js";
@@ -52,10 +52,10 @@ export function notices({ warnings, conflicts = [], graph }, explorer) {
   ];
   const draw = ([kind, { message, variables }]) => {
     const drawn = variables.slice(0, 2).filter((name) => graph?.nodes.includes(name));
-    return [html("strong", {}, kind), html("span", {}, message), explorer && drawn.length > 0 && button("Show", () => explorer.goTo(drawn), { class: "quiet" })];
+    return [html("strong", {}, kind), html("span", {}, worded({ message, variables })), explorer && drawn.length > 0 && button("Show", () => explorer.goTo(drawn), { class: "quiet" })];
   };
   return all.length > 0 &&
     html("section", { class: "notices", "aria-label": "Warnings and conflicts", tabindex: 0 },
-      all.length > 2 && html("h3", {}, `${whole(all.length)} warnings and conflicts`),
-      longList(all, draw));
+      html("div", {}, longList(all, draw)),
+      all.length > 2 && html("h3", {}, `${whole(all.length)} in all`));
 }

@@ -4,7 +4,7 @@ import { button, fill, html, longList, named, options, prose } from "../dom.js";
 import { counted, percent } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import { describeVariable, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
+import { bringIntoView, describeVariable, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
 import { byShare, legend, sample } from "../graph/looks.js";
 import { byPair, edgeBetween, pairKey } from "../graph/model.js";
 import { searchRequest } from "../setup/request.js";
@@ -27,7 +27,7 @@ function bars({ pairs, threshold }, explorer) {
       html("span", { class: "track" }, Object.keys(PARTS).map((part) => html("span", { class: part, "--length": pair[part] }))),
       html("span", {}, percent(pair.adjacent)),
     ], () => explorer.goTo([pair.source, pair.target]), { class: `bar ${pair.adjacent < threshold ? "under" : ""}`, title: `${pair.source}, ${pair.target}` });
-  return html("section", { class: "card stack", "aria-label": "Shares", "--threshold": threshold },
+  return html("section", { class: "card stack shares", "aria-label": "Shares", "--threshold": threshold },
     html("h3", {}, "How often each pair was joined"),
     html("ul", { class: "legend" },
       Object.entries(PARTS).map(([part, meaning]) => html("li", {}, html("span", { class: `swatch ${part}` }), meaning)),
@@ -62,6 +62,7 @@ function draw(analysis) {
       html("details", { class: "more" },
         html("summary", {}, "In the full sample: ", pairName(result.graph.edges, a, b)),
         html("div", { class: "stack" }, explainPair(a, b, result, request?.knowledge))));
+    bringIntoView(inspector, explorer);
   }
 
   describe();
