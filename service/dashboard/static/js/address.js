@@ -38,7 +38,6 @@ async function openJob(id, view) {
   if (job.kind === "effects" && note) await openJob(note.basisId);
   else await restoreSetup(job, note);
   update({ view: view ?? (job.kind === "effects" ? "discover" : job.kind) });
-  if (job.status === "cancelled") throw new api.Problem({ detail: "That job was cancelled, so it has no result." });
   await show(job, note);
 }
 

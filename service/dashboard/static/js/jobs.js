@@ -33,7 +33,7 @@ export function dropEffect() {
   update({ effects: null });
 }
 
-/** @returns {Promise<object | null>} The job's result, or null if it was cancelled. */
+/** @returns {Promise<object>} The job's result. Any other end is thrown as a Problem. */
 export async function resultOf(job) {
   const signal = claim(job.kind);
   if (!job.finished_at) {
@@ -43,6 +43,7 @@ export async function resultOf(job) {
     signal.throwIfAborted();
   }
   if (job.status === "failed") throw new api.Problem(job.error);
+  if (job.status === "cancelled") throw new api.Problem({ code: "cancelled", detail: "The job was cancelled, so it has no result." });
   return job.result;
 }
 
@@ -58,7 +59,6 @@ export async function show(job, note) {
   const { id, kind } = job;
   const isRerun = kind === "discover" && note?.basisId;
   const [result, earlier] = await Promise.all([resultOf(job), isRerun ? earlierGraph(note.basisId) : null]);
-  if (!result) return;
   if (kind === "discover") dropEffect();
   update({ [kind]: { ...note, id, kind, result, earlier } });
 }

@@ -65,7 +65,7 @@ export async function reporting(action, slot = byId("problem")) {
     if (!(error instanceof Problem)) throw error;
     clearProblems();
     const dismiss = button("Dismiss", clearProblems, { class: "quiet" });
-    slot.append(html("div", { class: "problem", role: "alert" }, html("p", {}, worded(error)), dismiss));
+    slot.append(html("div", { class: "problem", "data-code": error.code, role: "alert" }, html("p", {}, worded(error)), dismiss));
     const notes = slot === byId("problem") ? markFaults(error) : [];
     [slot, ...notes.reverse().map((note) => note.closest("tr") ?? note)].forEach(reveal);
   }

@@ -16,7 +16,7 @@ let lastFile = null;
 /** Counts choices of data, so that a slow upload cannot replace a later choice. */
 let choices = 0;
 
-/** @param {() => Promise<import("../state.js").Source | null>} fetchSource */
+/** @param {() => Promise<import("../state.js").Source>} fetchSource */
 async function load(fetchSource, file = null) {
   const choice = ++choices;
   lastFile = file;
@@ -24,7 +24,7 @@ async function load(fetchSource, file = null) {
   byId("source-status").textContent = "Reading the data…";
   try {
     const source = await fetchSource();
-    if (!source || choice !== choices) return;
+    if (choice !== choices) return;
     setSource(source);
     update({ view: "discover" });
   } finally {
@@ -44,7 +44,6 @@ async function pisaSource() {
 /** The data set of a `simulate` job, with the truth behind it. */
 export async function simulatedSource(job) {
   const result = await resultOf(job);
-  if (!result) return null;
   const dataset = await api.get(`v1/datasets/${result.dataset_id}`);
   return { label: "Simulation", dataset, truth: result.truth, simulationId: job.id };
 }
