@@ -26,7 +26,7 @@ def test_knowledge_changes_the_graph_and_is_named_as_the_cause(dashboard):
         "nonadjacent": [["C", "D"]],
     }
     changes = page.get_by_role("region", name="Changes")
-    for change in ("A → B added", "F → E new direction", "C → D removed"):
+    for change in ("A → B added", "F → E direction changed", "C → D removed"):
         expect(changes.get_by_role("button", name=change)).to_be_visible()
     assert dashboard.edges(".absent") == ["C → D"]
     stories = {

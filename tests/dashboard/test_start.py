@@ -78,6 +78,13 @@ def test_errors_appear_beside_what_is_at_fault(dashboard):
     )
     expect(at_fault).to_have_count(1)
 
+    dashboard.field("method.alpha").fill("0")
+    dashboard.open_tab("Compare")
+    dashboard.press("Compare the methods")
+    expect(dashboard.field("method.alpha")).to_have_accessible_description(
+        "Input should be greater than 0"
+    )
+
     dashboard.field("method.alpha").fill("0.05")
     page.get_by_label("Exhaustive").check()
     method = dashboard.run()["method"]

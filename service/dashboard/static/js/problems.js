@@ -30,9 +30,10 @@ function mark(field, message) {
   return note;
 }
 
-/** Each field is named by its path in the request. */
+/** Each field is named by its path in the request. A method's option has another in a list of methods. */
 function fieldAt(path) {
-  return [...document.getElementsByName(path)].find((field) => !field.closest("[hidden]"));
+  const fields = document.querySelectorAll(`[name="${CSS.escape(path)}"], [data-path="${CSS.escape(path)}"]`);
+  return [...fields].find((field) => !field.closest("[hidden]"));
 }
 
 /** The control that stands for a column: the design field that names it, or else its tick box. */

@@ -1,7 +1,7 @@
 /** Why an edge is there, why it points as it does, or why it is missing: in plain words. */
 
 import * as api from "../api.js";
-import { fill, html, listed, named, prose, worded } from "../dom.js";
+import { fill, hint, html, listed, named, prose, worded } from "../dom.js";
 import { METHOD_NAMES, counted, fixed, pValue } from "../format.js";
 import { reporting } from "../problems.js";
 import { barOn, hasRule, tierOf } from "../setup/rules.js";
@@ -128,9 +128,10 @@ function absence(a, b, found, knowledge) {
 
 /**
  * @param {object} found A Discovery, or a Stability.
- * @param {object} [knowledge] What the search was told, if that is known.
+ * @param {object} [request] What the search was told, if that is known.
  */
-export function explainPair(a, b, found, knowledge = {}) {
+export function explainPair(a, b, found, request) {
+  const knowledge = request?.knowledge ?? {};
   const edge = edgeBetween(found.graph.edges, a, b);
   const conflicts = conflictsOn(found, a, b);
   const unlisted = conflicts.length - MOST_CONFLICTS;
@@ -140,5 +141,6 @@ export function explainPair(a, b, found, knowledge = {}) {
       : part("Why there is no edge", absence(a, b, found, knowledge)),
     conflicts.length > 0 &&
       part("Conflicts", conflicts.slice(0, MOST_CONFLICTS).map((conflict) => html("p", {}, worded(conflict))), unlisted > 0 && prose`And ${unlisted} more.`),
+    !request && hint("This job was sent from elsewhere. Knowledge that is not known here may have settled this pair."),
   ];
 }

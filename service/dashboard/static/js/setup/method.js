@@ -29,14 +29,15 @@ const OPTIONS = {
 
 const form = byId("method-form");
 
-function control(option, [label, kind]) {
-  const attributes = { name: `method.${option}`, "data-option": option };
+function control(method, [option, [label, kind]]) {
+  const place = Object.keys(METHOD_NAMES).indexOf(method);
+  const attributes = { name: `method.${option}`, "data-path": `methods[${place}].${option}`, "data-option": option };
   const field = Array.isArray(kind) ? html("select", attributes, options(kind)) : html("input", { type: "number", ...attributes, ...kind });
   return field.type === "checkbox" ? html("label", { class: "tick wide" }, field, label) : html("label", {}, label, field);
 }
 
 const groups = Object.fromEntries(
-  Object.entries(OPTIONS).map(([name, own]) => [name, html("fieldset", { class: "fields" }, Object.entries(own).map((entry) => control(...entry)))]),
+  Object.entries(OPTIONS).map(([name, own]) => [name, html("fieldset", { class: "fields" }, Object.entries(own).map((entry) => control(name, entry)))]),
 );
 
 /** A method as a request names it, with only the options that were changed. */

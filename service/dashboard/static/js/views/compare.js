@@ -70,7 +70,7 @@ function draw(analysis) {
     const [a, b] = explorer.selection;
     const pairs = [...byPair(edges).values()].map(({ source, target }) => ({ source, target }));
     const verdict = (result) =>
-      html("div", { class: "stack" }, html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)), explainPair(a, b, result, analysis.request?.knowledge));
+      html("div", { class: "stack" }, html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)), explainPair(a, b, result, analysis.request));
     if (a === undefined) fill(inspector, invitation());
     else if (b === undefined) fill(inspector, describeVariable(explorer, { nodes, edges: pairs }, a));
     else fill(inspector, heading(explorer, "What each method says"), html("div", { class: "abreast" }, results.map(verdict)));

@@ -18,7 +18,7 @@ import { headline, methodName, notices, sampleFacts, titleOf } from "./panel.js"
 const CHANGES = {
   added: { sign: "+", word: "added" },
   removed: { sign: "×", word: "removed" },
-  turned: { sign: "~", word: "new direction" },
+  turned: { sign: "~", word: "direction changed" },
 };
 
 const NO_DATA = "This job was sent from elsewhere, or its data have expired. To run it again, choose the data.";
@@ -95,7 +95,7 @@ class DiscoveryView {
     fill(this.#inspector,
       b === undefined
         ? describeVariable(this.#explorer, result.graph, a)
-        : [heading(this.#explorer, pairName(result.graph.edges, a, b)), explainPair(a, b, result, request?.knowledge)],
+        : [heading(this.#explorer, pairName(result.graph.edges, a, b)), explainPair(a, b, result, request)],
       this.#knowledge);
     bringIntoView(this.#inspector, this.#explorer);
   }

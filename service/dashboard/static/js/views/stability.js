@@ -61,7 +61,7 @@ function draw(analysis) {
       shares(result.pairs, a, b),
       html("details", { class: "more" },
         html("summary", {}, "In the full sample: ", pairName(result.graph.edges, a, b)),
-        html("div", { class: "stack" }, explainPair(a, b, result, request?.knowledge))));
+        html("div", { class: "stack" }, explainPair(a, b, result, request))));
     bringIntoView(inspector, explorer);
   }
 
