@@ -15,7 +15,11 @@ async function sourceOf({ request, label, about, simulationId }) {
   if (state.source?.dataset.id === request.input.id) return state.source;
   try {
     if (simulationId) return await simulatedSource(await api.get(api.jobPath(simulationId)));
-    return { label, about, dataset: await api.get(`v1/datasets/${encodeURIComponent(request.input.id)}`) };
+    return {
+      label,
+      about,
+      dataset: await api.get(`v1/datasets/${encodeURIComponent(request.input.id)}`),
+    };
   } catch (error) {
     if (error.status === 404) return null;
     throw error;

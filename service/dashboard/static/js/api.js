@@ -19,7 +19,11 @@ export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
 
 async function problemOf(response) {
   const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
-  return new Problem(isOurs ? await response.json() : { status: response.status, detail: `The service answered with status ${response.status}.` });
+  return new Problem(
+    isOurs
+      ? await response.json()
+      : { status: response.status, detail: `The service answered with status ${response.status}.` },
+  );
 }
 
 /** @returns {Promise<Response>} A successful response; anything else is thrown as a Problem. */
@@ -31,7 +35,8 @@ export async function send(path, init = {}) {
     throw new Problem({ code: "unreachable", detail: "The service cannot be reached." });
   });
   if (response.ok) return response;
-  if (response.status === 401 && (await askForKey({ refused: key !== null }))) return send(path, init);
+  if (response.status === 401 && (await askForKey({ refused: key !== null })))
+    return send(path, init);
   throw await problemOf(response);
 }
 
@@ -72,7 +77,8 @@ export async function follow(id, report, signal) {
       }
     } catch (error) {
       // A stream that breaks off throws a TypeError, and a proxy answers 502 during a restart.
-      const isPassing = error instanceof TypeError || error.code === "unreachable" || error.status >= 502;
+      const isPassing =
+        error instanceof TypeError || error.code === "unreachable" || error.status >= 502;
       if (!isPassing) throw error;
     }
     await new Promise((resume) => setTimeout(resume, RECONNECT_MILLISECONDS));

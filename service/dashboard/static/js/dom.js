@@ -21,9 +21,11 @@ function build(element, attributes, content) {
 }
 
 /** An HTML element. Among its attributes, `on...` is a listener and `--...` a CSS variable. */
-export const html = (tag, attributes = {}, ...content) => build(document.createElement(tag), attributes, content);
+export const html = (tag, attributes = {}, ...content) =>
+  build(document.createElement(tag), attributes, content);
 
-export const svg = (tag, attributes = {}, ...content) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
+export const svg = (tag, attributes = {}, ...content) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 
 /** Replace an element's content. The keyboard's focus passes to what has the same `data-key`. */
 export function fill(element, ...content) {
@@ -36,7 +38,8 @@ export function fill(element, ...content) {
   (heir ?? element.closest("[tabindex]"))?.focus({ preventScroll: true });
 }
 
-export const button = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
 
 /** @param {(string | [value: string, label: string])[]} choices */
 export function options(choices, chosen) {
@@ -53,26 +56,56 @@ export const named = (name) => html("bdi", { class: "name" }, name);
 
 /** Names as a phrase: "A, B and C". */
 export const listed = (names) =>
-  new Intl.ListFormat("en-GB").formatToParts(names).map(({ type, value }) => (type === "element" ? named(value) : value));
+  new Intl.ListFormat("en-GB")
+    .formatToParts(names)
+    .map(({ type, value }) => (type === "element" ? named(value) : value));
 
 /** A template literal that becomes a paragraph, and can hold elements. */
-export const prose = (strings, ...values) => html("p", {}, strings.map((text, index) => [text, values[index]]));
+export const prose = (strings, ...values) =>
+  html(
+    "p",
+    {},
+    strings.map((text, index) => [text, values[index]]),
+  );
 
 /** A message of the service, with its arrows and `code` typeset, unless a name has such marks. */
 export function worded({ message, variables }) {
   if (variables.some((name) => /[`<>]/.test(name))) return message;
-  const parts = message.replaceAll(" -> ", " → ").replaceAll(" <- ", " ← ").split(/`(\w+)`/);
+  const parts = message
+    .replaceAll(" -> ", " → ")
+    .replaceAll(" <- ", " ← ")
+    .split(/`(\w+)`/);
   return parts.map((text, index) => (index % 2 ? html("code", {}, text) : text));
 }
 
 /** A table whose rows each start with their heading. */
 export function table(caption, headings, rows) {
-  const line = ([heading, ...cells]) => html("tr", {}, html("th", { scope: "row" }, heading), cells.map((cell) => html("td", {}, cell)));
-  return html("div", { class: "scroll" },
-    html("table", { class: "figures" },
+  const line = ([heading, ...cells]) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, heading),
+      cells.map((cell) => html("td", {}, cell)),
+    );
+  return html(
+    "div",
+    { class: "scroll" },
+    html(
+      "table",
+      { class: "figures" },
       html("caption", {}, caption),
-      html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-      html("tbody", {}, rows.map(line))));
+      html(
+        "thead",
+        {},
+        html(
+          "tr",
+          {},
+          headings.map((text) => html("th", { scope: "col" }, text)),
+        ),
+      ),
+      html("tbody", {}, rows.map(line)),
+    ),
+  );
 }
 
 /** A list that starts with its first `step` items, and grows on request. */

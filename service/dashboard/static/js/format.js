@@ -11,18 +11,24 @@ export const JOB_NAMES = {
   "monte-carlo": "Monte Carlo study",
 };
 
-const formatted = (value, style) => value.toLocaleString("en", { signDisplay: "negative", ...style }).replace("-", "−");
+const formatted = (value, style) =>
+  value.toLocaleString("en", { signDisplay: "negative", ...style }).replace("-", "−");
 
 export const whole = (value) => formatted(value, { maximumFractionDigits: 0 });
 
-export const fixed = (value, digits = 2) => formatted(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+export const fixed = (value, digits = 2) =>
+  formatted(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
 /** For a number in the data's own units, whose size is unknown. */
 export const significant = (value) => formatted(value, { maximumSignificantDigits: 3 });
 
 export const percent = (share) => formatted(share, { style: "percent", maximumFractionDigits: 1 });
 
-export const pValue = (p) => (p < 0.0001 ? "p < 0.0001" : `p = ${formatted(p, { maximumSignificantDigits: 2 })}`).replaceAll(" ", "\u00a0");
+export const pValue = (p) =>
+  (p < 0.0001 ? "p < 0.0001" : `p = ${formatted(p, { maximumSignificantDigits: 2 })}`).replaceAll(
+    " ",
+    "\u00a0",
+  );
 
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -43,7 +43,11 @@ export async function resultOf(job) {
     signal.throwIfAborted();
   }
   if (job.status === "failed") throw new api.Problem(job.error);
-  if (job.status === "cancelled") throw new api.Problem({ code: "cancelled", detail: "The job was cancelled, so it has no result." });
+  if (job.status === "cancelled")
+    throw new api.Problem({
+      code: "cancelled",
+      detail: "The job was cancelled, so it has no result.",
+    });
   return job.result;
 }
 
@@ -58,7 +62,10 @@ async function earlierGraph(id) {
 export async function show(job, note) {
   const { id, kind } = job;
   const isRerun = kind === "discover" && note?.basisId;
-  const [result, earlier] = await Promise.all([resultOf(job), isRerun ? earlierGraph(note.basisId) : null]);
+  const [result, earlier] = await Promise.all([
+    resultOf(job),
+    isRerun ? earlierGraph(note.basisId) : null,
+  ]);
   if (kind === "discover") dropEffect();
   update({ [kind]: { ...note, id, kind, result, earlier } });
 }
@@ -68,8 +75,14 @@ export async function run(kind, request, basisId) {
   const { source } = state;
   const signal = claim(kind);
   showRunning(kind, { kind, status: "sending", progress: {} });
-  const job = await api.post(`v1/${kind}`, request).finally(() => signal.aborted || showRunning(kind, null));
-  const data = request.input && { label: source?.label, about: source?.about, simulationId: source?.simulationId };
+  const job = await api
+    .post(`v1/${kind}`, request)
+    .finally(() => signal.aborted || showRunning(kind, null));
+  const data = request.input && {
+    label: source?.label,
+    about: source?.about,
+    simulationId: source?.simulationId,
+  };
   const note = { request, basisId, ...data };
   saveNote(job.id, note);
   signal.throwIfAborted();
@@ -84,5 +97,12 @@ export const cancel = (id) => api.post(`${api.jobPath(id)}/cancel`);
  */
 export function setSource(source) {
   KINDS_WITH_DATA.forEach(unfollow);
-  update({ source, knowledge: NO_KNOWLEDGE, discover: null, compare: null, bootstrap: null, effects: null });
+  update({
+    source,
+    knowledge: NO_KNOWLEDGE,
+    discover: null,
+    compare: null,
+    bootstrap: null,
+    effects: null,
+  });
 }

@@ -32,7 +32,9 @@ function mark(field, message) {
 
 /** Each field is named by its path in the request. A method's option has another in a list of methods. */
 function fieldAt(path) {
-  const fields = document.querySelectorAll(`[name="${CSS.escape(path)}"], [data-path="${CSS.escape(path)}"]`);
+  const fields = document.querySelectorAll(
+    `[name="${CSS.escape(path)}"], [data-path="${CSS.escape(path)}"]`,
+  );
   return [...fields].find((field) => !field.closest("[hidden]"));
 }
 
@@ -66,7 +68,14 @@ export async function reporting(action, slot = byId("problem")) {
     if (!(error instanceof Problem)) throw error;
     clearProblems();
     const dismiss = button("Dismiss", clearProblems, { class: "quiet" });
-    slot.append(html("div", { class: "problem", "data-code": error.code, role: "alert" }, html("p", {}, worded(error)), dismiss));
+    slot.append(
+      html(
+        "div",
+        { class: "problem", "data-code": error.code, role: "alert" },
+        html("p", {}, worded(error)),
+        dismiss,
+      ),
+    );
     const notes = slot === byId("problem") ? markFaults(error) : [];
     [slot, ...notes.reverse().map((note) => note.closest("tr") ?? note)].forEach(reveal);
   }

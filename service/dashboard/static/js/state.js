@@ -19,7 +19,13 @@
  * @property {object} [earlier] The graph before a rerun.
  */
 
-export const NO_KNOWLEDGE = { tiers: [], forbid_within_tiers: [], required: [], forbidden: [], nonadjacent: [] };
+export const NO_KNOWLEDGE = {
+  tiers: [],
+  forbid_within_tiers: [],
+  required: [],
+  forbidden: [],
+  nonadjacent: [],
+};
 
 export const state = {
   /** @type {Source | null} */

@@ -7,7 +7,12 @@ const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.3;
 const PAN_PIXELS = 60;
 
-export const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const DIRECTIONS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 export class Camera {
   #canvases = [];
@@ -36,7 +41,11 @@ export class Camera {
     if (!width) return;
     const { x, y, ...size } = this.#bounds;
     this.#centre = { x, y };
-    this.#scale = Math.min(LARGEST_FIT, (width - 2 * MARGIN) / size.width, (height - 2 * MARGIN) / size.height);
+    this.#scale = Math.min(
+      LARGEST_FIT,
+      (width - 2 * MARGIN) / size.width,
+      (height - 2 * MARGIN) / size.height,
+    );
     this.#apply();
   }
 
@@ -85,10 +94,14 @@ export class Camera {
     const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
 
     canvas.onpointerdown = (event) => event.button === 0 && pointers.set(event.pointerId, event);
-    canvas.onpointerup = canvas.onpointercancel = canvas.onpointerleave = ({ pointerId }) => void pointers.delete(pointerId);
+    canvas.onpointerup =
+      canvas.onpointercancel =
+      canvas.onpointerleave =
+        ({ pointerId }) => void pointers.delete(pointerId);
     canvas.onpointermove = (event) => {
       const last = pointers.get(event.pointerId);
-      if (!last || (!canvas.hasPointerCapture(event.pointerId) && apart(event, last) < DRAG_PIXELS)) return;
+      if (!last || (!canvas.hasPointerCapture(event.pointerId) && apart(event, last) < DRAG_PIXELS))
+        return;
       // From here on it is a drag, and its click no longer goes to a node or an edge.
       canvas.setPointerCapture(event.pointerId);
       pointers.set(event.pointerId, event);
@@ -103,7 +116,8 @@ export class Camera {
     canvas.addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey) return;
       const direction = DIRECTIONS[event.key];
-      if (direction && event.shiftKey) this.#pan(direction[0] * PAN_PIXELS, direction[1] * PAN_PIXELS);
+      if (direction && event.shiftKey)
+        this.#pan(direction[0] * PAN_PIXELS, direction[1] * PAN_PIXELS);
       else if (event.key === "+" || event.key === "=") this.zoomIn();
       else if (event.key === "-") this.zoomOut();
       else if (event.key === "0") this.fit();

@@ -21,22 +21,45 @@ const MOST_STEERED_PAIRS = 40_000;
 function edgeElement({ source, target, type, tone, weight, badge }, boxes, obstacles) {
   const width = widthOf(weight);
   const isDirected = type === "directed";
-  const { whole, line, head, middle } = route(boxes.get(source), boxes.get(target), obstacles, isDirected ? 7 + 1.1 * width : 0);
-  const element = svg("g", { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
+  const { whole, line, head, middle } = route(
+    boxes.get(source),
+    boxes.get(target),
+    obstacles,
+    isDirected ? 7 + 1.1 * width : 0,
+  );
+  const element = svg(
+    "g",
+    { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
     svg("title", {}, `${source} ${isDirected ? "→" : "–"} ${target}`),
     svg("path", { class: "halo", d: whole }),
     svg("path", { class: "line", d: line, "stroke-width": width }),
     isDirected && svg("polygon", { points: head }),
-    badge && svg("g", { class: "badge", transform: `translate(${middle.x} ${middle.y})` }, svg("circle", { r: 7.5 }), svg("text", {}, badge)));
+    badge &&
+      svg(
+        "g",
+        { class: "badge", transform: `translate(${middle.x} ${middle.y})` },
+        svg("circle", { r: 7.5 }),
+        svg("text", {}, badge),
+      ),
+  );
   return { element, middle };
 }
 
 function nodeElement(name, { x, y, width, height, label }) {
-  return svg("g", { class: "node", transform: `translate(${x} ${y})`, role: "button", "aria-label": name, tabindex: -1 },
+  return svg(
+    "g",
+    {
+      class: "node",
+      transform: `translate(${x} ${y})`,
+      role: "button",
+      "aria-label": name,
+      tabindex: -1,
+    },
     svg("title", {}, name),
     svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 8 }),
     svg("text", { class: "label" }, label),
-    svg("text", { class: "role", y: 7.5 }));
+    svg("text", { class: "role", y: 7.5 }),
+  );
 }
 
 /** The variable that an arrow key leads to: the nearest, counting a step aside as two ahead. */
@@ -70,12 +93,22 @@ export class Drawing {
     }
     for (const name of boxes.keys()) this.#addNode(name, boxes, listeners);
     this.#nodes.values().next().value.tabIndex = 0;
-    const backdrop = svg("rect", { class: "backdrop", x: -1e6, y: -1e6, width: 2e6, height: 2e6, onclick: listeners.onNothing });
+    const backdrop = svg("rect", {
+      class: "backdrop",
+      x: -1e6,
+      y: -1e6,
+      width: 2e6,
+      height: 2e6,
+      onclick: listeners.onNothing,
+    });
     const label = "Graph. Arrow keys move between variables, and Enter picks one.";
-    this.element = svg("svg", { class: "drawing", role: "group", "aria-label": label },
+    this.element = svg(
+      "svg",
+      { class: "drawing", role: "group", "aria-label": label },
       backdrop,
       this.#edges.map(({ element }) => element),
-      [...this.#nodes.values()]);
+      [...this.#nodes.values()],
+    );
   }
 
   /** Bent edges can reach beyond the boxes. */

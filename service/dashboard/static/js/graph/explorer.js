@@ -14,7 +14,11 @@ import { neighbourhood } from "./model.js";
 
 // With more, names are too small to read in the whole graph.
 const MOST_READABLE = 50;
-const REACHES = [["0", "Whole graph"], ["1", "Neighbours"], ["2", "Within two steps"]];
+const REACHES = [
+  ["0", "Whole graph"],
+  ["1", "Neighbours"],
+  ["2", "Within two steps"],
+];
 
 let explorersMade = 0;
 
@@ -33,7 +37,11 @@ export class Explorer {
   #draws = 0;
   #canvases = html("div", { class: "canvases" });
   #status = html("span", { class: "hint", role: "status" });
-  #reach = html("select", { "aria-label": "Show", disabled: true, onchange: () => this.#focus() }, options(REACHES));
+  #reach = html(
+    "select",
+    { "aria-label": "Show", disabled: true, onchange: () => this.#focus() },
+    options(REACHES),
+  );
 
   /**
    * @param {string[]} nodes
@@ -45,8 +53,14 @@ export class Explorer {
     this.#nodes = nodes;
     this.#figures = figures;
     this.#onSelect = onSelect;
-    this.element = html("div", { class: "explorer card", tabindex: -1 }, this.#toolbar(), this.#canvases, legend);
-    this.element.onkeydown = ({ key }) => key === "Escape" ? this.select([]) : undefined;
+    this.element = html(
+      "div",
+      { class: "explorer card", tabindex: -1 },
+      this.#toolbar(),
+      this.#canvases,
+      legend,
+    );
+    this.element.onkeydown = ({ key }) => (key === "Escape" ? this.select([]) : undefined);
     this.#draw();
   }
 
@@ -82,17 +96,25 @@ export class Explorer {
       this.#reach.disabled = false;
       this.#centres = [...roles.keys()].slice(0, 2);
       this.#draw();
-    } else if (this.#centres.length && [...roles.keys()].some((name) => !this.#boxes.has(name))) this.#draw();
+    } else if (this.#centres.length && [...roles.keys()].some((name) => !this.#boxes.has(name)))
+      this.#draw();
   }
 
   #toolbar() {
     const list = html("datalist", { id: `variables-${explorersMade++}` }, options(this.#nodes));
-    const search = html("input", { type: "search", list: list.id, placeholder: "Find a variable", "aria-label": "Find a variable" });
+    const search = html("input", {
+      type: "search",
+      list: list.id,
+      placeholder: "Find a variable",
+      "aria-label": "Find a variable",
+    });
     const form = html("form", { role: "search" }, search, list);
     const find = () => {
       const query = search.value.toLowerCase();
       const matches = this.#nodes.filter((name) => name.toLowerCase().includes(query));
-      const [closest] = matches.includes(search.value) ? [search.value] : matches.sort((a, b) => a.length - b.length);
+      const [closest] = matches.includes(search.value)
+        ? [search.value]
+        : matches.sort((a, b) => a.length - b.length);
       if (closest === undefined) this.#status.textContent = "No variable has that name.";
       else if (query) this.goTo([closest]);
     };
@@ -102,10 +124,16 @@ export class Explorer {
       this.#showCount();
       if (inputType === "insertReplacementText") find();
     };
-    return html("div", { class: "toolbar" }, form, this.#reach, this.#status,
+    return html(
+      "div",
+      { class: "toolbar" },
+      form,
+      this.#reach,
+      this.#status,
       button("−", this.#camera.zoomOut, { "aria-label": "Zoom out" }),
       button("+", this.#camera.zoomIn, { "aria-label": "Zoom in" }),
-      button("Fit", () => this.#camera.fit()));
+      button("Fit", () => this.#camera.fit()),
+    );
   }
 
   #showCount() {
@@ -124,7 +152,9 @@ export class Explorer {
   #shownNodes() {
     if (!this.#centres.length) return this.#nodes;
     const edges = this.#figures.flatMap((figure) => figure.edges);
-    const near = this.#centres.flatMap((name) => [...neighbourhood(edges, name, Number(this.#reach.value))]);
+    const near = this.#centres.flatMap((name) => [
+      ...neighbourhood(edges, name, Number(this.#reach.value)),
+    ]);
     const shown = new Set([...near, ...this.#roles.keys()]);
     return this.#nodes.filter((name) => shown.has(name));
   }
@@ -140,7 +170,9 @@ export class Explorer {
     const draw = ++this.#draws;
     const nodes = this.#shownNodes();
     const shown = new Set(nodes);
-    const edgeLists = this.#figures.map(({ edges }) => edges.filter(({ source, target }) => shown.has(source) && shown.has(target)));
+    const edgeLists = this.#figures.map(({ edges }) =>
+      edges.filter(({ source, target }) => shown.has(source) && shown.has(target)),
+    );
     this.#canvases.ariaBusy = true;
     reporting(async () => {
       const boxes = await layOut(nodes, edgeLists);
@@ -156,7 +188,12 @@ export class Explorer {
       onFocus: (name) => this.#camera.reveal(boxes.get(name)),
     };
     const frames = edgeLists.map(() => html("div", { class: "frame" }));
-    fill(this.#canvases, this.#figures.map(({ title }, index) => html("figure", {}, title && html("figcaption", {}, title), frames[index])));
+    fill(
+      this.#canvases,
+      this.#figures.map(({ title }, index) =>
+        html("figure", {}, title && html("figcaption", {}, title), frames[index]),
+      ),
+    );
     fitToFrame([...boxes.values()], frames[0].getBoundingClientRect());
     this.#boxes = boxes;
     this.#drawings = edgeLists.map((edges) => new Drawing(edges, boxes, listeners));
@@ -165,8 +202,14 @@ export class Explorer {
       drawing.label(this.#roles);
       frames[index].append(drawing.element);
     });
-    const bounds = boundsOf([...boxes.values(), ...this.#drawings.flatMap((drawing) => drawing.edgeMiddles)]);
-    this.#camera.watch(this.#drawings.map((drawing) => drawing.element), bounds);
+    const bounds = boundsOf([
+      ...boxes.values(),
+      ...this.#drawings.flatMap((drawing) => drawing.edgeMiddles),
+    ]);
+    this.#camera.watch(
+      this.#drawings.map((drawing) => drawing.element),
+      bounds,
+    );
     this.#showCount();
   }
 }

@@ -23,7 +23,10 @@ function squeeze(boxes, { axis, size, gap }, canCollide) {
     for (const box of level) {
       for (const other of placed) {
         if (!canCollide(box, other.box)) continue;
-        place = Math.max(place, other.box[axis] + Math.min(was - other.was, (box[size] + other.box[size]) / 2 + gap));
+        place = Math.max(
+          place,
+          other.box[axis] + Math.min(was - other.was, (box[size] + other.box[size]) / 2 + gap),
+        );
       }
     }
     for (const box of level) {

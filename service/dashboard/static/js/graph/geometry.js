@@ -7,7 +7,8 @@ const BENDS = [0, 40, -40, 80, -80, 130, -130, 190, -190];
 const CLEARANCE = 6;
 const GAP = 2;
 
-const covers = (box, { x, y }, margin) => Math.abs(x - box.x) < box.width / 2 + margin && Math.abs(y - box.y) < box.height / 2 + margin;
+const covers = (box, { x, y }, margin) =>
+  Math.abs(x - box.x) < box.width / 2 + margin && Math.abs(y - box.y) < box.height / 2 + margin;
 
 const distance = (a, b) => Math.hypot(b.x - a.x, b.y - a.y);
 
@@ -32,7 +33,9 @@ function clearest(from, to, obstacles) {
   for (const bend of BENDS) {
     const at = curve(from, to, bend);
     const points = Array.from({ length: count }, (_, index) => at(index / count));
-    const hits = obstacles.filter((box) => points.some((point) => covers(box, point, CLEARANCE))).length;
+    const hits = obstacles.filter((box) =>
+      points.some((point) => covers(box, point, CLEARANCE)),
+    ).length;
     if (!best || hits < best.hits) best = { at, hits };
     if (!hits) break;
   }
@@ -49,7 +52,8 @@ function crossing(isInside, inside, outside) {
   return outside;
 }
 
-const spelled = (...points) => points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+const spelled = (...points) =>
+  points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
 
 /**
  * @param {Box} from
@@ -58,14 +62,23 @@ const spelled = (...points) => points.map(({ x, y }) => `${x.toFixed(1)},${y.toF
  * @param {number} headLength 0 for an undirected edge.
  */
 export function route(from, to, boxes, headLength) {
-  const at = clearest(from, to, boxes.filter((box) => box !== from && box !== to));
+  const at = clearest(
+    from,
+    to,
+    boxes.filter((box) => box !== from && box !== to),
+  );
   const start = crossing((t) => covers(from, at(t), GAP), 0, 1);
   const end = crossing((t) => covers(to, at(t), GAP), 1, 0);
   const tip = at(end);
   const neck = crossing((t) => distance(at(t), tip) < headLength, end, start);
   const wings = [1, -1].map((side) => aside(at(neck), at(neck), tip, side * headLength * 0.45));
   const path = (stop) => `M${spelled(at(start))} Q${spelled(at(start, stop), at(stop))}`;
-  return { whole: path(end), line: path(neck), head: spelled(tip, ...wings), middle: at((start + neck) / 2) };
+  return {
+    whole: path(end),
+    line: path(neck),
+    head: spelled(tip, ...wings),
+    middle: at((start + neck) / 2),
+  };
 }
 
 /** The rectangle around some points or boxes. */
@@ -75,5 +88,10 @@ export function boundsOf(boxes) {
     Math.max(...boxes.map((box) => box[axis] + (box[size] ?? 0) / 2)),
   ];
   const [[left, right], [top, bottom]] = [extent("x", "width"), extent("y", "height")];
-  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+  return {
+    x: (left + right) / 2,
+    y: (top + bottom) / 2,
+    width: right - left,
+    height: bottom - top,
+  };
 }

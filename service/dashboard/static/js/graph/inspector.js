@@ -14,22 +14,41 @@ export const pairName = (edges, a, b) => {
 
 /** A row that selects an edge. @param {Explorer} explorer */
 export const edgeButton = (explorer, edge, aside) =>
-  button([html("span", {}, edgeName(edge)), aside], () => explorer.goTo([edge.source, edge.target]), { class: "line-item" });
+  button(
+    [html("span", {}, edgeName(edge)), aside],
+    () => explorer.goTo([edge.source, edge.target]),
+    { class: "line-item" },
+  );
 
 /** @param {Explorer} explorer */
 export const heading = (explorer, title) =>
-  html("div", { class: "row spread" }, html("h3", {}, title), button("Clear", () => explorer.select([]), { class: "quiet" }));
+  html(
+    "div",
+    { class: "row spread" },
+    html("h3", {}, title),
+    button("Clear", () => explorer.select([]), { class: "quiet" }),
+  );
 
 /** A variable's edges, and a way to any pair that it is in. @param {Explorer} explorer */
 export function describeVariable(explorer, { nodes, edges }, name) {
   const own = edgesAt(edges, name);
   const others = options([["", "choose a variable"], ...nodes.filter((other) => other !== name)]);
   const onchange = ({ target }) => explorer.goTo([name, target.value]);
-  const draw = (edge) => edgeButton(explorer, edge, edge.strength != null && html("span", { class: "hint" }, fixed(edge.strength)));
+  const draw = (edge) =>
+    edgeButton(
+      explorer,
+      edge,
+      edge.strength != null && html("span", { class: "hint" }, fixed(edge.strength)),
+    );
   return [
     heading(explorer, named(name)),
     own.length ? longList(own, draw) : hint("It has no edge."),
-    html("label", {}, "Click a second variable to ask about the pair, or", html("select", { onchange }, others)),
+    html(
+      "label",
+      {},
+      "Click a second variable to ask about the pair, or",
+      html("select", { onchange }, others),
+    ),
   ];
 }
 
@@ -38,6 +57,15 @@ export function bringIntoView(inspector, explorer) {
   if (explorer.selection.length === 2) inspector.scrollIntoView({ block: "nearest" });
 }
 
-export const invitation = () => hint("Click an edge to learn why it is there. Click two variables to learn why they are not joined.");
+export const invitation = () =>
+  hint(
+    "Click an edge to learn why it is there. Click two variables to learn why they are not joined.",
+  );
 
-export const inspectorCard = () => html("section", { class: "card stack inspector", tabindex: -1, "aria-label": "Selection", "aria-live": "polite" });
+export const inspectorCard = () =>
+  html("section", {
+    class: "card stack inspector",
+    tabindex: -1,
+    "aria-label": "Selection",
+    "aria-live": "polite",
+  });

@@ -22,14 +22,27 @@ export async function layOut(nodes, edgeLists) {
   const labels = nodes.map((name) => shortened(name));
   const widths = labels.map((label) => ruler.measureText(label).width);
   // The room should fit the label as it is drawn, so each name is sent as a number that long.
-  const standIns = new Map(nodes.map((name, v) => [name, String(v).padStart(Math.ceil(widths[v] / LETTER_WIDTH), "0")]));
+  const standIns = new Map(
+    nodes.map((name, v) => [name, String(v).padStart(Math.ceil(widths[v] / LETTER_WIDTH), "0")]),
+  );
   const graphs = edgeLists.map((edges) => ({
     nodes: [...standIns.values()],
-    edges: edges.map(({ source, target, type }) => ({ source: standIns.get(source), target: standIns.get(target), type })),
+    edges: edges.map(({ source, target, type }) => ({
+      source: standIns.get(source),
+      target: standIns.get(target),
+      type,
+    })),
   }));
   const { positions } = await api.post("v1/graphs/layout", { graphs });
-  return new Map(nodes.map((name, v) => [
-    name,
-    { ...positions[standIns.get(name)], width: Math.max(44, widths[v] + PADDING), height: HEIGHT, label: labels[v] },
-  ]));
+  return new Map(
+    nodes.map((name, v) => [
+      name,
+      {
+        ...positions[standIns.get(name)],
+        width: Math.max(44, widths[v] + PADDING),
+        height: HEIGHT,
+        label: labels[v],
+      },
+    ]),
+  );
 }

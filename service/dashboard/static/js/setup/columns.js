@@ -19,24 +19,42 @@ export const isMatrix = () => state.source?.dataset.parsed_as?.content === "matr
 function newRow(column) {
   const isUsable = TYPES.includes(column.type);
   const tick = html("input", { type: "checkbox", value: column.name, checked: isUsable });
-  const type = html("select", { "aria-label": `Type of ${column.name}` }, options(isUsable ? TYPES : [column.type, ...TYPES], column.type));
+  const type = html(
+    "select",
+    { "aria-label": `Type of ${column.name}` },
+    options(isUsable ? TYPES : [column.type, ...TYPES], column.type),
+  );
   const role = html("span", { class: "status" });
-  const element = html("tr", {},
-    html("th", { scope: "row" }, html("label", { class: "tick", title: column.name }, tick, html("bdi", {}, column.name))),
-    !isMatrix() && [html("td", {}, type, role), html("td", { class: column.missing ? null : "hint" }, whole(column.missing))]);
+  const element = html(
+    "tr",
+    {},
+    html(
+      "th",
+      { scope: "row" },
+      html("label", { class: "tick", title: column.name }, tick, html("bdi", {}, column.name)),
+    ),
+    !isMatrix() && [
+      html("td", {}, type, role),
+      html("td", { class: column.missing ? null : "hint" }, whole(column.missing)),
+    ],
+  );
   return { column, element, tick, type, role };
 }
 
 function describe({ n_rows, columns, parsed_as: parsed }) {
-  if (isMatrix()) return `A matrix of ${counted(columns.length, "variable")}${parsed.n ? `, from ${counted(parsed.n, "row")}` : ""}.`;
+  if (isMatrix())
+    return `A matrix of ${counted(columns.length, "variable")}${parsed.n ? `, from ${counted(parsed.n, "row")}` : ""}.`;
   return [
     `${counted(n_rows, "row")} and ${counted(columns.length, "column")}.`,
     parsed?.sheet && `From the sheet “${parsed.sheet}”.`,
     parsed?.decimal === "," && "Commas were read as decimal marks.",
     parsed?.header === false && "No header row was found.",
     parsed?.total_row && "A last row of totals was left out.",
-    parsed?.missing_values.some(Boolean) && `Read as missing: ${parsed.missing_values.filter(Boolean).join(", ")}.`,
-  ].filter(Boolean).join(" ");
+    parsed?.missing_values.some(Boolean) &&
+      `Read as missing: ${parsed.missing_values.filter(Boolean).join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function showColumns() {
@@ -47,9 +65,24 @@ function showColumns() {
   form.reset();
   sampleSize.value = state.source.sampleSize ?? "";
   rows = dataset.columns.map(newRow);
-  fill(byId("columns"),
-    !isMatrix() && html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-    html("tbody", { class: isMatrix() && "compact" }, rows.map(({ element }) => element)));
+  fill(
+    byId("columns"),
+    !isMatrix() &&
+      html(
+        "thead",
+        {},
+        html(
+          "tr",
+          {},
+          headings.map((text) => html("th", { scope: "col" }, text)),
+        ),
+      ),
+    html(
+      "tbody",
+      { class: isMatrix() && "compact" },
+      rows.map(({ element }) => element),
+    ),
+  );
   byId("parsed-as").textContent = state.source.about ?? describe(dataset);
   byId("sample-size").hidden = sampleSize.disabled = !isMatrix() || dataset.parsed_as.n !== null;
   byId("column-tools").hidden = rows.length <= LONGEST_UNFILTERED;
@@ -68,7 +101,10 @@ function applyChoices() {
     tick.disabled = tick.indeterminate = type.hidden = roles.has(column.name);
     role.textContent = roles.get(column.name) ?? "";
   }
-  const variables = [...chosenRows().map(({ column }) => column.name), ...Object.keys(design.plausible_values ?? {})];
+  const variables = [
+    ...chosenRows().map(({ column }) => column.name),
+    ...Object.keys(design.plausible_values ?? {}),
+  ];
   byId("variables-digest").textContent = `${whole(variables.length)} chosen`;
   update({ variables });
 }
@@ -76,10 +112,12 @@ function applyChoices() {
 /** The `input` of a request. */
 export function readInput() {
   const input = { type: "dataset", id: state.source.dataset.id, ...readDesign() };
-  const isEverything = chosenRows().length === rows.length && rows.every(({ column }) => TYPES.includes(column.type));
+  const isEverything =
+    chosenRows().length === rows.length && rows.every(({ column }) => TYPES.includes(column.type));
   if (!isEverything) input.variables = state.variables;
   const retyped = chosenRows().filter(({ column, type }) => type.value !== column.type);
-  if (retyped.length) input.types = Object.fromEntries(retyped.map(({ column, type }) => [column.name, type.value]));
+  if (retyped.length)
+    input.types = Object.fromEntries(retyped.map(({ column, type }) => [column.name, type.value]));
   if (!sampleSize.disabled) input.n = sampleSize.valueAsNumber;
   return input;
 }
@@ -108,7 +146,8 @@ export function startColumns() {
   byId("no-columns").onclick = () => tickVisible(false);
   byId("column-filter").oninput = ({ target }) => {
     const query = target.value.toLowerCase();
-    for (const { column, element } of rows) element.hidden = !column.name.toLowerCase().includes(query);
+    for (const { column, element } of rows)
+      element.hidden = !column.name.toLowerCase().includes(query);
   };
   watch(["source"], showColumns);
 }

@@ -31,13 +31,28 @@ const form = byId("method-form");
 
 function control(method, [option, [label, kind]]) {
   const place = Object.keys(METHOD_NAMES).indexOf(method);
-  const attributes = { name: `method.${option}`, "data-path": `methods[${place}].${option}`, "data-option": option };
-  const field = Array.isArray(kind) ? html("select", attributes, options(kind)) : html("input", { type: "number", ...attributes, ...kind });
-  return field.type === "checkbox" ? html("label", { class: "tick wide" }, field, label) : html("label", {}, label, field);
+  const attributes = {
+    name: `method.${option}`,
+    "data-path": `methods[${place}].${option}`,
+    "data-option": option,
+  };
+  const field = Array.isArray(kind)
+    ? html("select", attributes, options(kind))
+    : html("input", { type: "number", ...attributes, ...kind });
+  return field.type === "checkbox"
+    ? html("label", { class: "tick wide" }, field, label)
+    : html("label", {}, label, field);
 }
 
 const groups = Object.fromEntries(
-  Object.entries(OPTIONS).map(([name, own]) => [name, html("fieldset", { class: "fields" }, Object.entries(own).map((entry) => control(name, entry)))]),
+  Object.entries(OPTIONS).map(([name, own]) => [
+    name,
+    html(
+      "fieldset",
+      { class: "fields" },
+      Object.entries(own).map((entry) => control(name, entry)),
+    ),
+  ]),
 );
 
 /** A method as a request names it, with only the options that were changed. */
@@ -65,7 +80,8 @@ export function chooseMethod(name) {
   form.elements.method.value = name;
   byId("method-hint").textContent = HINTS[name];
   byId("method-digest").textContent = METHOD_NAMES[name];
-  for (const [other, group] of Object.entries(groups)) group.hidden = group.disabled = other !== name;
+  for (const [other, group] of Object.entries(groups))
+    group.hidden = group.disabled = other !== name;
 }
 
 export function startMethod() {

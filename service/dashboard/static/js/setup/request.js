@@ -16,7 +16,9 @@ export const MOST_VARIABLES_WITH_EXTRAS = 500;
 export function dataRequest() {
   if (!state.source) throw new Problem({ detail: "Choose data first." });
   if (state.variables.length < 2) throw new Problem({ detail: "Choose at least two variables." });
-  const known = Object.entries(restricted(state.knowledge, state.variables)).filter(([, items]) => items.length);
+  const known = Object.entries(restricted(state.knowledge, state.variables)).filter(
+    ([, items]) => items.length,
+  );
   return { input: readInput(), ...(known.length && { knowledge: Object.fromEntries(known) }) };
 }
 
@@ -24,7 +26,11 @@ export function dataRequest() {
 export function searchRequest() {
   const method = readMethod();
   const extras = method.name === "pc" ? ["correlation", "separating_sets"] : ["correlation"];
-  return { ...dataRequest(), method, include: state.variables.length <= MOST_VARIABLES_WITH_EXTRAS ? extras : [] };
+  return {
+    ...dataRequest(),
+    method,
+    include: state.variables.length <= MOST_VARIABLES_WITH_EXTRAS ? extras : [],
+  };
 }
 
 /** The values of a tab's form, nested as the names of its fields say. */
@@ -39,7 +45,8 @@ export function readForm(form) {
 
 /** Send the request that `build` makes, unless a field is invalid or such a job is running. */
 export function launch(kind, build, basisId) {
-  const scope = kind === "monte-carlo" ? "#method-form" : "#method-form, #variables-form:not([hidden] *)";
+  const scope =
+    kind === "monte-carlo" ? "#method-form" : "#method-form, #variables-form:not([hidden] *)";
   const invalid = document.querySelector(`:is(${scope}) :is(input, select):invalid`);
   if (invalid) {
     reveal(invalid);

@@ -13,7 +13,8 @@ export function rulesOf({ required = [], forbidden = [], nonadjacent = [] }) {
 }
 
 function withRules(knowledge, rules) {
-  const arrows = (wanted) => rules.filter(({ kind }) => kind === wanted).map(({ source, target }) => ({ source, target }));
+  const arrows = (wanted) =>
+    rules.filter(({ kind }) => kind === wanted).map(({ source, target }) => ({ source, target }));
   return {
     ...knowledge,
     required: arrows("required"),
@@ -25,15 +26,23 @@ function withRules(knowledge, rules) {
 const sameWay = (a, b) => a.source === b.source && a.target === b.target;
 const oppositeWay = (a, b) => a.source === b.target && a.target === b.source;
 const samePair = (a, b) => sameWay(a, b) || oppositeWay(a, b);
-const sameRule = (a, b) => a.kind === b.kind && (a.kind === "nonadjacent" ? samePair : sameWay)(a, b);
+const sameRule = (a, b) =>
+  a.kind === b.kind && (a.kind === "nonadjacent" ? samePair : sameWay)(a, b);
 
-export const hasRule = (knowledge, rule) => rulesOf(knowledge).some((other) => sameRule(rule, other));
+export const hasRule = (knowledge, rule) =>
+  rulesOf(knowledge).some((other) => sameRule(rule, other));
 
-export const withoutRule = (knowledge, rule) => withRules(knowledge, rulesOf(knowledge).filter((other) => !sameRule(rule, other)));
+export const withoutRule = (knowledge, rule) =>
+  withRules(
+    knowledge,
+    rulesOf(knowledge).filter((other) => !sameRule(rule, other)),
+  );
 
 /** A rule replaces the others on its pair, except that both arrows can be forbidden. */
 export function withRule(knowledge, rule) {
-  const stays = (other) => !samePair(rule, other) || (oppositeWay(rule, other) && rule.kind === "forbidden" && other.kind === "forbidden");
+  const stays = (other) =>
+    !samePair(rule, other) ||
+    (oppositeWay(rule, other) && rule.kind === "forbidden" && other.kind === "forbidden");
   return withRules(knowledge, [...rulesOf(knowledge).filter(stays), rule]);
 }
 
@@ -46,13 +55,17 @@ function withTiers(knowledge, tiers) {
   return {
     ...knowledge,
     tiers: kept.map((index) => tiers[index]),
-    forbid_within_tiers: [...kept.keys()].filter((index) => knowledge.forbid_within_tiers.includes(kept[index])),
+    forbid_within_tiers: [...kept.keys()].filter((index) =>
+      knowledge.forbid_within_tiers.includes(kept[index]),
+    ),
   };
 }
 
 /** Move variables to a tier: -1 frees them, and one past the last makes a new tier. */
 export function moved(knowledge, names, index) {
-  const tiers = [...knowledge.tiers, []].map((tier) => tier.filter((name) => !names.includes(name)));
+  const tiers = [...knowledge.tiers, []].map((tier) =>
+    tier.filter((name) => !names.includes(name)),
+  );
   tiers[index]?.push(...names);
   return withTiers(knowledge, tiers);
 }
@@ -60,8 +73,13 @@ export function moved(knowledge, names, index) {
 /** Only what concerns these variables. */
 export function restricted(knowledge, variables) {
   const known = new Set(variables);
-  const rules = rulesOf(knowledge).filter(({ source, target }) => known.has(source) && known.has(target));
-  return withTiers(withRules(knowledge, rules), knowledge.tiers.map((tier) => tier.filter((name) => known.has(name))));
+  const rules = rulesOf(knowledge).filter(
+    ({ source, target }) => known.has(source) && known.has(target),
+  );
+  return withTiers(
+    withRules(knowledge, rules),
+    knowledge.tiers.map((tier) => tier.filter((name) => known.has(name))),
+  );
 }
 
 /** @returns {RuleKind | "tiers" | "within" | undefined} What rules out this arrow, if anything does. */

@@ -8,7 +8,8 @@ import { state, update, watch } from "../state.js";
 
 // The effective size of the weighted sample behind the table.
 const PISA_SAMPLE_SIZE = 3481;
-const PISA_NOTE = "Students in the United States: parents’ occupational status (HISEI), home possessions, immigrant background, grade, gender and mathematics score.";
+const PISA_NOTE =
+  "Students in the United States: parents’ occupational status (HISEI), home possessions, immigrant background, grade, gender and mathematics score.";
 const SIMULATION = { n_variables: 12, n: 2000, edge_probability: 0.25, signs: "mixed", seed: 1 };
 
 /** The last file or text, kept so that it can be read again with other options. */
@@ -32,7 +33,10 @@ async function load(fetchSource, file = null) {
   }
 }
 
-const uploaded = async (label, file, readOptions) => ({ label, dataset: await api.upload(file, readOptions) });
+const uploaded = async (label, file, readOptions) => ({
+  label,
+  dataset: await api.upload(file, readOptions),
+});
 
 const useFile = (file, readOptions) => load(() => uploaded(file.name, file, readOptions), file);
 
@@ -85,7 +89,8 @@ function acceptPastes() {
     attempt(async () => {
       await useFile(new File([form.elements.text.value], "Pasted data"));
       dialog.close();
-    }, byId("paste-problem")));
+    }, byId("paste-problem")),
+  );
 }
 
 export function startSource() {
@@ -97,7 +102,8 @@ export function startSource() {
     target.value = "";
   };
   byId("example-pisa").onclick = () => choose(() => load(pisaSource));
-  byId("example-simulation").onclick = () => choose(async () => useSimulation(await api.post("v1/simulate", SIMULATION)));
+  byId("example-simulation").onclick = () =>
+    choose(async () => useSimulation(await api.post("v1/simulate", SIMULATION)));
   onSubmit(byId("reading-form"), () => {
     const given = [...new FormData(byId("reading-form"))].filter(([, value]) => value);
     choose(() => useFile(lastFile, given));

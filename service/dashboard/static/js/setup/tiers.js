@@ -21,28 +21,44 @@ function move(names, index) {
 
 function chip(name) {
   const ondragstart = ({ dataTransfer }) => dataTransfer.setData(DRAG_TYPE, JSON.stringify(name));
-  return html("label", { class: "chip", draggable: "true", title: name, ondragstart },
+  return html(
+    "label",
+    { class: "chip", draggable: "true", title: name, ondragstart },
     html("input", { type: "checkbox", class: "unseen", value: name }),
-    html("bdi", {}, shortened(name)));
+    html("bdi", {}, shortened(name)),
+  );
 }
 
 function apartSwitch(index) {
   const apart = knowledge().forbid_within_tiers;
   const onchange = ({ target }) => {
-    const forbid_within_tiers = target.checked ? [...apart, index] : apart.filter((other) => other !== index);
+    const forbid_within_tiers = target.checked
+      ? [...apart, index]
+      : apart.filter((other) => other !== index);
     update({ knowledge: { ...knowledge(), forbid_within_tiers } });
   };
-  const tick = html("input", { type: "checkbox", checked: apart.includes(index), "data-key": `apart-${index}`, onchange });
+  const tick = html("input", {
+    type: "checkbox",
+    checked: apart.includes(index),
+    "data-key": `apart-${index}`,
+    onchange,
+  });
   return html("label", { class: "tick hint" }, tick, "No edges within");
 }
 
 function zone(title, names, index) {
-  const element = html("div", { class: "tier", role: "group", "aria-label": title },
-    html("div", { class: "row spread" },
+  const element = html(
+    "div",
+    { class: "tier", role: "group", "aria-label": title },
+    html(
+      "div",
+      { class: "row spread" },
       html("h3", {}, title),
       button("Move here", () => move(ticked(), index), { class: "move" }),
-      index !== FREE && names.length > 1 && apartSwitch(index)),
-    html("div", { class: "chips" }, names.map(chip)));
+      index !== FREE && names.length > 1 && apartSwitch(index),
+    ),
+    html("div", { class: "chips" }, names.map(chip)),
+  );
   element.ondragover = (event) => {
     if (!event.dataTransfer.types.includes(DRAG_TYPE)) return;
     event.preventDefault();
@@ -50,7 +66,8 @@ function zone(title, names, index) {
   };
   element.ondragleave = () => element.classList.remove("over");
   element.ondrop = ({ dataTransfer }) => {
-    if (dataTransfer.types.includes(DRAG_TYPE)) move([JSON.parse(dataTransfer.getData(DRAG_TYPE)), ...ticked()], index);
+    if (dataTransfer.types.includes(DRAG_TYPE))
+      move([JSON.parse(dataTransfer.getData(DRAG_TYPE)), ...ticked()], index);
   };
   return element;
 }
@@ -59,8 +76,14 @@ export function startTiers() {
   watch(["knowledge", "variables"], () => {
     const { tiers } = knowledge();
     const placed = new Set(tiers.flat());
-    fill(board,
-      zone("In no tier", state.variables.filter((name) => !placed.has(name)), FREE),
-      [...tiers, []].map((names, index) => zone(`Tier ${index + 1}`, names, index)));
+    fill(
+      board,
+      zone(
+        "In no tier",
+        state.variables.filter((name) => !placed.has(name)),
+        FREE,
+      ),
+      [...tiers, []].map((names, index) => zone(`Tier ${index + 1}`, names, index)),
+    );
   });
 }

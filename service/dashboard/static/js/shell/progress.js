@@ -14,11 +14,14 @@ function stageOf({ status, progress: { stage, done, total } }) {
 
 function newRow(kind) {
   const name = JOB_NAMES[kind];
-  return html("div", { "data-kind": kind },
+  return html(
+    "div",
+    { "data-kind": kind },
     html("strong", { role: "status" }, name),
     html("progress", { "aria-label": name }),
     html("span", { class: "hint" }),
-    button("Cancel", () => attempt(() => cancel(state.running[kind].id))));
+    button("Cancel", () => attempt(() => cancel(state.running[kind].id))),
+  );
 }
 
 export function startProgress() {

@@ -31,19 +31,26 @@ function save(blob, fileName) {
 }
 
 async function saveGraph(id, format, which) {
-  const response = await api.send(`${api.jobPath(id)}/graph?${new URLSearchParams({ format, which })}`);
+  const response = await api.send(
+    `${api.jobPath(id)}/graph?${new URLSearchParams({ format, which })}`,
+  );
   const [, suffix] = response.headers.get("Content-Disposition").match(/filename="[^.]*(.*)"/);
   save(await response.blob(), `sepset-${which}${suffix}`);
 }
 
 function openDownloads({ id, kind, result }, graphs) {
   const which = html("select", {}, options(graphs));
-  const formats = Object.entries(FORMATS).map(([format, label]) => button(label, () => attemptInSheet(() => saveGraph(id, format, which.value))));
-  const saveResult = () => save(new Blob([JSON.stringify(result)], { type: "application/json" }), `sepset-${kind}.json`);
-  openSheet("Download",
+  const formats = Object.entries(FORMATS).map(([format, label]) =>
+    button(label, () => attemptInSheet(() => saveGraph(id, format, which.value))),
+  );
+  const saveResult = () =>
+    save(new Blob([JSON.stringify(result)], { type: "application/json" }), `sepset-${kind}.json`);
+  openSheet(
+    "Download",
     graphs.length > 1 && html("label", {}, "Graph", which),
     graphs.length > 0 && html("div", { class: "formats" }, formats),
-    button("The whole result, as JSON", saveResult));
+    button("The whole result, as JSON", saveResult),
+  );
 }
 
 function copyable(title, text) {
@@ -60,17 +67,27 @@ function copyable(title, text) {
     }
   }
   const action = button("Copy", copy, { "aria-label": `Copy ${title}` });
-  return html("section", { class: "copyable" }, html("div", { class: "row" }, html("h3", {}, title), status, action), code);
+  return html(
+    "section",
+    { class: "copyable" },
+    html("div", { class: "row" }, html("h3", {}, title), status, action),
+    code,
+  );
 }
 
 /** @param {Analysis} analysis */
 function openCode({ id, kind, request }) {
   const needsKey = storedKey() !== null;
-  openSheet("Link and code",
+  openSheet(
+    "Link and code",
     copyable("Link", api.urlOf(linkTo(id))),
     request
-      ? [copyable("curl", asCurl(api.urlOf(`v1/${kind}`), request, needsKey)), copyable("Python", asPython(api.urlOf("."), kind, request, needsKey))]
-      : hint("This job was sent from elsewhere, so its request is not known here."));
+      ? [
+          copyable("curl", asCurl(api.urlOf(`v1/${kind}`), request, needsKey)),
+          copyable("Python", asPython(api.urlOf("."), kind, request, needsKey)),
+        ]
+      : hint("This job was sent from elsewhere, so its request is not known here."),
+  );
 }
 
 /**
@@ -78,6 +95,9 @@ function openCode({ id, kind, request }) {
  * @param {[which: string, label: string][]} graphs The result's graphs that can be exported.
  */
 export const shareButtons = (analysis, graphs = []) =>
-  html("div", { class: "row" },
+  html(
+    "div",
+    { class: "row" },
     button("Download", () => openDownloads(analysis, graphs)),
-    button("Link and code", () => openCode(analysis)));
+    button("Link and code", () => openCode(analysis)),
+  );

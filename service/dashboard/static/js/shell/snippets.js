@@ -1,7 +1,11 @@
 /** A request as code to copy. Where the service needs a key, the code reads it from the environment. */
 
 const LINE_WIDTH = 80;
-const PYTHON_CONSTANTS = new Map([[true, "True"], [false, "False"], [null, "None"]]);
+const PYTHON_CONSTANTS = new Map([
+  [true, "True"],
+  [false, "False"],
+  [null, "None"],
+]);
 
 const jsonScalar = (value) => JSON.stringify(value);
 const pythonScalar = (value) => PYTHON_CONSTANTS.get(value) ?? JSON.stringify(value);
@@ -12,7 +16,9 @@ function literal(value, scalar, indent = "") {
   const inner = `${indent}    `;
   const isList = Array.isArray(value);
   const [open, close] = isList ? "[]" : "{}";
-  const items = Object.entries(value).map(([key, item]) => (isList ? "" : `${scalar(key)}: `) + literal(item, scalar, inner));
+  const items = Object.entries(value).map(
+    ([key, item]) => (isList ? "" : `${scalar(key)}: `) + literal(item, scalar, inner),
+  );
   const line = open + items.join(", ") + close;
   if (inner.length + line.length <= LINE_WIDTH && !line.includes("\n")) return line;
   return `${open}\n${inner}${items.join(`,\n${inner}`)}\n${indent}${close}`;
@@ -31,7 +37,9 @@ export function asCurl(url, request, needsKey) {
 }
 
 export function asPython(root, kind, request, needsKey) {
-  const authorization = needsKey ? ', "Authorization": "Bearer " + os.environ["SEPSET_API_KEY"]' : "";
+  const authorization = needsKey
+    ? ', "Authorization": "Bearer " + os.environ["SEPSET_API_KEY"]'
+    : "";
   return `${needsKey ? "import os\n\n" : ""}import httpx
 
 request = ${literal(request, pythonScalar)}

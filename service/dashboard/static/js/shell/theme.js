@@ -5,7 +5,8 @@ import { byId } from "../dom.js";
 const STORAGE_NAME = "sepset.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-const current = () => localStorage.getItem(STORAGE_NAME) ?? (systemIsDark.matches ? "dark" : "light");
+const current = () =>
+  localStorage.getItem(STORAGE_NAME) ?? (systemIsDark.matches ? "dark" : "light");
 
 function apply() {
   document.documentElement.dataset.theme = current();

@@ -8,15 +8,24 @@ import { heatMap } from "./heatmap.js";
 import { headline, sampleFacts, showInTab, titleOf } from "./panel.js";
 
 function whyNoMatrix({ warnings, graph }) {
-  if (graph.nodes.length > MOST_VARIABLES_WITH_EXTRAS) return `The matrix is drawn for at most ${MOST_VARIABLES_WITH_EXTRAS} variables.`;
-  return warnings.find(({ code }) => code === "no_correlation_matrix")?.message ?? "This job did not ask for its correlation matrix.";
+  if (graph.nodes.length > MOST_VARIABLES_WITH_EXTRAS)
+    return `The matrix is drawn for at most ${MOST_VARIABLES_WITH_EXTRAS} variables.`;
+  return (
+    warnings.find(({ code }) => code === "no_correlation_matrix")?.message ??
+    "This job did not ask for its correlation matrix."
+  );
 }
 
 function draw(analysis) {
   const { result } = analysis;
   return [
-    headline(titleOf("Correlations", analysis), [counted(result.graph.nodes.length, "variable"), ...sampleFacts(result.sample)]),
-    result.correlation ? heatMap(result.correlation, showInGraph) : html("p", { class: "card" }, whyNoMatrix(result)),
+    headline(titleOf("Correlations", analysis), [
+      counted(result.graph.nodes.length, "variable"),
+      ...sampleFacts(result.sample),
+    ]),
+    result.correlation
+      ? heatMap(result.correlation, showInGraph)
+      : html("p", { class: "card" }, whyNoMatrix(result)),
   ];
 }
 

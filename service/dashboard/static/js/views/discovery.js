@@ -4,8 +4,23 @@ import { button, byId, fill, hint, html, longList, options } from "../dom.js";
 import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import { bringIntoView, describeVariable, edgeButton, heading, inspectorCard, invitation, pairName } from "../graph/inspector.js";
-import { asAbsent, badge, badgeSample, byStrength, legend, strengthSamples } from "../graph/looks.js";
+import {
+  bringIntoView,
+  describeVariable,
+  edgeButton,
+  heading,
+  inspectorCard,
+  invitation,
+  pairName,
+} from "../graph/inspector.js";
+import {
+  asAbsent,
+  badge,
+  badgeSample,
+  byStrength,
+  legend,
+  strengthSamples,
+} from "../graph/looks.js";
 import { byPair, changesBetween, pairKey } from "../graph/model.js";
 import { ruleSwitches } from "../setup/knowledge.js";
 import { findGraph } from "../setup/request.js";
@@ -21,19 +36,33 @@ const CHANGES = {
   turned: { sign: "~", word: "direction changed" },
 };
 
-const NO_DATA = "This job was sent from elsewhere, or its data have expired. To run it again, choose the data.";
+const NO_DATA =
+  "This job was sent from elsewhere, or its data have expired. To run it again, choose the data.";
 
 function drawnEdges(graph, changes) {
   const changed = byPair(changes);
   const removed = changes.filter(({ change }) => change === "removed").map(asAbsent);
-  return [...removed, ...graph.edges.map(byStrength)].map((edge) => ({ ...edge, badge: CHANGES[changed.get(pairKey(edge))?.change]?.sign }));
+  return [...removed, ...graph.edges.map(byStrength)].map((edge) => ({
+    ...edge,
+    badge: CHANGES[changed.get(pairKey(edge))?.change]?.sign,
+  }));
 }
 
 function tierChoice(name) {
   const knowledge = restricted(state.knowledge, state.variables);
   const tiers = [...knowledge.tiers, []].map((_, index) => [String(index), `Tier ${index + 1}`]);
-  const onchange = ({ target }) => update({ knowledge: moved(knowledge, [name], Number(target.value)) });
-  return html("label", {}, "Its tier", html("select", { onchange, "data-key": "tier" }, options([["-1", "none"], ...tiers], String(tierOf(knowledge, name)))));
+  const onchange = ({ target }) =>
+    update({ knowledge: moved(knowledge, [name], Number(target.value)) });
+  return html(
+    "label",
+    {},
+    "Its tier",
+    html(
+      "select",
+      { onchange, "data-key": "tier" },
+      options([["-1", "none"], ...tiers], String(tierOf(knowledge, name))),
+    ),
+  );
 }
 
 class DiscoveryView {
@@ -48,16 +77,30 @@ class DiscoveryView {
     const { graph } = result;
     const changes = earlier ? changesBetween(earlier, graph) : [];
     const signs = [...new Set(changes.map(({ change }) => CHANGES[change]))];
-    const key = legend(strengthSamples(graph.edges), signs.map(({ sign, word }) => badgeSample(sign, word)));
+    const key = legend(
+      strengthSamples(graph.edges),
+      signs.map(({ sign, word }) => badgeSample(sign, word)),
+    );
     this.#analysis = analysis;
-    this.#explorer = new Explorer(graph.nodes, [{ edges: drawnEdges(graph, changes) }], key, () => this.#describeSelection());
+    this.#explorer = new Explorer(graph.nodes, [{ edges: drawnEdges(graph, changes) }], key, () =>
+      this.#describeSelection(),
+    );
     this.effectCard = new EffectCard(analysis, this.#explorer);
     this.content = [
       this.#headline(),
       notices(result, this.#explorer),
-      html("div", { class: "workspace" },
+      html(
+        "div",
+        { class: "workspace" },
         this.#explorer.element,
-        html("div", { class: "side" }, this.#inspector, earlier && this.#changesCard(changes), this.effectCard.element)),
+        html(
+          "div",
+          { class: "side" },
+          this.#inspector,
+          earlier && this.#changesCard(changes),
+          this.effectCard.element,
+        ),
+      ),
     ];
     this.#describeSelection();
   }
@@ -67,24 +110,51 @@ class DiscoveryView {
   #headline() {
     const { graph, method, sample, stats } = this.#analysis.result;
     const undirected = graph.edges.filter(({ type }) => type === "undirected").length;
-    return headline(titleOf(methodName(method), this.#analysis), [
-      counted(graph.nodes.length, "variable"),
-      counted(graph.edges.length, "edge") + (undirected ? ` (${whole(undirected)} undirected)` : ""),
-      graph.kind === "pdag" && "not an equivalence class",
-      ...sampleFacts(sample, this.#analysis.request),
-      `${fixed(stats.seconds)} s`,
-    ], shareButtons(this.#analysis, [["graph", "Graph"]]));
+    return headline(
+      titleOf(methodName(method), this.#analysis),
+      [
+        counted(graph.nodes.length, "variable"),
+        counted(graph.edges.length, "edge") +
+          (undirected ? ` (${whole(undirected)} undirected)` : ""),
+        graph.kind === "pdag" && "not an equivalence class",
+        ...sampleFacts(sample, this.#analysis.request),
+        `${fixed(stats.seconds)} s`,
+      ],
+      shareButtons(this.#analysis, [["graph", "Graph"]]),
+    );
   }
 
   #changesCard(changes) {
     const { graph } = this.#analysis.result;
-    const onchange = ({ target }) => this.#explorer.show([{ edges: drawnEdges(graph, target.checked ? changes : []) }]);
-    const draw = (edge) => edgeButton(this.#explorer, edge, html("span", { class: "row hint" }, CHANGES[edge.change].word, badge(CHANGES[edge.change].sign)));
-    return html("section", { class: "card stack", "aria-label": "Changes" },
+    const onchange = ({ target }) =>
+      this.#explorer.show([{ edges: drawnEdges(graph, target.checked ? changes : []) }]);
+    const draw = (edge) =>
+      edgeButton(
+        this.#explorer,
+        edge,
+        html(
+          "span",
+          { class: "row hint" },
+          CHANGES[edge.change].word,
+          badge(CHANGES[edge.change].sign),
+        ),
+      );
+    return html(
+      "section",
+      { class: "card stack", "aria-label": "Changes" },
       html("h3", {}, "Changes since the last run"),
       changes.length
-        ? [longList(changes, draw, {}, 8), html("label", { class: "tick" }, html("input", { type: "checkbox", checked: true, onchange }), "Mark them on the graph")]
-        : hint("The graph is the same."));
+        ? [
+            longList(changes, draw, {}, 8),
+            html(
+              "label",
+              { class: "tick" },
+              html("input", { type: "checkbox", checked: true, onchange }),
+              "Mark them on the graph",
+            ),
+          ]
+        : hint("The graph is the same."),
+    );
   }
 
   #describeSelection() {
@@ -92,23 +162,32 @@ class DiscoveryView {
     const [a, b] = this.#explorer.selection;
     this.showKnowledge();
     if (a === undefined) return fill(this.#inspector, invitation(), !state.source && hint(NO_DATA));
-    fill(this.#inspector,
+    fill(
+      this.#inspector,
       b === undefined
         ? describeVariable(this.#explorer, result.graph, a)
-        : [heading(this.#explorer, pairName(result.graph.edges, a, b)), explainPair(a, b, result, request)],
-      this.#knowledge);
+        : [
+            heading(this.#explorer, pairName(result.graph.edges, a, b)),
+            explainPair(a, b, result, request),
+          ],
+      this.#knowledge,
+    );
     bringIntoView(this.#inspector, this.#explorer);
   }
 
   /** The controls that add knowledge about what is selected. */
   showKnowledge() {
     const { selection } = this.#explorer;
-    const canRerun = selection.length > 0 && selection.every((name) => state.variables.includes(name));
-    fill(this.#knowledge, canRerun && [
-      html("h4", {}, "Do you know better?"),
-      selection.length === 2 ? ruleSwitches(...selection) : tierChoice(selection[0]),
-      button("Run again", findGraph, { "data-key": "run" }),
-    ]);
+    const canRerun =
+      selection.length > 0 && selection.every((name) => state.variables.includes(name));
+    fill(
+      this.#knowledge,
+      canRerun && [
+        html("h4", {}, "Do you know better?"),
+        selection.length === 2 ? ruleSwitches(...selection) : tierChoice(selection[0]),
+        button("Run again", findGraph, { "data-key": "run" }),
+      ],
+    );
   }
 }
 

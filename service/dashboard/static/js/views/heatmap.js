@@ -16,7 +16,14 @@ const FULL_OPACITY = 0.85;
 function picture(matrix) {
   const canvas = html("canvas", { width: matrix.length, height: matrix.length });
   const pixels = new ImageData(matrix.length, matrix.length);
-  matrix.flat().forEach((r, cell) => pixels.data.set([...(r < 0 ? NEGATIVE : POSITIVE), 255 * FULL_OPACITY * Math.abs(r)], 4 * cell));
+  matrix
+    .flat()
+    .forEach((r, cell) =>
+      pixels.data.set(
+        [...(r < 0 ? NEGATIVE : POSITIVE), 255 * FULL_OPACITY * Math.abs(r)],
+        4 * cell,
+      ),
+    );
   canvas.getContext("2d").putImageData(pixels, 0, 0);
   return canvas.toDataURL();
 }
@@ -24,7 +31,13 @@ function picture(matrix) {
 /** The colours from -1 to 1. */
 function scale() {
   const colour = (channels) => `rgb(${channels.join(" ")} / ${FULL_OPACITY})`;
-  return html("div", { class: "row hint" }, "−1", html("span", { class: "scale", "--from": colour(NEGATIVE), "--to": colour(POSITIVE) }), "1");
+  return html(
+    "div",
+    { class: "row hint" },
+    "−1",
+    html("span", { class: "scale", "--from": colour(NEGATIVE), "--to": colour(POSITIVE) }),
+    "1",
+  );
 }
 
 /** @param {(pair: string[]) => void} onPick */
@@ -35,7 +48,11 @@ export function heatMap({ variables, matrix }, onPick) {
   const labels = count <= MOST_NAMED ? variables.map((name) => shortened(name, 18)) : [];
   const fontSize = Math.min(15, cell * 0.85);
   const margin = 24 + fontSize * 0.75 * Math.max(0, ...labels.map(({ length }) => length));
-  const readout = html("p", { role: "status" }, "Point at a cell for its value, and click it to see the pair in the graph.");
+  const readout = html(
+    "p",
+    { role: "status" },
+    "Point at a cell for its value, and click it to see the pair in the graph.",
+  );
   const cursor = svg("rect", { class: "cursor", width: cell, height: cell, visibility: "hidden" });
   let [row, column] = [0, 0];
 
@@ -43,7 +60,14 @@ export function heatMap({ variables, matrix }, onPick) {
     [row, column] = place.map((index) => Math.max(0, Math.min(count - 1, Math.floor(index))));
     cursor.setAttribute("transform", `translate(${column * cell} ${row * cell})`);
     cursor.removeAttribute("visibility");
-    fill(readout, named(variables[row]), " and ", named(variables[column]), ": ", html("strong", {}, fixed(matrix[row][column])));
+    fill(
+      readout,
+      named(variables[row]),
+      " and ",
+      named(variables[column]),
+      ": ",
+      html("strong", {}, fixed(matrix[row][column])),
+    );
   }
   const pick = () => onPick([...new Set([variables[row], variables[column]])]);
   function onpointermove({ currentTarget, clientX, clientY }) {
@@ -59,16 +83,54 @@ export function heatMap({ variables, matrix }, onPick) {
   }
 
   const label = "Heat map. Arrow keys move between cells, and Enter shows the pair in the graph.";
-  const viewBox = [-margin, -margin * 0.75, SIDE + margin * 1.5, SIDE + margin * 0.75 + 2].join(" ");
-  const map = svg("svg", { class: "heat-map", viewBox, tabindex: 0, role: "application", "aria-label": label, "font-size": fontSize, onkeydown },
-    svg("image", { href: picture(matrix), width: SIDE, height: SIDE, onpointermove, onpointerdown: onpointermove, onclick: pick }),
+  const viewBox = [-margin, -margin * 0.75, SIDE + margin * 1.5, SIDE + margin * 0.75 + 2].join(
+    " ",
+  );
+  const map = svg(
+    "svg",
+    {
+      class: "heat-map",
+      viewBox,
+      tabindex: 0,
+      role: "application",
+      "aria-label": label,
+      "font-size": fontSize,
+      onkeydown,
+    },
+    svg("image", {
+      href: picture(matrix),
+      width: SIDE,
+      height: SIDE,
+      onpointermove,
+      onpointerdown: onpointermove,
+      onclick: pick,
+    }),
     svg("rect", { class: "border", width: SIDE, height: SIDE }),
     labels.map((text, index) => [
       svg("text", { x: -8, y: middle(index), "text-anchor": "end" }, text),
       svg("text", { transform: `translate(${middle(index)} -10) rotate(-45)` }, text),
     ]),
-    count <= MOST_NUMBERED && matrix.map((values, i) =>
-      values.map((r, j) => svg("text", { x: middle(j), y: middle(i), "text-anchor": "middle", "font-size": Math.min(16, cell * 0.3) }, fixed(r)))),
-    cursor);
-  return html("section", { class: "card stack chart" }, html("div", { class: "row spread" }, readout, scale()), map);
+    count <= MOST_NUMBERED &&
+      matrix.map((values, i) =>
+        values.map((r, j) =>
+          svg(
+            "text",
+            {
+              x: middle(j),
+              y: middle(i),
+              "text-anchor": "middle",
+              "font-size": Math.min(16, cell * 0.3),
+            },
+            fixed(r),
+          ),
+        ),
+      ),
+    cursor,
+  );
+  return html(
+    "section",
+    { class: "card stack chart" },
+    html("div", { class: "row spread" }, readout, scale()),
+    map,
+  );
 }

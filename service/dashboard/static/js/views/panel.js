@@ -20,9 +20,17 @@ export function launchFromForm(kind, build) {
 
 /** A result's title, some facts about it, and its buttons. */
 export const headline = (title, facts, actions) =>
-  html("div", { class: "headline" },
-    html("div", {}, html("h2", {}, title), html("p", { class: "hint" }, facts.filter(Boolean).join(" · "))),
-    actions);
+  html(
+    "div",
+    { class: "headline" },
+    html(
+      "div",
+      {},
+      html("h2", {}, title),
+      html("p", { class: "hint" }, facts.filter(Boolean).join(" · ")),
+    ),
+    actions,
+  );
 
 /** @param {import("../state.js").Analysis} analysis */
 export const titleOf = (what, { label }) => (label ? `${what} on ${label}` : what);
@@ -47,15 +55,28 @@ export function sampleFacts({ n, n_eff, rows_dropped, missing_cells }, request) 
 export function notices({ warnings, conflicts = [], graph }, explorer) {
   // The dashboard asks for the matrix unbidden, so its absence is told where it would be shown.
   const all = [
-    ...warnings.filter(({ code }) => code !== "no_correlation_matrix").map((notice) => ["Warning", notice]),
+    ...warnings
+      .filter(({ code }) => code !== "no_correlation_matrix")
+      .map((notice) => ["Warning", notice]),
     ...conflicts.map((notice) => ["Conflict", notice]),
   ];
   const draw = ([kind, { message, variables }]) => {
     const drawn = variables.slice(0, 2).filter((name) => graph?.nodes.includes(name));
-    return [html("strong", {}, kind), html("span", {}, worded({ message, variables })), explorer && drawn.length > 0 && button("Show", () => explorer.goTo(drawn), { class: "quiet" })];
+    return [
+      html("strong", {}, kind),
+      html("span", {}, worded({ message, variables })),
+      explorer &&
+        drawn.length > 0 &&
+        button("Show", () => explorer.goTo(drawn), { class: "quiet" }),
+    ];
   };
-  return all.length > 0 &&
-    html("section", { class: "notices", "aria-label": "Warnings and conflicts", tabindex: 0 },
+  return (
+    all.length > 0 &&
+    html(
+      "section",
+      { class: "notices", "aria-label": "Warnings and conflicts", tabindex: 0 },
       html("div", {}, longList(all, draw)),
-      all.length > 2 && html("h3", {}, `${whole(all.length)} in all`));
+      all.length > 2 && html("h3", {}, `${whole(all.length)} in all`),
+    )
+  );
 }

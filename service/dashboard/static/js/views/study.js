@@ -21,19 +21,33 @@ function summaryTable(summary) {
   const row = ({ method, mean, standard_error: error }) => [
     methodName(method),
     ...Object.entries(FIGURES).map(([key, { digits }]) =>
-      mean[key] === null ? "–" : [fixed(mean[key], digits), error && html("small", {}, ` ± ${fixed(error[key], digits)}`)]),
+      mean[key] === null
+        ? "–"
+        : [fixed(mean[key], digits), error && html("small", {}, ` ± ${fixed(error[key], digits)}`)],
+    ),
   ];
-  return table("Means, with their standard errors", ["Method", ...Object.values(FIGURES).map(({ heading }) => heading)], summary.map(row));
+  return table(
+    "Means, with their standard errors",
+    ["Method", ...Object.values(FIGURES).map(({ heading }) => heading)],
+    summary.map(row),
+  );
 }
 
 /** One for each PC in the study. */
 function testCounts({ summary, runs }) {
   return summary.map(({ method }, index) => {
-    const counts = runs.filter(({ method_index }) => method_index === index).map(({ ci_tests }) => ci_tests);
-    return method.name === "pc" &&
-      html("section", { class: "card stack" },
+    const counts = runs
+      .filter(({ method_index }) => method_index === index)
+      .map(({ ci_tests }) => ci_tests);
+    return (
+      method.name === "pc" &&
+      html(
+        "section",
+        { class: "card stack" },
         html("h3", {}, `How many independence tests PC made, at alpha = ${method.alpha}`),
-        histogram(counts, "Tests in one replication", "Replications"));
+        histogram(counts, "Tests in one replication", "Replications"),
+      )
+    );
   });
 }
 
@@ -42,14 +56,20 @@ function draw(analysis) {
   const facts = [
     counted(result.runs.length / result.summary.length, "replication"),
     result.failed_replications > 0 && `${result.failed_replications} more failed`,
-    request && `${counted(request.simulation.n_variables, "variable")}, ${counted(request.simulation.n, "row")}`,
+    request &&
+      `${counted(request.simulation.n_variables, "variable")}, ${counted(request.simulation.n, "row")}`,
   ];
   return [
     headline("Accuracy on simulated data", facts, shareButtons(analysis)),
     notices(result),
-    html("section", { class: "card stack" },
+    html(
+      "section",
+      { class: "card stack" },
       summaryTable(result.summary),
-      hint("Precision, recall and skeleton F1 ignore directions. CPDAG F1 counts an edge only if its direction is right too, and lenient F1 unless it points the wrong way. SHD counts the pairs that are marked wrongly, so lower is better.")),
+      hint(
+        "Precision, recall and skeleton F1 ignore directions. CPDAG F1 counts an edge only if its direction is right too, and lenient F1 unless it points the wrong way. SHD counts the pairs that are marked wrongly, so lower is better.",
+      ),
+    ),
     testCounts(result),
   ];
 }
