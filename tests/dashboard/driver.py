@@ -39,20 +39,28 @@ def confounded_rows():
 
 
 class Dashboard:
-    def __init__(self, browser, service, url, **options):
-        self.service = service
+    def __init__(self, page, service):
+        self.page, self.service = page, service
         # The browser logs every refused call as an error, so a test names those it provokes.
         self.expected_statuses = set()
         self.errors = []
-        self.page = page = browser.new_context(**{"viewport": LAPTOP} | options).new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self._listeners = {
+            "console": lambda said: said.type == "error" and self.errors.append(said.text),
+            "pageerror": lambda error: self.errors.append(error.stack),
+        }
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
         self.panel = page.get_by_role("tabpanel")
         self.inspector = self.panel.get_by_role("region", name="Selection")
         self.effect = page.get_by_role("region", name="Effect")
         self.nodes = self.panel.locator(".node")
-        page.goto(url)
+
+    def leave(self):
+        """Leave the tab as a newcomer would find it."""
+        self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.goto("about:blank")
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
 
     def faults(self):
         expected = [f"responded with a status of {status}" for status in self.expected_statuses]

@@ -50,6 +50,8 @@ def test_every_format_downloads(dashboard):
     for button in dashboard.page.locator(".formats button").all():
         with dashboard.page.expect_download() as download:
             button.click()
+        # Chromium drops a page's downloads past ten a second.
+        dashboard.page.wait_for_timeout(110)
         saved.add(download.value.path().read_bytes())
     export = f"/v1/jobs/{job_id}/graph?format="
     assert saved == {
@@ -78,7 +80,7 @@ def test_hostile_names_stay_text_in_every_view(dashboard):
 
 
 def test_copied_code_repeats_the_request_and_holds_no_key(visit, guarded, tmp_path):
-    dashboard = visit(guarded, permissions=["clipboard-read", "clipboard-write"])
+    dashboard = visit(guarded)
     dashboard.expected_statuses = {401}
     dashboard.give_key(KEY)
     dashboard.upload(as_csv(HOSTILE, confounded_rows()))
