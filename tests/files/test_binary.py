@@ -124,6 +124,13 @@ def test_packed_files_are_counted_unpacked(make, monkeypatch):
     assert (error.status, "1 MB" in error.message) == (413, True)
 
 
+@pytest.mark.parametrize("row", [b"1,,,\n", b"\n"])
+def test_text_that_would_swell_in_memory_is_refused(row, monkeypatch):
+    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_upload_bytes=MB))
+    error = refusal(b"a,b,c,d\n1,2,3,4\n" + row * (MB // 2 // len(row)))
+    assert (error.status, "2 MB in memory" in error.message) == (413, True)
+
+
 @pytest.mark.parametrize("writer", ["write_csv", "write_parquet", "write_ipc"])
 def test_too_many_columns(writer, monkeypatch):
     monkeypatch.setattr(sizes, "limits", lambda: Limits(max_variables=10))

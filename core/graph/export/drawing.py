@@ -59,8 +59,11 @@ def _draw(graph: AnyGraph, positions: Positions | None, format: str, **options: 
 
 
 def _quote(name: str) -> str:
-    """Graphviz reads backslashes and HTML entities in a label, so both are escaped."""
-    text = re.sub(r"&(?=#?\w*;)", "&amp;", printable(name))
+    """Graphviz reads backslashes and HTML entities in a label, so both are escaped.
+
+    It also forgets a node's name if that starts with a percent sign.
+    """
+    text = re.sub("^%", "&#37;", re.sub(r"&(?=#?\w*;)", "&amp;", printable(name)))
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
