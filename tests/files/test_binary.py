@@ -113,6 +113,7 @@ def long_texts():
         lambda: saved(pl.DataFrame({"x": np.zeros(MB, np.int8)}), "write_parquet"),
         lambda: saved(long_texts(), "write_parquet", statistics=False),
         lambda: saved(long_texts(), "write_ipc", compression="lz4"),
+        lambda: saved(pl.select(pl.repeat("x" * 999, 2000).cast(pl.Categorical)), "write_ipc"),
         lambda: saved(long_texts(), "write_ipc_stream", compression="zstd"),
     ],
 )
