@@ -47,6 +47,8 @@ def _read_tetrad(text: str) -> Knowledge:
             if current is None:
                 raise _fault(number, f"is neither JSON nor one of {', '.join(_SECTIONS)}")
             current.append((number, line.replace("\t", " ")))
+    if current is None:
+        raise InvalidInput("invalid_knowledge_file", "The knowledge file is empty.")
     knowledge = _tiers(sections["addtemporal"], delimiter)
     knowledge.forbidden += _pairs(sections["forbiddirect"], delimiter)
     knowledge.forbidden += _groups(sections["forbiddengroup"], delimiter)

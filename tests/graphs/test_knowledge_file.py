@@ -53,6 +53,7 @@ def test_a_published_file():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", "empty"),
         ("A B", "Line 1"),
         ("addtemporal\nA B", "Line 2.*number"),
         ("requiredirect\nA B C", "Line 2.*a cause and an effect"),
