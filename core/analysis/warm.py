@@ -60,6 +60,8 @@ def _tables() -> Iterator[dict[str, Any]]:
     numbers = np.column_stack((a, b, a + b + noise, a + b + noise + more))
     levels = np.digitize(numbers, [-0.5, 0.5])
     mixed = np.column_stack((levels[:, 0], numbers[:, 1:]))
-    incomplete = [[None, *levels[0, 1:].tolist()], *levels[1:].tolist()]
-    for rows in (numbers.tolist(), mixed.tolist(), incomplete):
+    for values in (numbers, mixed, levels):
+        rows = values.tolist()
+        if values is not numbers:
+            rows[0][1] = None
         yield {"type": "table", "columns": [*"ABCD"], "rows": rows}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.cholesky import SINGULAR
 from core.data.moments import Moments
 from core.jit import implements, inlined
-from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import MAX_GIVEN, condition, critical_value, dependence, z_value
 
 

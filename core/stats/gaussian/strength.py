@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from core.arrays import Bytes, Floats, Ints
+from core.cholesky import factorise
 from core.data.moments import Moments
 from core.graph.pdag import Pdag, is_arrow
 from core.jit import is_raised, kernel
-from core.stats.gaussian.cholesky import factorise
 
 
 def strengths(moments: Moments, graph: Pdag, edges: Ints, stop: Bytes) -> Floats:

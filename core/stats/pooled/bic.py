@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.cholesky import SINGULAR
 from core.data.moments import Moments
 from core.jit import implements, inlined, inner
-from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import additions, cost
 from core.stats.pooled.residuals import EMPTY
 

@@ -6,9 +6,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.cholesky import SINGULAR
 from core.data.moments import Moments
 from core.jit import inner
-from core.stats.gaussian.cholesky import SINGULAR
 
 # Imputed indicators are not exact, so a level counts as determined sooner than a measurement.
 DETERMINED = 1e-8
