@@ -107,8 +107,7 @@ class Runner:
         )
         if not isinstance(run, Spread):
             result = run(job.request, replace(context, progress=self._report))
-            stage, _, total = self._lease.report or ("working", 0, 1)
-            return _success(unit, result, stage, total)
+            return _success(unit, result, "done", 1)
         return self._perform_spread(unit, run, job, context)
 
     def _perform_spread(

@@ -4,6 +4,19 @@ from typing import Any
 
 from service.api.errors import PROBLEM_MEDIA_TYPE
 
+# Client generators apply a stream's schema to its whole text, and validators to each event.
+_EVENTS = {
+    "anyOf": [
+        {"type": "string"},
+        {
+            "title": "Event",
+            "type": "object",
+            "properties": {"data": {"type": "string"}, "event": {"type": "string"}},
+            "required": ["data"],
+        },
+    ]
+}
+
 
 def complete(document: dict[str, Any]) -> dict[str, Any]:
     components = document["components"]
@@ -28,4 +41,4 @@ def _complete_response(status: int, content: dict[str, Any]) -> None:
         _, content[PROBLEM_MEDIA_TYPE] = content.popitem()
     elif "text/event-stream" in content:
         # FastAPI describes events with `itemSchema`, which OpenAPI 3.1 does not have.
-        content["text/event-stream"] = {"schema": {"type": "string"}}
+        content["text/event-stream"] = {"schema": _EVENTS}
