@@ -46,6 +46,8 @@ class Counts:
     design: DesignVariance | None = None
     # The variables with a level too rare to be told from the commonest.
     rare: list[int] = field(default_factory=list)
+    # As in `Moments`.
+    is_redrawn: bool = False
 
     @cached_property
     def has_gaps(self) -> Bools:

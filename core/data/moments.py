@@ -102,6 +102,8 @@ class Moments:
     # None if that matters for no pair.
     noisiness: Floats | None = None
     profile: Profile | None = None
+    # Whether this is a resample drawn with replacement, or from the fitted distribution.
+    is_redrawn: bool = False
 
     @property
     def offsets(self) -> Ints:

@@ -33,13 +33,14 @@ def row_resampler(
 ) -> Resampler:
     # These schemes imitate the design, whose variance the full sample's tests already allow for.
     same_size = scheme in ("design", "parametric")
+    source = replace(full, is_redrawn=scheme != "subsample")
 
     def draw(random: np.random.Generator) -> Statistics:
         times = _draw_times(rows, scheme, full.n_score, random)
-        if isinstance(full, Counts):
-            return reweighted(full, times, same_size)
+        if isinstance(source, Counts):
+            return reweighted(source, times, same_size)
         assert completions
-        return _reweighted_moments(full, rows, completions, times, same_size, random)
+        return _reweighted_moments(source, rows, completions, times, same_size, random)
 
     return Resampler(scheme, draw)
 
@@ -108,12 +109,12 @@ def wishart_resampler(full: Moments, names: list[str]) -> Resampler:
     # With pivoting, a singular matrix has a Cholesky factor too.
     lower, pivots, rank, _ = dpstrf(full.correlation[np.ix_(order, order)], lower=1)
     root = np.tril(lower[:, :rank])[np.argsort(order[pivots - 1])]
-    freedom = full.n_score - 1
+    freedom, source = full.n_score - 1, replace(full, is_redrawn=True)
 
     def draw(random: np.random.Generator) -> Moments:
         factor = root @ bartlett_factor(rank, freedom, random)
         correlation, scale = standardise(factor @ factor.T / freedom)
-        return _resampled(full, correlation, scale * full.scale, full.n_eff)
+        return _resampled(source, correlation, scale * full.scale, full.n_eff)
 
     return Resampler("parametric", draw)
 

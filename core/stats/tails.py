@@ -79,6 +79,16 @@ def f_z(statistic: float, numerator: float, denominator: float) -> float:
 
 
 @inlined
+def resampling_bias(is_redrawn: bool, freedom: float) -> float:
+    """What to take from a chi-squared statistic, if its rows were drawn with replacement.
+
+    Such a draw adds about 1 for each degree of freedom, so a test with many would nearly always
+    reject. The first is left in, as it is in Fisher's z.
+    """
+    return max(freedom - 1, 0.0) if is_redrawn else 0.0
+
+
+@inlined
 def _student_z(t_squared: float, freedom: float) -> float:
     """Hill's expansion (CACM algorithm 395), many times quicker than the incomplete beta."""
     a = freedom - 0.5

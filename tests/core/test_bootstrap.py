@@ -88,3 +88,17 @@ def test_the_weighted_pisa_analysis():
         share = shares.get(tuple(pair["edge"]), 0)
         error = np.sqrt((share * (1 - share) + 0.005) * (1 / 200 + 1 / 1000))
         assert share == pytest.approx(pair["frequency"], abs=3 * error), pair
+
+
+@pytest.mark.parametrize("scheme", ["rows", "parametric"])
+@pytest.mark.parametrize("test", ["g2", "mixed"])
+def test_many_levels_do_not_make_absent_edges_stable(test, scheme):
+    names, rows = [*"ABCDEF"], np.random.default_rng(0).integers(8, size=(2000, 6))
+    rows[:600, 1] = rows[:600, 0]
+    types = dict.fromkeys(names, "categorical")
+    source = {"type": "table", "columns": names, "rows": rows.tolist(), "types": types}
+    method = {"name": "pc", "test": test}
+    request = BootstrapRequest(input=source, method=method, resamples=50, scheme=scheme)
+    real, *absent = bootstrap(request, Context()).pairs
+    assert (real.source, real.target, real.adjacent) == ("A", "B", 1)
+    assert sum(pair.adjacent for pair in absent) / 14 < 0.15

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import xlogy
 from scipy.stats import chi2, chi2_contingency, norm
 
 from core.data.counts import reweighted
 from core.data.design import Design
 from core.stats.discrete import TESTS
+from core.stats.discrete.null import most_moments
 from tests.discrete.probe import counts_of, draw_child, z_values
 
 
@@ -134,3 +136,11 @@ def test_the_clusters_above_would_break_a_plain_test():
         return replace(clustered(*arguments), design=None)
 
     assert rejections(np.random.default_rng(0), 2000, 3, 0, ignored, samples=5) > 0.1
+
+
+@pytest.mark.parametrize(("side", "n"), [(2, 2), (2, 4), (2, 6), (3, 3), (3, 9), (3, 18), (6, 72)])
+def test_the_rough_mean_is_a_ceiling(side, n):
+    rng, margin = np.random.default_rng(0), np.arange(n) % side
+    tables = [np.bincount(side * margin + rng.permutation(margin)) for _ in range(2000)]
+    mean = np.mean([2 * xlogy(table, table * side**2 / n).sum() for table in tables])
+    assert mean < most_moments.py_func(n, (side - 1) ** 2)[0]

@@ -21,7 +21,7 @@ from core.stats.discrete.tally import (
     stratify,
 )
 from core.stats.interface import MAX_GIVEN, dependence
-from core.stats.tails import f_z
+from core.stats.tails import f_z, resampling_bias
 
 # A table is too sparse to test unless perfect dependence would lift the statistic by this many
 # standard deviations. The first lets a marginal test reject; the second lets a conditional test
@@ -29,6 +29,8 @@ from core.stats.tails import f_z
 _ROOM_IF_MARGINAL, _ROOM_IF_CONDITIONAL = 4.0, 12.0
 # The textbook distribution serves while it misplaces the mean by less than this many deviations.
 _NEGLIGIBLE_BIAS = 0.05
+# Past this deviate, a p-value under 1e-11, a ceiling on the p-value serves as well as its value.
+_BEYOND_DOUBT = 7.0
 
 
 class TableTest(NamedTuple):
@@ -36,6 +38,7 @@ class TableTest(NamedTuple):
     margins: Margins
     survey: Survey
     is_pearson: bool
+    is_redrawn: bool
     given: Ints
 
 
@@ -47,12 +50,14 @@ class Sums(NamedTuple):
     mean: float
     variance: float
     ceiling: float
+    is_thin: bool
 
 
 def table_test(counts: Counts, is_pearson: bool) -> TableTest:
     tally = new_tally(shared_data(counts))
     side, given = len(tally.table), np.empty(MAX_GIVEN + 1, np.int64)
-    return TableTest(tally, new_margins(side), new_survey(counts, side), is_pearson, given)
+    survey = new_survey(counts, side)
+    return TableTest(tally, new_margins(side), survey, is_pearson, counts.is_redrawn, given)
 
 
 def work_budget(counts: Counts) -> int:
@@ -79,30 +84,40 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
         # The draws as one table, for `_deviate` to set beside the draws apart.
         strata = stratify(test.tally, test.given[:size], x)
         for i, y in enumerate(targets):
-            out[i] = _add_strata(test, strata, x, y, draws).g_squared
+            out[i] = _add_strata(test, strata, x, y, draws, True).g_squared
     strata = stratify(test.tally, test.given[: size + (draws > 1)], x)
+    room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
     for i, y in enumerate(targets):
-        sums = _add_strata(test, strata, x, y, levels[CONSTANT])
-        room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
-        # An estimated variance grows with the dependence, which is no sign of sparseness.
-        deviation = math.sqrt(min(sums.variance, 2 * sums.mean))
-        if levels[x] == 1 or levels[y] == 1:
-            out[i] = 0.0
-        elif deviation < 1e-4 or sums.ceiling - sums.mean < room * deviation:
-            out[i] = np.inf
-        else:
-            out[i] = _deviate(test, sums, max(sums.g_squared - out[i], 0.0) if draws > 1 else 0.0)
+        together = out[i]
+        # Most tests on large sets are of true edges, and the rough moments settle those.
+        for is_rough in (True, False):
+            sums = _add_strata(test, strata, x, y, levels[CONSTANT], is_rough)
+            # An estimated variance grows with the dependence, which is no sign of sparseness.
+            deviation = math.sqrt(min(sums.variance, 2 * sums.mean))
+            if levels[x] == 1 or levels[y] == 1:
+                out[i] = 0.0
+            elif deviation < 1e-4 or sums.ceiling - sums.mean < room * deviation:
+                out[i] = np.inf
+            else:
+                between = max(sums.g_squared - together, 0.0) if draws > 1 else 0.0
+                out[i] = _deviate(test, sums, between)
+            if not sums.is_thin or _BEYOND_DOUBT < out[i] < np.inf:
+                break
 
 
 @inner
-def _add_strata(test: TableTest, strata: Strata, x: int, y: int, copies: int) -> Sums:
+def _add_strata(
+    test: TableTest, strata: Strata, x: int, y: int, copies: int, is_rough: bool
+) -> Sums:
     tally, survey, levels = test.tally, test.survey, test.tally.data.levels
     statistic = g_squared = mean = variance = ceiling = freedom = 0.0
     is_thin, has_design = False, len(survey.terms) > 0 and copies == 1
     survey.products[:] = 0.0
     for s in range(strata.size):
         if cross(tally, strata, s, x, y):
-            share = share_of(tally, test.margins, levels[x], levels[y], test.is_pearson, copies)
+            share = share_of(
+                tally, test.margins, levels[x], levels[y], test.is_pearson, copies, is_rough
+            )
             statistic += share.statistic
             g_squared += share.g_squared
             mean += share.mean
@@ -116,7 +131,9 @@ def _add_strata(test: TableTest, strata: Strata, x: int, y: int, copies: int) ->
     is_plain = not is_thin and not len(tally.data.masses)
     if is_plain and (mean - freedom) * part < _NEGLIGIBLE_BIAS * math.sqrt(2 * freedom * part):
         mean, variance = freedom, 2 * freedom
-    return Sums(statistic * part, g_squared * part, mean * part, variance * part, ceiling * part)
+    return Sums(
+        statistic * part, g_squared * part, mean * part, variance * part, ceiling * part, is_thin
+    )
 
 
 @inlined
@@ -127,6 +144,7 @@ def _deviate(test: TableTest, sums: Sums, between: float) -> float:
     stretch = max(sums.variance / (2 * sums.mean), 1.0)
     freedom = sums.variance / (2 * stretch**2)
     ratio = 1 + (sums.statistic - between - sums.mean) / (stretch * freedom)
+    bias = resampling_bias(test.is_redrawn, sums.mean) / (stretch * freedom)
     # The variance's own degrees of freedom, for each of the statistic's, as a reciprocal.
     effect, doubt = 1.0, 0.0
     if len(test.survey.terms):
@@ -138,6 +156,7 @@ def _deviate(test: TableTest, sums: Sums, between: float) -> float:
         increase = (draws + 1) / (draws - 1) * between / sums.mean
         total = effect + increase
         effect, doubt = total, doubt * (effect / total) ** 2 + (increase / total) ** 2 / (draws - 1)
-    if ratio < 1e-9:
+    corrected = ratio / effect - bias
+    if corrected < 1e-9:
         return 0.0
-    return f_z(ratio / effect, freedom, freedom / doubt if doubt else np.inf)
+    return f_z(corrected, freedom, freedom / doubt if doubt else np.inf)

@@ -6,9 +6,11 @@ thin the table is; in a well filled table they come to the degrees of freedom an
 
 import math
 
+import numpy as np
+
 from core.arrays import Floats
 from core.jit import inlined
-from core.stats.discrete.tally import Data, x_log_x
+from core.stats.discrete.tally import Data
 
 # For a cell that expects more rows than this, a series gives the moments to a few parts in 1,000.
 SERIES_FROM = 8.0
@@ -16,17 +18,21 @@ SERIES_FROM = 8.0
 
 @inlined
 def williams_moments(
-    xs: Floats, ys: Floats, total: float, n: float, freedom: float
+    x_inverses: float, y_inverses: float, n: float, freedom: float
 ) -> tuple[float, float]:
-    """A quicker way for a table in which every cell expects `SERIES_FROM` rows (Williams, 1976)."""
-    excess = 1 / (6 * n)
-    for margin in (xs, ys):
-        inverses = 0.0
-        for i in range(len(margin)):
-            if margin[i] > 0:
-                inverses += total / margin[i]
-        excess *= inverses - 1
+    """A quicker way for a table in which every cell expects `SERIES_FROM` rows (Williams, 1976).
+
+    It takes each margin's sum of 1 / share.
+    """
+    excess = (x_inverses - 1) * (y_inverses - 1) / (6 * n)
     return freedom + excess, 2 * (freedom + excess) ** 2 / freedom
+
+
+@inlined
+def most_moments(n: float, freedom: float) -> tuple[float, float]:
+    """A ceiling for any margins of n rows. Two rows in a 2 by 2 table come closest to it."""
+    mean = freedom * (1.3 + 3 / n)
+    return mean, 2 * mean
 
 
 @inlined
@@ -76,17 +82,24 @@ def _cell_moments(data: Data, p: float, q: float, n: float) -> tuple[float, floa
     size = max(int(n + 0.5), 2)
     a, b = min(max(int(n * p + 0.5), 1), size - 1), min(max(int(n * q + 0.5), 1), size - 1)
     expected = a * b / size
-    log_expected, reach = math.log(expected), 4 * math.sqrt(expected * ratio) + 4
-    chance, mass, first, second, product, variance = 1.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    for k in range(
-        max(0, a + b - size, int(expected - reach)), min(a, b, int(expected + reach)) + 1
-    ):
-        deviance = 2 * (x_log_x(data, float(k)) - k * log_expected - k + expected)
+    reach = 3.5 * math.sqrt(expected * ratio) + 3.5
+    lowest, highest = max(0, a + b - size, int(expected - reach)), min(a, b, int(expected + reach))
+    # The deviance is 2 (k log k - k log expected - k + expected): only k log k needs the sums.
+    chance = 1.0
+    mass = logs = squared_logs = product = offsets = squared_offsets = 0.0
+    for k in range(lowest, highest + 1):
+        term, offset = data.n_log_n[np.uint64(k)], k - expected
         mass += chance
-        first += chance * deviance
-        second += chance * deviance * deviance
-        product += chance * deviance * (k - expected)
-        variance += chance * (k - expected) ** 2
+        logs += chance * term
+        squared_logs += chance * term * term
+        product += chance * term * offset
+        offsets += chance * offset
+        squared_offsets += chance * offset * offset
         chance *= (a - k) * (b - k) / ((k + 1.0) * (size - a - b + k + 1))
-    mean, slope = first / mass, product / variance
-    return mean, slope, max((second - slope * product) / mass - mean * mean, 0.0)
+    unit, log_expected = 1 / mass, math.log(expected)
+    logs, offsets = logs * unit, offsets * unit
+    covariance = product * unit - logs * offsets
+    slope = covariance / (squared_offsets * unit - offsets * offsets)
+    mean = logs - (expected + offsets) * log_expected - offsets
+    left = squared_logs * unit - logs * logs - slope * covariance
+    return 2 * mean, 2 * (slope - log_expected - 1), 4 * max(left, 0.0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.jit import inlined
-from core.stats.discrete.null import SERIES_FROM, g_squared_moments, williams_moments
-from core.stats.discrete.tally import LAYERS, ROWS, SQUARE, WEIGHT, Data, Tally, x_log_x
+from core.stats.discrete.null import SERIES_FROM, g_squared_moments, most_moments, williams_moments
+from core.stats.discrete.tally import FOURTH, LAYERS, ROWS, SQUARE, WEIGHT, Data, Tally, x_log_x
 from core.stats.discrete.weighting import ALL, Weighting, weighting
 
 # Cochran's rule: a table is thin if a cell expects fewer rows than this.
@@ -36,84 +36,102 @@ class Share(NamedTuple):
     is_thin: bool
 
 
+class _Margin(NamedTuple):
+    """Of the levels observed: how many, the least count, and the sums of x log x and of 1 / x."""
+
+    levels: int
+    least: float
+    logs: float
+    inverses: float
+
+
 def new_margins(side: int) -> Margins:
     return Margins(np.empty((2, side, LAYERS)), np.empty((2, side)))
 
 
 @inlined
-def _add_up(table: Floats, sums: Floats, r: int, c: int, layer: int) -> None:
-    sums[0, ALL, layer] = 0.0
-    for j in range(1, c + 1):
-        sums[1, j, layer] = 0.0
+def _add_up(tally: Tally, sums: Floats, r: int, c: int, layer: int, with_logs: bool) -> float:
+    """Fill one layer's margins. With `with_logs`, return the sum of x log x over its cells."""
+    total = logs = 0.0
     for i in range(1, r + 1):
         row = 0.0
         for j in range(1, c + 1):
-            row += table[i, j, layer]
-            sums[1, j, layer] += table[i, j, layer]
+            count = tally.table[i, j, layer]
+            row += count
+            sums[1, j, layer] = count + (sums[1, j, layer] if i > 1 else 0.0)
+            logs += x_log_x(tally.data, count) if with_logs else 0.0
         sums[0, i, layer] = row
-        sums[0, ALL, layer] += row
+        total += row
+    sums[0, ALL, layer] = total
+    return logs
 
 
 @inlined
-def _observed(margin: Floats) -> tuple[int, float]:
-    """How many levels a margin has, and its smallest count."""
-    levels, least = 0, np.inf
+def _summarise(data: Data, margin: Floats) -> _Margin:
+    levels, least, logs, inverses = 0, np.inf, 0.0, 0.0
     for i in range(len(margin)):
         if margin[i] > 0:
             levels, least = levels + 1, min(least, margin[i])
-    return levels, least
+            logs += x_log_x(data, margin[i])
+            inverses += 1 / margin[i]
+    return _Margin(levels, least, logs, inverses)
 
 
 @inlined
-def _sum_x_log_x(data: Data, counts: Floats, scale: float) -> float:
-    total = 0.0
-    for i in range(len(counts)):
-        total += x_log_x(data, counts[i] * scale)
-    return total
+def _pearson_ratio(table: Floats, xs: Floats, ys: Floats, layer: int) -> float:
+    """Pearson's statistic over the number of rows."""
+    ratio = -1.0
+    for i in range(len(xs)):
+        for j in range(len(ys)):
+            if table[i + 1, j + 1, layer] > 0:
+                ratio += table[i + 1, j + 1, layer] ** 2 / (xs[i] * ys[j])
+    return ratio
 
 
 @inlined
 def share_of(
-    tally: Tally, margins: Margins, r: int, c: int, is_pearson: bool, copies: int
+    tally: Tally, margins: Margins, r: int, c: int, is_pearson: bool, copies: int, is_rough: bool
 ) -> Share:
-    """The share of the r by c table just counted, in which each row stands `copies` times."""
+    """The share of the r by c table just counted, in which each row stands `copies` times.
+
+    With `is_rough`, a thin table gets a ceiling on its moments, which costs far less.
+    """
     data, table, sums = tally.data, tally.table, margins.sums
-    for layer in range(LAYERS if len(data.masses) else 1):
-        _add_up(table, sums, r, c, layer)
-    is_weighted = len(data.masses) > 0 and (
-        sums[0, ALL, WEIGHT] ** 2 > _FEWEST_WEIGHTED_ROWS * copies * sums[0, ALL, SQUARE]
-    )
-    layer = ROWS if len(data.masses) and not is_weighted else WEIGHT
+    layer, is_weighted = WEIGHT, False
+    if len(data.masses):
+        for power in (WEIGHT, SQUARE, FOURTH):
+            _add_up(tally, sums, r, c, power, False)
+        least_weight = _FEWEST_WEIGHTED_ROWS * copies * sums[0, ALL, SQUARE]
+        is_weighted = sums[0, ALL, WEIGHT] ** 2 > least_weight
+        layer = WEIGHT if is_weighted else ROWS
+    logs = _add_up(tally, sums, r, c, layer, True)
     xs, ys, total = sums[0, 1 : r + 1, layer], sums[1, 1 : c + 1, layer], sums[0, ALL, layer]
-    (x_levels, x_least), (y_levels, y_least) = _observed(xs), _observed(ys)
-    if x_levels < 2 or y_levels < 2:
+    x, y = _summarise(data, xs), _summarise(data, ys)
+    if x.levels < 2 or y.levels < 2:
         return Share(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False)
 
-    weighted = Weighting(1.0, 1.0, x_least * y_least / total, 0.0, 0.0)
+    weighted = Weighting(1.0, 1.0, x.least * y.least / total, 0.0, 0.0)
     if is_weighted:
         weighted = weighting(table, sums, r, c)
-    scale, freedom = 1 / (copies * weighted.effect), (x_levels - 1.0) * (y_levels - 1.0)
+    scale, freedom = 1 / (copies * weighted.effect), (x.levels - 1.0) * (y.levels - 1.0)
     n, is_thin = total * scale, weighted.least_expected < _WELL_FILLED * copies
-    x_term, y_term = _sum_x_log_x(data, xs, scale), _sum_x_log_x(data, ys, scale)
-    g_squared, pearson = 2 * (x_log_x(data, n) - x_term - y_term), -n
-    for i in range(r):
-        counts = table[i + 1, 1 : c + 1, layer]
-        g_squared += 2 * _sum_x_log_x(data, counts, scale)
-        for j in range(c if is_pearson and not is_thin else 0):
-            if counts[j] > 0:
-                pearson += n * counts[j] ** 2 / (xs[i] * ys[j])
+    total_logs = x_log_x(data, total)
+    g_squared = 2 * scale * (total_logs - x.logs - y.logs + logs)
+    ceiling = 2 * scale * (total_logs - max(x.logs, y.logs))
 
     if is_thin and is_weighted:
         # Only this statistic has known moments here.
         statistic, mean, variance = freedom + weighted.excess, freedom, weighted.excess_variance
     elif is_pearson and not is_thin:
-        statistic, mean, variance = pearson, freedom * n / (n - 1), 2 * freedom * weighted.spread
+        statistic = n * _pearson_ratio(table, xs, ys, layer)
+        mean, variance = freedom * n / (n - 1), 2 * freedom * weighted.spread
     else:
         # In a thin table Pearson's statistic has a tail that no chi-squared distribution follows.
         if weighted.least_expected > SERIES_FROM * copies:
-            mean, variance = williams_moments(xs, ys, total, n, freedom)
+            mean, variance = williams_moments(total * x.inverses, total * y.inverses, n, freedom)
+        elif is_rough and is_thin:
+            mean, variance = most_moments(n, freedom)
         else:
             mean, variance = g_squared_moments(data, xs, ys, total, scale, margins.slopes)
         statistic, variance = g_squared, variance * weighted.spread
-    ceiling = 2 * (x_log_x(data, n) - max(x_term, y_term))
     return Share(statistic, g_squared, mean, variance, ceiling, freedom, scale, is_thin)

@@ -29,8 +29,9 @@ WEIGHT, SQUARE, FOURTH, ROWS = range(LAYERS := len(_POWERS))
 # Two more variables follow the data's: one that never varies, and the number of the draw.
 CONSTANT, DRAW = -2, -1
 # Past about this many cells, one pass over the rows is quicker than a pass over bits for each.
-_MOST_CELLS_BY_BITS = 512
-_MOST_TABULATED_LOGARITHMS = 1 << 16
+_MOST_CELLS_BY_BITS = 1536
+# At least, which covers any thin cell's likely counts; and at most.
+_TABULATED_LOGARITHMS = 128, 1 << 16
 
 
 class Data(NamedTuple):
@@ -86,7 +87,7 @@ def shared_data(counts: Counts) -> Data:
     else:
         masses, bits = np.empty((0, LAYERS)), _bit_masks(codes, levels, first_bits)
         most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 2))
-    whole = np.arange(min(n + 1, _MOST_TABULATED_LOGARITHMS))
+    whole = np.arange(np.clip(n + 1, *_TABULATED_LOGARITHMS))
     n_log_n = whole * np.log(np.maximum(whole, 1))
     has_gaps = np.append(counts.has_gaps, [False, False])
     return Data(codes, levels, has_gaps, masses, bits, first_bits, most_masks, n_log_n)

@@ -11,19 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.cholesky import SINGULAR
 from core.data.moments import BENDS, MATERIAL_SPARSENESS, Moments
 from core.jit import implements, inlined, inner
-from core.stats.gaussian.cholesky import SINGULAR
 from core.stats.interface import dependence
 from core.stats.pooled.residuals import EMPTY, Residuals, extend, residuals
 from core.stats.pooled.spread import Spread, combine, pool, project, spread
 from core.stats.pooled.unevenness import Unevenness, fit_variances, unevenness, variance_ratio
-from core.stats.tails import f_z
+from core.stats.tails import f_z, resampling_bias
 
 
 class CanonicalTest(NamedTuple):
     # As in `Moments`; `sparseness` is empty if it matters for no pair.
     n: float
+    is_redrawn: bool
     offsets: Ints
     leading: Ints
     has_levels: Bools
@@ -47,6 +48,7 @@ def canonical_test(moments: Moments) -> CanonicalTest:
     bends[layout.curved] = layout.offsets[-1] + BENDS * np.arange(len(layout.curved))
     return CanonicalTest(
         float(moments.n_eff),
+        moments.is_redrawn,
         moments.offsets,
         moments.leading,
         layout.has_levels,
@@ -148,8 +150,9 @@ def _deviate(
     if both_levels and len(test.unevenness.fitted):
         _fit_variances(test, y, start, test.unevenness.y_variances)
         effect *= max(variance_ratio(test.unevenness), least)
-    statistic = _chi_squared(squares, x_width, y_width, test.n - start)
-    return f_z(statistic / (cells * effect), numerator / sparseness, denominator)
+    statistic = _chi_squared(squares, x_width, y_width, test.n - start) / effect
+    statistic -= resampling_bias(test.is_redrawn, cells)
+    return f_z(statistic / cells, numerator / sparseness, denominator)
 
 
 @inlined
