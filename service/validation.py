@@ -28,7 +28,7 @@ def parse_request(model: type[Request], body: bytes) -> Request:
         if error.error_count() > _MOST_DESCRIBED:
             message = f"{error.error_count():,} values are not of the type that their field takes."
             raise Refused(422, "invalid_request", message) from None
-        faults = error.errors(include_url=False, include_context=False, include_input=False)
+        faults = error.errors(include_url=False, include_input=False)
     if faults[0]["type"] == "json_invalid":
         raise Refused(422, "invalid_json", f"{faults[0]['msg']}.")
     document = from_json(body)
@@ -53,5 +53,19 @@ def _describe(fault: ErrorDetails, document: Any) -> FieldError:
             field, document = f"{field}.{step}", document[step]
         elif fault["type"] == "missing" and position == len(steps):
             field = f"{field}.{step}"
-    message = "Unknown field" if fault["type"] == "extra_forbidden" else fault["msg"]
-    return FieldError(field=field.removeprefix(".")[:200] or "body", message=message[:500])
+    return FieldError(field=field.removeprefix(".")[:200] or "body", message=_wording(fault)[:500])
+
+
+def _wording(fault: ErrorDetails) -> str:
+    """Pydantic's, except where that speaks of its own workings."""
+    context = fault.get("ctx", {})
+    tag = str(context.get("discriminator")).strip("'")
+    match fault["type"]:
+        case "extra_forbidden":
+            return "Unknown field"
+        case "union_tag_not_found":
+            return f"`{tag}` is missing"
+        case "union_tag_invalid":
+            return f"`{tag}` should be one of {context['expected_tags']}"
+    message = fault["msg"].removeprefix("Value error, ")
+    return message[:1].upper() + message[1:]

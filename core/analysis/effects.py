@@ -8,8 +8,8 @@ from core.analysis.definition import Analysis
 from core.analysis.identification import identify, named
 from core.context import Context
 from core.data.regression import Coefficient, coefficient
-from core.data.sample import Sample, check_input, reduce
-from core.errors import quoted
+from core.data.sample import Sample, check_input, many_levelled, reduce
+from core.errors import InvalidInput, quoted
 from core.graph.members import class_of, parent_sets
 from core.limits import limits
 from core.models.base import Notice, check_known
@@ -30,33 +30,39 @@ def _data_for_graph(request: EffectRequest) -> DataInput:
     return source.model_copy(update={"variables": request.graph.nodes})
 
 
-def _reduce(request: EffectRequest, context: Context) -> Sample:
+def _scales(request: EffectRequest, context: Context) -> list[str]:
     """To ask for a linear effect of a few whole numbers, such as grades, says they are a scale."""
-    source = _data_for_graph(request)
-    sample = reduce(source, "auto", context)
-    if isinstance(source, MatrixInput) or sample.rows is None:
-        return sample
-    graded = {sample.names[v] for v, levels in sample.rows.levels.items() if len(levels) > 2}
-    scales = sorted(graded & {request.treatment, request.outcome} - source.types.keys())
-    if not scales:
-        return sample
+    found = many_levelled(request.input, [request.treatment, request.outcome], context)
+    for name, kind in found.items():
+        if kind != "number" or name in getattr(request.input, "types", ()):
+            message = (
+                f"{name!r} is a category with more than two levels, so no single linear effect is "
+                "defined. Merge its levels into two or, if they are steps on a scale, code them "
+                "as numbers and declare it `ordinal` in `types`."
+            )
+            raise InvalidInput("no_linear_effect", message, [name])
+    return list(found)
+
+
+def _reduce(request: EffectRequest, context: Context) -> Sample:
+    source, scales = _data_for_graph(request), _scales(request, context)
+    if isinstance(source, MatrixInput) or not scales:
+        return reduce(source, "auto", context)
     types = source.types | dict.fromkeys(scales, "ordinal")
     sample = reduce(source.model_copy(update={"types": types}), "auto", context)
-    # Text has no order, and stays categorical.
-    if scales := [name for name in scales if sample.summary.types[name] == "ordinal"]:
-        message = (
-            f"The values of {quoted(scales)} were read as evenly spaced steps on a scale. "
-            "If they are only labels, the effect has no meaning."
-        )
-        sample.warnings.append(Notice(code="read_as_scale", message=message, variables=scales))
+    message = (
+        f"The values of {quoted(scales)} were read as evenly spaced steps on a scale. "
+        "If they are only labels, the effect has no meaning."
+    )
+    sample.warnings.append(Notice(code="read_as_scale", message=message, variables=scales))
     return sample
 
 
 def check_effects(request: EffectRequest, context: Context) -> None:
     class_of(request.graph)
-    check_known(
-        request.graph.nodes, check_input(_data_for_graph(request), "auto", context), "graph"
-    )
+    names = check_input(_data_for_graph(request), "auto", context)
+    check_known(request.graph.nodes, names, "graph")
+    _scales(request, context)
 
 
 def effects(request: EffectRequest, context: Context) -> Effect:

@@ -29,7 +29,7 @@ MOST_ROWS_INSPECTED = 2000
 
 def refuse_constant(names: list[str], constant: Iterable[int]) -> None:
     if faulty := [names[v] for v in constant]:
-        message = f"These columns are constant: {quoted(faulty)}."
+        message = f"These columns are constant: {quoted(faulty)}. Leave them out."
         raise InvalidInput("constant_columns", message, faulty)
 
 

@@ -44,15 +44,16 @@ class _Fit(NamedTuple):
 def coefficient(
     sample: Sample, outcome: int, treatment: int, adjustment: Sequence[int]
 ) -> Coefficient:
-    """The treatment's coefficient in the input's units; for two levels of text, per level."""
+    """The treatment's coefficient in the input's units; for two levels of text, per level.
+
+    Neither it nor the outcome may be a category with more levels.
+    """
     variables = [*adjustment, treatment, outcome]
     try:
         if sample.rows is None:
             assert isinstance(sample.statistics, Moments)
             return _from_matrix(sample.statistics, variables)
         assert sample.in_input_units
-        _check_linear(sample.rows, treatment, "treatment")
-        _check_linear(sample.rows, outcome, "outcome")
         return _from_rows(sample.rows, sample.in_input_units(), variables)
     except _NotEstimable:
         names = [sample.names[v] for v in (treatment, *adjustment)]
@@ -61,16 +62,6 @@ def coefficient(
             "leaves it no variation, or leaves no rows to measure the error."
         )
         raise InvalidInput("effect_not_estimable", message, names) from None
-
-
-def _check_linear(rows: Rows, v: int, role: str) -> None:
-    if (count := len(rows.levels.get(v, ()))) > 2:
-        message = (
-            f"The {role} {rows.names[v]!r} is a category with {count} levels, so no single linear "
-            "effect is defined. If its levels are numbers on a scale, declare it `continuous` or "
-            "`ordinal` in `types`; otherwise recode it to two levels."
-        )
-        raise InvalidInput("no_linear_effect", message, [rows.names[v]])
 
 
 def _from_matrix(moments: Moments, variables: list[int]) -> Coefficient:

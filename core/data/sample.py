@@ -26,7 +26,7 @@ from core.data.roles import Reading, assign_roles
 from core.data.rows import Rows
 from core.data.selection import select_rows
 from core.data.stack import FEWEST_GROUPS, MOST_CLUSTERS, check_stack_size
-from core.data.table import Dataset, MatrixFile, Table, table_from_rows
+from core.data.table import ColumnKind, Dataset, MatrixFile, Table, table_from_rows
 from core.errors import InvalidInput, quoted
 from core.models.base import Notice
 from core.models.inputs import DataInput, DatasetInput, MatrixInput, RowOptions, TableInput
@@ -41,6 +41,7 @@ __all__ = [
     "as_matrix_input",
     "check_input",
     "check_scheme",
+    "many_levelled",
     "reduce",
     "resampler",
 ]
@@ -129,6 +130,18 @@ def check_input(source: DataInput, reading: Reading, context: Context) -> list[s
         if passes * q * q * (rows.n + q) <= QUICK_MULTIPLICATIONS:
             _checked_completions(rows, roles.reading, [], context)
     return rows.names
+
+
+def many_levelled(source: DataInput, names: list[str], context: Context) -> dict[str, ColumnKind]:
+    """Those of `names` that are categories with over two levels, and what their cells hold."""
+    if isinstance(source, MatrixInput) or not isinstance(table := _load(source, context), Table):
+        return {}
+    roles = assign_roles(table, source.model_copy(update={"variables": names}), "auto", [])
+    return {
+        name: table.columns[j].kind
+        for name, kind, j in zip(roles.names, roles.types, roles.columns, strict=True)
+        if kind == "categorical" and np.isfinite(np.unique(table.values[j])).sum() > 2
+    }
 
 
 def check_scheme(source: DataInput, scheme: Scheme | Literal["auto"], context: Context) -> None:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from core.errors import InvalidInput, quoted
 from core.limits import limits
+
+_LONGEST_HINTED = 40
 
 
 class Model(BaseModel):
@@ -37,6 +40,10 @@ def check_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
     unknown = list(dict.fromkeys(name for name in names if name not in known))
     if unknown:
         message = f"Unknown variables in {where}: {quoted(unknown)}."
+        folded = {name.casefold(): name for name in sorted(known)}
+        # Comparing long names takes quadratic time.
+        for close in get_close_matches(unknown[0][:_LONGEST_HINTED].casefold(), folded, 1, 0.75):
+            message += f" Is {folded[close]!r} meant?"
         raise InvalidInput("unknown_variables", message, unknown)
 
 

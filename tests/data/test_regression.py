@@ -71,9 +71,8 @@ def test_a_table_of_categories_gives_a_difference_in_chances():
     assert found.estimate == pytest.approx(happy[treated].mean() - happy[~treated].mean())
 
 
-def test_three_levels_have_an_effect_only_if_declared_to_be_a_scale():
+def test_an_ordinal_has_an_effect_in_its_own_units():
     columns = {"y": SURVEY["y"], "group": SURVEY["group"] * 2}
-    assert refusal(coefficient, sample_of(columns), 0, 1, []) == ("no_linear_effect", ["group"])
     found = coefficient(sample_of(columns, types={"group": "ordinal"}), 0, 1, [])
     assert found.estimate == pytest.approx(np.polyfit(columns["group"], columns["y"], 1)[0])
 

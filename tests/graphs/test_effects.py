@@ -63,7 +63,7 @@ def test_a_few_whole_numbers_are_a_scale_but_labels_are_not():
     assert [warning.code for warning in found.warnings] == ["read_as_scale"]
     declared = table({"types": {"X": "categorical"}}, X=grade, Y=score)
     for source in (declared, table(X=np.array(["a", "b", "c"])[grade], Y=score)):
-        with pytest.raises(InvalidInput, match="3 levels"):
+        with pytest.raises(InvalidInput, match="more than two levels"):
             effect(source, "X>Y")
 
 

@@ -34,6 +34,18 @@ def test_a_refusal_names_the_field(service, change, field):
     assert field in refusal["detail"]
 
 
+@pytest.mark.parametrize(
+    ("change", "detail"),
+    [
+        ({"method": {"alpha": 0.1}}, "method: `name` is missing."),
+        ({"method": {"name": "PC"}}, "method: `name` should be one of 'pc', 'ges', 'boss'."),
+        ({"knowledge": {"tiers": [["home_pos"]]}}, "'home_pos'. Is 'HOMEPOS' meant?"),
+    ],
+)
+def test_a_refusal_says_what_to_write(service, change, detail):
+    assert detail in service.client.post("/v1/discover", json=SMALL | change).json()["detail"]
+
+
 def test_a_refusal_names_the_columns_and_leaves_no_job(service):
     newest = service.client.get("/v1/jobs", params={"limit": 1}).json()["next_cursor"]
     request = SMALL | {"knowledge": {"tiers": [["AGE"]]}}
