@@ -6,6 +6,8 @@ from itertools import product
 
 from pydantic import ValidationError
 
+from core.data.files.decoding import decode
+from core.data.spelling import tidy
 from core.errors import InvalidInput
 from core.models.knowledge import Arrow, Knowledge
 
@@ -17,8 +19,8 @@ _TIER = re.compile(r"(\d{1,9})([*-]*)(?:\s+(.*))?")
 Line = tuple[int, str]
 
 
-def read_knowledge(text: str) -> Knowledge:
-    text = text.removeprefix("\ufeff")
+def read_knowledge(content: bytes) -> Knowledge:
+    text = decode(content).text
     try:
         if text.lstrip().startswith(("{", "[")):
             return Knowledge.model_validate_json(text)
@@ -36,7 +38,7 @@ def _fault(number: int, message: str) -> InvalidInput:
 def _read_tetrad(text: str) -> Knowledge:
     sections: dict[str, list[Line]] = {name: [] for name in _SECTIONS}
     current, delimiter = None, " "
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(tidy, text.splitlines()), 1):
         if line.lower().startswith("/knowledge"):
             delimiter = "," if "comma" in line.lower() else " "
         elif line.lower() in sections:
@@ -45,6 +47,8 @@ def _read_tetrad(text: str) -> Knowledge:
             if current is None:
                 raise _fault(number, f"is neither JSON nor one of {', '.join(_SECTIONS)}")
             current.append((number, line.replace("\t", " ")))
+    if current is None:
+        raise InvalidInput("invalid_knowledge_file", "The knowledge file is empty.")
     knowledge = _tiers(sections["addtemporal"], delimiter)
     knowledge.forbidden += _pairs(sections["forbiddirect"], delimiter)
     knowledge.forbidden += _groups(sections["forbiddengroup"], delimiter)

@@ -119,6 +119,8 @@ class _WordyColumn:
         numbers = [self._number(word) for word in self.words]
         is_stray = np.array([number is None for number in numbers])
         read = np.array(numbers, np.float64)
+        if is_stray.any() and np.isnan(read).all() and not len(self.number_rows):
+            return False
         found = np.concatenate([self.values[self.number_rows], read[self.word_of]])
         found = found[~np.isnan(found)]
         if is_stray.any():

@@ -14,6 +14,7 @@ MOST_NUMBERED_LEVELS = 5
 # In fewer rows than this, honest data can look like row numbers or be all different.
 FEWEST_TELLING_ROWS = 10
 _IDENTIFIER_NAME = re.compile(r"(?i:^(unnamed.*|(.*[ _.-])?(id|index|row))$)|[a-z](ID|Id)$")
+_DATE_NAME = re.compile(r"(?i:^(.*[ _.-])?date$)|[a-z]Date$")
 
 
 def default_types(table: Table) -> list[DefaultType]:
@@ -23,7 +24,7 @@ def default_types(table: Table) -> list[DefaultType]:
     shuffled = []
     for j in np.flatnonzero(maybe_whole).tolist():
         column, values = table.columns[j], table.values[j]
-        if column.kind == "date":
+        if column.kind == "date" or _are_day_numbers(column.name, values):
             types[j] = "date"
         elif column.kind == "text" and _is_near_unique(values):
             types[j] = "identifier"
@@ -52,6 +53,11 @@ def has_few_whole_values(values: Floats) -> bool:
 def _are_whole(values: Floats) -> Bools:
     """Missing cells count as whole."""
     return ~(np.floor(values) < values)
+
+
+def _are_day_numbers(name: str, values: Floats) -> bool:
+    """A spreadsheet's 45292, or 20240101."""
+    return bool(_DATE_NAME.search(name)) and not (values < 10_000).any()
 
 
 def _is_near_unique(codes: Floats) -> bool:

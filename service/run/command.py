@@ -25,7 +25,9 @@ def run(
     score: Annotated[
         str | None, Option(help="For ges and boss: gaussian, discrete, bdeu or mixed.")
     ] = None,
-    penalty: Annotated[float | None, Option(help="For ges and boss: 1 is BIC.")] = None,
+    penalty: Annotated[
+        str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")
+    ] = None,
     variables: Annotated[str | None, Option(help="The columns to analyse, as A,B,C.")] = None,
     weights: Annotated[str | None, Option(help="A column of survey weights.")] = None,
     clusters: Annotated[str | None, Option(help="A column of sampling units.")] = None,
@@ -36,6 +38,12 @@ def run(
         Option(exists=True, dir_okay=False, help="A knowledge file: JSON, or Tetrad's format."),
     ] = None,
     bootstrap: Annotated[int | None, Option(help="Repeat on this many resamples.")] = None,
+    graph: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="For an effect: a graph or a result, as JSON."),
+    ] = None,
+    treatment: Annotated[str | None, Option(help="For an effect: the cause.")] = None,
+    outcome: Annotated[str | None, Option(help="For an effect: what it changes.")] = None,
     seed: Annotated[int | None, Option(help="For resamples, simulations or boss.")] = None,
     assignments: Annotated[
         list[str] | None,
@@ -73,13 +81,13 @@ def run(
     from workers.kernels import compile_kernels
 
     writing.check_format(format_name)
-    known = knowledge and read_knowledge(knowledge.read_text("utf-8-sig", errors="replace"))
+    known = knowledge and read_knowledge(knowledge.read_bytes())
     fields = {
         "method.name": method,
         "method.alpha": alpha,
         "method.test": test,
         "method.score": score,
-        "method.penalty": penalty,
+        "method.penalty": penalty and building.value_of(penalty),
         "input.variables": _names(variables),
         "input.weights": weights,
         "input.clusters": clusters,
@@ -87,6 +95,9 @@ def run(
         "input.n": n,
         "knowledge": known and known.model_dump(mode="json"),
         "resamples": bootstrap,
+        "graph": graph and building.read_graph(graph),
+        "treatment": treatment,
+        "outcome": outcome,
     }
     document = building.read_document(file)
     building.change(document, _given(fields) | dict(map(building.assignment, assignments or ())))

@@ -1,6 +1,7 @@
 """From a file and the command's options to a request."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +10,16 @@ from typing import Any
 from core.analysis.definition import Analysis
 from core.analysis.registry import ANALYSES
 from core.data.files import read_file
+from core.data.files.decoding import decode
 from core.data.table import Dataset
 from core.errors import InvalidInput
 from core.models.datasets import ReadOptions
-from service.validation import parse_request, without_byte_order_mark
+from service.validation import parse_request
 
 # The id of FILE itself, when it is a data file.
 _THE_FILE = "FILE"
+# A brace before any other printed character of ASCII.
+_OPENS_OBJECT = re.compile(rb"[^!-~]*\{")
 
 
 @dataclass
@@ -42,27 +46,44 @@ def read_document(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise InvalidInput("not_a_file", f"{file} is not a regular file.")
     with file.open("rb") as stream:
-        opening = without_byte_order_mark(stream.read(1024)).lstrip()
-    if file.suffix.lower() != ".json" and not opening.startswith(b"{"):
-        return {"input": {"type": "dataset", "id": _THE_FILE}}
+        is_object = _OPENS_OBJECT.match(stream.read(1024))
+    if is_object or file.suffix.lower() == ".json":
+        return _read_object(file)
+    return {"input": {"type": "dataset", "id": _THE_FILE}}
+
+
+def read_graph(file: Path) -> Any:
+    """The graph that a file holds: alone, in a result, or in a job."""
+    found: Any = _read_object(file)
+    for field_name in ("result", "graph"):
+        if isinstance(found, dict):
+            found = found.get(field_name, found)
+    return found
+
+
+def _read_object(file: Path) -> dict[str, Any]:
     try:
-        document = json.loads(file.read_bytes())
+        document = json.loads(decode(file.read_bytes()).text)
     except (ValueError, RecursionError) as error:
         raise InvalidInput("invalid_json", f"{file} is not valid JSON: {error}.") from None
     if not isinstance(document, dict):
-        raise InvalidInput("invalid_json", f"{file} must hold one request, as a JSON object.")
+        raise InvalidInput("invalid_json", f"{file} must hold one JSON object.")
     return document
 
 
 def assignment(text: str) -> tuple[str, Any]:
-    """`PATH=VALUE`, where a value that is not JSON is a string."""
     path, equals, value = text.partition("=")
     if not equals:
         raise InvalidInput("invalid_option", f"--set takes PATH=VALUE, not {text!r}.")
+    return path, value_of(value)
+
+
+def value_of(text: str) -> Any:
+    """A value that is not JSON is a string."""
     try:
-        return path, json.loads(value)
+        return json.loads(text)
     except ValueError:
-        return path, value
+        return text
 
 
 def change(document: dict[str, Any], changes: Mapping[str, Any]) -> None:

@@ -36,10 +36,11 @@ def _discovery(result: Discovery) -> str:
     has_lines = any(edge.type == "undirected" for edge in graph.edges)
     has_data = result.sample.n_eff is not None
     return _paragraphs(
-        f"{method} found {len(rows)} edges among {len(graph.nodes)} variables"
+        f"{method} found {_count(len(rows), 'edge')} among {_count(len(graph.nodes), 'variable')}"
         f"{_size(result.sample)}. The graph's kind is {graph.kind}.",
         _table(("source", "", "target", "strength", "p-value", "reason"), rows),
         "--- marks a direction that is unknown." if has_lines else "",
+        "These statements fit no DAG exactly." if result.faithful is False else "",
         _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
         f"--format json lists all {len(result.conflicts)} conflicts."
         if len(result.conflicts) > _MOST_CONFLICTS
@@ -91,7 +92,8 @@ def _comparison(result: Comparison) -> str:
     ]
     warnings = {w.message: w for found in result.results for w in found.warnings}
     return _paragraphs(
-        f"Every method found the same {agreement.in_all} adjacencies. {len(rows)} pairs differ.",
+        f"The methods share {_count(agreement.in_all, 'edge')}, "
+        f"and differ on {_count(len(rows), 'pair')}.",
         _table(("", *names), figures),
         _table(("source", "target", *names), rows),
         _notes("Warning", warnings.values()),
@@ -101,7 +103,9 @@ def _comparison(result: Comparison) -> str:
 @as_text.register
 def _effect(result: Effect) -> str:
     if result.estimate is not None and result.interval is not None:
-        cases = [(result.adjustment_set or [], result.estimate, result.interval)]
+        if result.adjustment_set is None:
+            return _paragraphs(_printable(result.explanation), _notes("Warning", result.warnings))
+        cases = [(result.adjustment_set, result.estimate, result.interval)]
     else:
         cases = [(e.parents, e.estimate, e.interval) for e in result.possible_effects]
     rows = [
@@ -111,6 +115,7 @@ def _effect(result: Effect) -> str:
     return _paragraphs(
         _printable(result.explanation),
         _table(("adjusted for", "effect", "95% interval"), rows),
+        "Intervals take the graph as given, and assume linear effects and no hidden common cause.",
         _notes("Warning", result.warnings),
     )
 
@@ -136,16 +141,23 @@ def _study(result: Study) -> str:
 def _simulated(result: Simulated) -> str:
     rows = [(c.source, _MARKS["directed"], c.target, c.weight) for c in result.coefficients]
     return _paragraphs(
-        f"The true DAG has {len(rows)} edges among {len(result.truth.nodes)} variables.",
+        f"The true DAG has {_count(len(rows), 'edge')} "
+        f"among {_count(len(result.truth.nodes), 'variable')}.",
         _table(("source", "", "target", "weight"), rows),
     )
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _size(sample: SampleSummary) -> str:
     if sample.n_eff is None:
         return ""
     size = f", with an effective sample size of {sample.n_eff:,.1f}".removesuffix(".0")
-    return f"{size} ({sample.rows_dropped:,} rows dropped)" if sample.rows_dropped else size
+    return (
+        f"{size} ({_count(dropped, 'row')} dropped)" if (dropped := sample.rows_dropped) else size
+    )
 
 
 def _printable(text: str) -> str:

@@ -113,6 +113,7 @@ def long_texts():
         lambda: saved(pl.DataFrame({"x": np.zeros(MB, np.int8)}), "write_parquet"),
         lambda: saved(long_texts(), "write_parquet", statistics=False),
         lambda: saved(long_texts(), "write_ipc", compression="lz4"),
+        lambda: saved(pl.select(pl.repeat("x" * 999, 2000).cast(pl.Categorical)), "write_ipc"),
         lambda: saved(long_texts(), "write_ipc_stream", compression="zstd"),
     ],
 )
@@ -122,6 +123,13 @@ def test_packed_files_are_counted_unpacked(make, monkeypatch):
     assert len(content) < MB / 8
     error = refusal(content)
     assert (error.status, "1 MB" in error.message) == (413, True)
+
+
+@pytest.mark.parametrize("row", [b"1,,,\n", b"\n"])
+def test_text_that_would_swell_in_memory_is_refused(row, monkeypatch):
+    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_upload_bytes=MB))
+    error = refusal(b"a,b,c,d\n1,2,3,4\n" + row * (MB // 2 // len(row)))
+    assert (error.status, "2 MB in memory" in error.message) == (413, True)
 
 
 @pytest.mark.parametrize("writer", ["write_csv", "write_parquet", "write_ipc"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.data.column_types import default_types
 from core.data.files import records
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
@@ -42,6 +43,7 @@ SAVED_FORMS = {
     "padded title": ("Survey,,,,\n,,,,\n" + CLEAN, {"skip_rows": 2}),
     "group names": ("Person,,Place,Health,\n" + CLEAN, {"skip_rows": 1}),
     "units": (f"{HEADER}\n(years),[CHF],-,-,(m)\n{BODY}", {}),
+    "ruled line": (f"{HEADER}\n---,---,:--,---,--:\n{BODY}", {}),
     "comments": (f"# made by hand\n{CLEAN}# the end\n", {}),
     "markdown": (f"```csv\n{CLEAN}```\n", {}),
     "excel's hint": ("sep=;\n" + EUROPEAN, {"delimiter": ";"}),
@@ -105,6 +107,25 @@ def test_dates_are_told_from_text(date):
     assert table.columns[0].kind == "date"
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "kind"),
+    [("date", 45292, "date"), ("visitDate", 20240101, "date"), ("update", 45292, "continuous")],
+)
+def test_day_numbers_are_dates_by_their_name(name, first, kind):
+    table, _ = read(f"{name},x\n" + "".join(f"{first + i // 2},{i}.5\n" for i in range(20)))
+    assert default_types(table)[0] == kind
+
+
+def test_a_first_row_of_minus_signs_is_data():
+    assert read("fever,rash\n-,-\n+,-\n+,+\n-,+\n")[0].n_rows == 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["€", "½±¼", "ÄÖÜ÷", "coding=latin1 é"])
+def test_names_that_look_like_no_language_keep_their_letters(name, encoding):
+    assert read(f"{name},x\n1,2\n3,5\n".encode(encoding))[0].names == [name, "x"]
+
+
 def test_long_identifiers_stay_distinct():
     table, _ = read("school,x\n" + "".join(f"{10**18 + i},0.5\n" for i in range(4)))
     assert table.values[0].tolist() == [0, 1, 2, 3]
@@ -166,6 +187,10 @@ def test_options_overrule_the_guesses():
         ("x,y\n1,2\n3,inf\n", "infinite_value", "line 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "unclosed_quote", "Line 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d"\n5,e\n', "unclosed_quote", "Line 3"),
+        (",A,B,C\nA,1,.5,.2\nB,.5,1,.3\n", "incomplete_matrix", "'C'"),
+        (",A,B,SD\nA,1,.5,4\nB,.5,1,5\n", "incomplete_matrix", "'SD'"),
+        (",A,B\nA,1,.5\nB,.5,1\nSD,4,5\nMean,7,2\n", "incomplete_matrix", "'Mean', 'SD'"),
+        ("/knowledge\naddtemporal\n1 A B\n", "unsupported_format", "knowledge"),
         ('[{"x": 1}]', "unsupported_format", "JSON"),
         (CLEAN.encode("utf-16-le"), "unsupported_format", "UTF-16"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "unreadable_file", "cut short"),

@@ -32,5 +32,5 @@ def test_every_example_prints_what_its_page_shows(service, tmp_path, monkeypatch
 
 
 def test_the_example_knowledge_file_is_read():
-    knowledge = read_knowledge(blocks("knowledge", "text"))
+    knowledge = read_knowledge(blocks("knowledge", "text").encode())
     assert (len(knowledge.tiers), len(knowledge.forbidden), len(knowledge.required)) == (4, 1, 1)

@@ -175,3 +175,14 @@ def test_no_labels_overlap(p, edges):
     for (a, here), (b, there) in combinations(positions.items(), 2):
         is_beside = abs(here.x - there.x) >= (node_width(a) + node_width(b)) / 2
         assert is_beside or abs(here.y - there.y) >= NODE_HEIGHT
+
+
+def test_a_program_that_reads_dot_gets_the_names():
+    names = ["back\\slash\\N", 'say "hi"', "a < b & c", "fat %", "% fat"]
+    source = export("dot", graph_of(list(pairwise(names)), [], names)).decode()
+    assert pygraphviz.AGraph(string=source).nodes() == [*names[:-1], "&#37; fat"]
+
+
+def test_dagitty_is_not_given_its_keywords_as_names():
+    source = export("dagitty", graph_of([("graph", "node")], [], ["graph", "node"])).decode()
+    assert '"graph " -> "node "' in source

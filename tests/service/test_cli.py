@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -69,6 +70,24 @@ def test_simulated_data_is_saved_and_read_by_a_request_beside_it(tmp_path):
     run(saved(tmp_path, "simulate.json", {"n": 50}), "--save-data", tmp_path / "data.csv")
     request = saved(tmp_path, "discover.json", {"input": {"type": "dataset", "id": "data.csv"}})
     assert json.loads(run(request, "--format", "json"))["sample"]["n"] == 50
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_request_is_read_however_it_was_saved(encoding, tmp_path):
+    names = ["größe", *SMALL["input"]["variables"][1:]]
+    text = json.dumps({"input": SMALL["input"] | {"variables": names}}, ensure_ascii=False)
+    result = run(saved(tmp_path, "request.txt", text.encode(encoding)), "--format", "json")
+    assert json.loads(result)["graph"]["nodes"] == names
+
+
+def test_a_saved_result_gives_the_graph_for_an_effect(csv, tmp_path):
+    knowledge = saved(tmp_path, "knowledge.json", {"tiers": [["X0"], ["X1"]]})
+    search = "--method ges --penalty auto --format json"
+    run(csv, *search.split(), "--knowledge", knowledge, "-o", tmp_path / "found.json")
+    query = "--treatment X0 --outcome X1 --format json"
+    effect = json.loads(run(csv, "--graph", tmp_path / "found.json", *query.split()))
+    slope = np.polyfit(*np.loadtxt(csv, delimiter=",", skiprows=1, usecols=(0, 1)).T, 1)[0]
+    assert effect["estimate"] == pytest.approx(slope)
 
 
 def test_a_graph_is_exported_to_a_file(csv, tmp_path):

@@ -1,12 +1,16 @@
 """Unpack a file, tell its format from its first bytes, and hand it to that format's reader."""
 
+import codecs
 import gzip
 import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from core.data.files.decoding import decode
 from core.data.files.sizes import Readable, check_bytes, counted
 from core.data.files.text import read_text
 from core.data.files.typed import read_arrow, read_parquet, read_statistical
@@ -30,8 +34,12 @@ _UNSUPPORTED = {
     re.compile(rb"RD[XA]\d\n|X\n\0\0"): "one of R's own data files",
     re.compile(rb"%PDF-"): "a PDF",
     re.compile(rb"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE): "HTML or XML",
+    re.compile(rb"\s*/knowledge"): "background knowledge",
     re.compile(rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\['): "JSON",
 }
+
+
+Reader = Callable[[bytes, ReadOptions], tuple[Dataset, ParsedAs]]
 
 
 def read_any(path: Path, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
@@ -42,29 +50,49 @@ def read_any(path: Path, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
             data, compression = _unpack(gzip.GzipFile(fileobj=io.BytesIO(data))), "gzip"
         elif data.startswith(_ZIP) and not _is_workbook(data):
             data, compression = _only_member(data), "zip"
-        dataset, parsed = _read_unpacked(data, options)
+        if read := _binary_reader(data):
+            dataset, parsed = read(data, options)
+        else:
+            # Rebound, so that a large file is held once.
+            data, encoding = _as_utf8(data)
+            dataset, parsed = read_text(data, encoding, options)
     except _ARCHIVE_ERRORS as error:
         message = f"The archive is damaged, cut short or locked: {error}."
         raise InvalidInput("unreadable_file", message) from error
     return dataset, parsed.model_copy(update={"compression": compression})
 
 
-def _read_unpacked(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
+def _binary_reader(data: bytes) -> Reader | None:
+    """None for text. A format that is known and not read is refused by name."""
     if data.startswith(_ZIP):
-        return read_workbook(data, options)
+        return read_workbook
     if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        return read_parquet(data, options)
+        return read_parquet
     if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
-        return read_arrow(data, options)
+        return read_arrow
     if data.startswith((b"$FL2", b"$FL3")):
-        return read_statistical(data, "spss", options)
+        return partial(read_statistical, "spss")
     if _STATA.match(data):
-        return read_statistical(data, "stata", options)
+        return partial(read_statistical, "stata")
     for signature, what in _UNSUPPORTED.items():
         if signature.match(data):
-            message = f"The file is {what}. Save the table as CSV, xlsx or Parquet."
-            raise InvalidInput("unsupported_format", message)
-    return read_text(data, options)
+            raise _unsupported(what)
+    return None
+
+
+def _as_utf8(data: bytes) -> tuple[bytes, str]:
+    """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
+    text, encoding = decode(data)
+    if text.count("\0", 0, 1000) > min(len(text), 1000) / 4:
+        raise _unsupported("binary, or UTF-16 without a byte-order mark")
+    data = data.removeprefix(codecs.BOM_UTF8) if encoding == "utf-8" else text.encode()
+    del text
+    return (data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data), encoding
+
+
+def _unsupported(what: str) -> InvalidInput:
+    message = f"The file is {what}. Data must be a table, such as UTF-8 CSV, xlsx or Parquet."
+    return InvalidInput("unsupported_format", message)
 
 
 def _unpack(stream: Readable) -> bytes:

@@ -105,8 +105,9 @@ def _rectangle(block: Block, filled: Bools, layout: Layout, unit: str) -> tuple[
     for row in np.flatnonzero(too_long | too_short).tolist():
         if not is_remark([block.texts[int(starts[row])]]):
             message = (
-                f"{unit.capitalize()} {block.lines[row]} has {widths[row]} cells, but the table "
-                f"has {width} columns. It begins {block.texts[int(starts[row])][:40]!r}."
+                f"{unit.capitalize()} {block.lines[row]} has too "
+                f"{'many' if too_long[row] else 'few'} cells: {widths[row]}, where the table has "
+                f"{width}. It begins {block.texts[int(starts[row])][:40]!r}."
             )
             raise InvalidInput("ragged_rows", message)
         keep[row] = False

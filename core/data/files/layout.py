@@ -13,8 +13,8 @@ from core.errors import InvalidInput
 # The layout is judged from the first rows and columns.
 HEAD_ROWS = 200
 JUDGED_COLUMNS = 40
-# A cell in a row of units under the header: (kg), [m/s], or a dash for none.
-_UNIT = re.compile(r"|-|[(\[]\D.*[)\]]")
+# A cell in a row of units under the header: (kg), [m/s], or a dash for none; or in a ruled line.
+_UNIT = re.compile(r"(:?-+:?)?|[(\[]\D.*[)\]]")
 
 
 class Record(NamedTuple):
@@ -58,7 +58,8 @@ def find_layout(head: list[Record], has_header: bool | None, starts_at_top: bool
         has_header = _is_header(first.cells, body, width, numeric)
     if not has_header:
         return Layout(None, width, first.line, first.line)
-    if body and all(map(_UNIT.fullmatch, body[0].cells)):
+    # Single dashes alone are data: a minus sign is a usual label.
+    if body and all(map(_UNIT.fullmatch, body[0].cells)) and max(map(len, body[0].cells)) > 1:
         body = body[1:]
     if not body:
         raise InvalidInput("empty_file", "The file has a header, but no rows of data.")

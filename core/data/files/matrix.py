@@ -8,7 +8,10 @@ from core.arrays import Floats
 from core.data.cells import Cells
 from core.data.spelling import tidy
 from core.data.table import Table
-from core.errors import InvalidInput
+from core.errors import InvalidInput, quoted
+
+# Rows that may follow a matrix: means, standard deviations, sizes.
+_MOST_UNMATCHED = 3
 
 
 class MatrixLabels(NamedTuple):
@@ -20,15 +23,25 @@ class MatrixLabels(NamedTuple):
 def matrix_labels(cells: Cells) -> MatrixLabels | None:
     """Find a first or last column that repeats the names of the others."""
     width, n_rows = cells.values.shape
-    if not 2 <= n_rows < width:
+    if not 2 <= n_rows <= width + _MOST_UNMATCHED:
         return None
     for column in (0, width - 1):
+        if not cells.is_word[column].all():
+            continue
         names = [tidy(name) for index, name in enumerate(cells.names) if name and index != column]
-        if len(names) == n_rows and cells.is_word[column].all():
-            labels = (tidy(cells.words[int(position)]) for position in cells.values[column])
-            row_of = {label: row for row, label in enumerate(labels)}
-            if row_of.keys() == set(names):
-                return MatrixLabels(column, [row_of[name] for name in names])
+        labels = (tidy(cells.words[int(position)]) for position in cells.values[column])
+        row_of = {label: row for row, label in enumerate(labels)}
+        shorter, longer = sorted((set(names), set(row_of)), key=len)
+        if len(row_of) < n_rows or len(shorter) < 2 or not shorter <= longer:
+            continue
+        # Read as rows of data, a matrix with a line of means would give a graph, and a wrong one.
+        if unmatched := sorted(longer - shorter):
+            message = (
+                "The rows are labelled as in a matrix, but these names have a row or a column "
+                f"only: {quoted(unmatched)}. Complete the matrix, or delete them."
+            )
+            raise InvalidInput("incomplete_matrix", message, unmatched)
+        return MatrixLabels(column, [row_of[name] for name in names])
     return None
 
 

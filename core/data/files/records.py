@@ -17,6 +17,7 @@ from core.limits import MB
 _BLOCK_BYTES = 2 * MB
 # A cell may be as long as the text that a spreadsheet holds, and then some.
 csv.field_size_limit(MB)
+_QUOTE_FOR_STAND_IN = bytes.maketrans(b"\xff", b'"')
 _TAB_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|\t')
 
 
@@ -53,18 +54,23 @@ def _check_line_breaks(cells: list[str], delimiter: str) -> None:
 def blocks(stream: io.BytesIO, delimiter: str, line: int) -> Iterator[Block]:
     """The rest of the stream, which stands at `line`."""
     while chunk := stream.read(_BLOCK_BYTES) + stream.readline():
-        block = _split(chunk, delimiter, line)
-        if block is None:
+        if block := _split(chunk, delimiter, line):
+            line += len(block.lines)
+        else:
             end = stream.tell()
             stream.seek(end - len(chunk))
             block = _parse(stream, end, delimiter, line)
-            chunk = stream.getvalue()[end - len(chunk) : stream.tell()]
-        line += chunk.count(b"\n")
+            line += stream.getvalue().count(b"\n", end - len(chunk), stream.tell())
         yield block
 
 
 def _split(chunk: bytes, delimiter: str, line: int) -> Block | None:
-    """Cut at every delimiter, which is quick, and right unless quotes protect one."""
+    """Cut all the rows at once, which is quick. None if the quoting needs `records`."""
+    has_quotes = b'"' in chunk
+    if has_quotes and delimiter != " ":
+        if (unquoted := _unquoted(chunk, delimiter)) is None:
+            return None
+        chunk, delimiter = unquoted, "\r"
     lines = pl.Series([chunk.decode().removesuffix("\n")]).str.split("\n").explode()
     if delimiter == " ":
         rows = lines.str.extract_all(r'"[^"]*"[^ \t]*|[^ \t]+')
@@ -72,14 +78,37 @@ def _split(chunk: bytes, delimiter: str, line: int) -> Block | None:
         rows = lines.str.split(delimiter)
     widths = rows.list.len().to_numpy().astype(np.int64)
     texts = rows.explode(empty_as_null=False)
-    if delimiter != " " and (b" " in chunk or (delimiter != "\t" and b"\t" in chunk)):
-        texts = texts.str.strip_chars()
-    if b'"' in chunk:
+    if delimiter != " ":
+        if b" " in chunk or (delimiter != "\t" and b"\t" in chunk):
+            texts = texts.str.strip_chars()
+    elif has_quotes:
         quoted = texts.str.starts_with('"') & texts.str.ends_with('"') & (texts != '"')
         if 2 * quoted.sum() != chunk.count(b'"'):
             return None
         texts = texts.str.strip_chars('" ')
     return Block(texts, widths, np.arange(line, line + len(widths)))
+
+
+def _unquoted(chunk: bytes, delimiter: str) -> bytes | None:
+    """The rows without their quotes, and with a carriage return, which no cell holds, as delimiter.
+
+    None if a quote stands within a cell, or a cell spans lines.
+    """
+    if not delimiter.isascii():
+        return None
+    octets = np.frombuffer(b"\n" + chunk.removesuffix(b"\n") + b"\n", np.uint8)
+    is_quote, is_line_end = octets == ord('"'), octets == ord("\n")
+    inside = np.logical_xor.accumulate(is_quote)
+    separates = (octets == ord(delimiter)) & ~inside
+    is_text = ~(separates | is_line_end | is_quote)
+    opens, closes = is_quote & inside, is_quote & ~inside
+    if (opens[1:] & is_text[:-1] | closes[:-1] & is_text[1:] | (inside & is_line_end)[1:]).any():
+        return None
+    marked = octets.copy()
+    marked[separates] = ord("\r")
+    # The second of a doubled quote is text. UTF-8 never has this byte, so it can stand in for it.
+    marked[1:][opens[1:] & closes[:-1]] = 0xFF
+    return marked[1:].tobytes().translate(_QUOTE_FOR_STAND_IN, b'"')
 
 
 def _parse(stream: io.BytesIO, end: int, delimiter: str, line: int) -> Block:

@@ -36,6 +36,16 @@ def check_shape(rows: int, columns: int) -> None:
     check_bytes(8 * rows * columns)
 
 
+def check_text_shape(lines: int, columns: int) -> None:
+    """Short or empty cells take many times their text, and each line's number is kept too."""
+    if 8 * lines * (columns + 1) > (most := 2 * limits().max_upload_bytes):
+        message = (
+            f"The table, of {lines:,} lines by {columns:,} columns, would take more than the "
+            f"limit of {most / MB:g} MB in memory."
+        )
+        raise TooLarge("file_too_large", message)
+
+
 def counted(stream: Readable) -> Iterator[bytes]:
     """A stream's pieces, as far as the limit. The size that an archive declares can be false."""
     size = 0

@@ -1,20 +1,18 @@
 """Delimited and space-aligned text."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from math import inf
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from core.data.files.dataset import finish
 from core.data.files.grid import gather
 from core.data.files.layout import HEAD_ROWS, Record, find_layout
 from core.data.files.notation import find_decimal, find_delimiter
 from core.data.files.records import blocks, records
+from core.data.files.sizes import check_text_shape
 from core.data.spelling import Spelling
 from core.data.table import Dataset
 from core.errors import InvalidInput
@@ -24,14 +22,13 @@ from core.models.datasets import DecimalMark, ParsedAs, ReadOptions
 _HEAD_BYTES = MB // 4
 _LEAST_HEAD_ROWS = 8
 _MOST_HEAD_LINES = 100_000
-# The first that fits is taken: on tables, a guess by language misreads even valid UTF-8.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LONGEST_LINE = 8 * MB
+_QUOTED_COMMA = re.compile(rb'"[^",\na-zA-Z]+,\d')
 _EXCEL_DELIMITER = re.compile(rb'"?sep=([\t,;|])"?\s*\n')
 
 
-def read_text(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
-    data, encoding = _as_utf8(data)
+def read_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
+    """`data` is UTF-8 with Unix line ends; `encoding` is what it was saved in."""
     _check_line_lengths(data)
     skipped, delimiter = options.skip_rows or 0, options.delimiter
     if declared := _EXCEL_DELIMITER.match(data):
@@ -45,10 +42,12 @@ def read_text(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
     layout = find_layout(head_rows, options.header, options.skip_rows is not None)
 
     first = layout.first_data_line
-    decimal = options.decimal or _decimal(data, delimiter, first)
     # Blank lines hold no row, and a row has a delimiter or a line end for each cell.
-    most_rows = min(data.count(b"\n") + 1, len(data) // layout.width + 1)
+    last = data.count(b"\n") + (not data.endswith(b"\n"))
+    most_rows = min(last - first + 1, len(data) // layout.width + 1)
     most_rows = layout.width if layout.is_triangle else most_rows
+    check_text_shape(most_rows, layout.width)
+    decimal = options.decimal or _decimal(data, delimiter, first)
     body = blocks(_from_line(data, first), delimiter, first)
     parsed = ParsedAs(
         format="text",
@@ -61,25 +60,6 @@ def read_text(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
     )
     cells = gather(body, layout, most_rows, decimal, "line")
     return finish(cells, Spelling.usual(options.missing_values, decimal), parsed)
-
-
-def _as_utf8(data: bytes) -> tuple[bytes, str]:
-    """The text in UTF-8 with Unix line ends, and the encoding that it came in."""
-    encoding = "utf-8"
-    if not data.isascii():
-        tries = (from_bytes(data, cp_isolation=[name], threshold=inf).best() for name in _ENCODINGS)
-        if (match := next(filter(None, tries), None)) is None:
-            message = "The file is not text in UTF-8, UTF-16 or Windows-1252, nor a known format."
-            raise InvalidInput("unsupported_format", message)
-        encoding = codecs.lookup(match.encoding).name
-        data = data.removeprefix(codecs.BOM_UTF8) if encoding == "utf-8" else str(match).encode()
-    start = data[:1000]
-    if start.count(0) > len(start) / 4:
-        message = "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8."
-        raise InvalidInput("unsupported_format", message)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data, encoding
 
 
 def _check_line_lengths(data: bytes) -> None:
@@ -112,7 +92,7 @@ def _head(data: bytes, skipped: int) -> tuple[list[bytes], int]:
 
 
 def _decimal(data: bytes, delimiter: str, first_line: int) -> DecimalMark:
-    has_commas = b'"' in data if delimiter == "," else b"," in data
+    has_commas = _QUOTED_COMMA.search(data) if delimiter == "," else b"," in data
     if not has_commas and (delimiter != ";" or b"." not in data):
         return "."
     return find_decimal(_marked_rows(data, delimiter, first_line), delimiter)

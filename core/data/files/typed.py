@@ -36,7 +36,7 @@ def read_arrow(data: bytes, options: ReadOptions) -> tuple[Dataset, ParsedAs]:
 
 
 def read_statistical(
-    data: bytes, kind: Literal["spss", "stata"], options: ReadOptions
+    kind: Literal["spss", "stata"], data: bytes, options: ReadOptions
 ) -> tuple[Dataset, ParsedAs]:
     """Values are read as their codes, not their labels, which keeps the order of a scale."""
     try:
@@ -96,6 +96,9 @@ def _gather(batches: Iterable[pl.DataFrame], names: list[str], n_rows: int) -> C
                 values[index, rows] = column.cast(pl.Float64).to_numpy()
                 size += 8 * batch.height
                 continue
+            if column.dtype in (pl.Categorical, pl.Enum):
+                # Before the cast, which copies a label for each of its cells.
+                check_bytes(size + int(column.cat.len_bytes().cast(pl.Int64).sum()))
             texts = column.dt.to_string("iso") if column.dtype.is_temporal() else column.cast(str)
             size += int(texts.str.len_bytes().cast(pl.Int64).sum())
             check_bytes(size)

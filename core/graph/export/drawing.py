@@ -27,14 +27,14 @@ PNG_DPI, PNG_MOST_PIXELS = 144, 4000
 
 
 def dot(graph: AnyGraph, positions: Positions | None) -> str:
-    ids = {name: _quote(name) for name in graph.nodes}
+    ids = {name: _node_id(name) for name in graph.nodes}
     # DoWhy recognises only a graph without a name.
     lines = ["digraph {", f"  {LAYERS}" if positions is None else "", STYLE]
     for name, quoted in ids.items():
         # Graphviz's y grows upwards.
         place = f', pos="{positions[name].x:.2f},{-positions[name].y:.2f}"' if positions else ""
         width = node_width(name) / POINTS_PER_INCH
-        lines.append(f"  {quoted} [label={quoted}, width={width:.3f}{place}];")
+        lines.append(f"  {quoted} [label={_label(name)}, width={width:.3f}{place}];")
     lines += [f"  {ids[e.source]} -> {ids[e.target]} [{_edge_style(e)}];" for e in graph.edges]
     return "\n".join([*filter(None, lines), "}\n"])
 
@@ -58,10 +58,20 @@ def _draw(graph: AnyGraph, positions: Positions | None, format: str, **options: 
     return bytes(source.draw(format=format, prog="dot" if positions is None else "nop"))
 
 
-def _quote(name: str) -> str:
+def _label(name: str) -> str:
     """Graphviz reads backslashes and HTML entities in a label, so both are escaped."""
-    text = re.sub(r"&(?=#?\w*;)", "&amp;", printable(name))
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return _quote(printable(name).replace("\\", "\\\\"))
+
+
+def _node_id(name: str) -> str:
+    """The name itself, as far as the language can hold it: programs read this, not the label."""
+    return _quote(re.sub(r'(\\+)(?="|$)', r"\1\1", printable(name)))
+
+
+def _quote(text: str) -> str:
+    # Graphviz forgets a name that starts with a percent sign.
+    text = re.sub("^%", "&#37;", re.sub(r"&(?=#?\w*;)", "&amp;", text))
+    return '"' + text.replace('"', '\\"') + '"'
 
 
 def _edge_style(edge: Edge) -> str:

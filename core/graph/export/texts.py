@@ -48,9 +48,9 @@ def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
 
 
 def _dagitty_id(name: str) -> str:
-    """dagitty escapes only the quote, so a final backslash needs a space after it."""
+    """dagitty cannot read a final backslash or its two keywords, so those gain a space."""
     text = printable(name).replace('"', '\\"')
-    return f'"{text} "' if text.endswith("\\") else f'"{text}"'
+    return f'"{text} "' if text.endswith("\\") or text in ("graph", "node") else f'"{text}"'
 
 
 def tetrad(graph: AnyGraph, positions: Positions | None) -> str:

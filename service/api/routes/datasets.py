@@ -27,6 +27,9 @@ router = APIRouter(tags=["datasets"])
 
 DatasetId = Annotated[str, Path(description="The data set's `id`.")]
 
+# A small packed file can fill a reader's allowance of memory, so few are read at once.
+_readers = asyncio.Semaphore(2)
+
 _MULTIPART_FRAMING_BYTES = 4096
 _FILE = {"type": "string", "format": "binary"}
 _UPLOAD_BODY = {
@@ -48,9 +51,9 @@ class Ingestion(Call):
 
     def perform(self, body: bytes) -> Reply:
         # A damaged file can claim any size, and a reader may believe it.
-        most = 2048 * MB + 12 * limits().max_upload_bytes
+        most = 2048 * MB + 4 * limits().max_upload_bytes
         allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-        if allowed == resource.RLIM_INFINITY:
+        if allowed == resource.RLIM_INFINITY or allowed > most:
             resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
         stored = datasets.save(self.owner, *read_file(self.path, self.options))
         return Reply(content=stored.model_dump_json().encode())
@@ -93,7 +96,8 @@ async def upload_dataset(request: Request, options: Annotated[ReadOptions, Query
         file.flush()
         call = Ingestion(owner=owner_of(request), path=pathlib.Path(file.name), options=options)
         seconds = service_settings().max_parse_seconds
-        reply = await request.state.isolation.run(call, seconds=seconds)
+        async with _readers:
+            reply = await request.state.isolation.run(call, seconds=seconds)
     headers = {"Location": f"/v1/datasets/{StoredDataset.model_validate_json(reply.content).id}"}
     return Response(reply.content, 201, headers, reply.media_type)
 
