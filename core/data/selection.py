@@ -33,14 +33,8 @@ def select_rows(table: Table, roles: Roles, options: RowOptions, warnings: list[
     if missing is not None:
         _check_observed_together(missing, roles.names)
 
-    levels = {}
-    if "categorical" in roles.types:
-        values = values.copy() if values is table.values else values
-        for v in (v for v, kind in enumerate(roles.types) if kind == "categorical"):
-            draws = plausible.get(v, values[v : v + 1])
-            levels[v] = _code_in_place(draws)
-            values[v] = draws[0]
-        _check_levels(levels, roles.names)
+    values, levels = _code_categories(values, plausible, roles, is_shared=values is table.values)
+    _check_levels(levels, roles.names)
 
     weights, replicates = _read_weights(table, kept, options, warnings)
     design = _read_design(table, kept, options, warnings)
@@ -134,13 +128,24 @@ def _usable_rows(table: Table, options: RowOptions, warnings: list[Notice]) -> B
     return kept
 
 
-def _code_in_place(values: Floats) -> Floats:
-    """Replace values by 0, 1, ... in their order, and return what those stand for."""
-    missing = np.isnan(values)
-    levels = np.unique(values[~missing])
-    if (levels != np.arange(len(levels))).any():
-        values[:] = np.where(missing, np.nan, np.searchsorted(levels, values))
-    return levels
+def _code_categories(
+    values: Floats, plausible: dict[int, Floats], roles: Roles, is_shared: bool
+) -> tuple[Floats, dict[int, Floats]]:
+    """Replace each category's values by 0, 1, ... in their order, and say what those stand for."""
+    levels = {}
+    for v in (v for v, kind in enumerate(roles.types) if kind == "categorical"):
+        draws = plausible.get(v, values[v : v + 1])
+        missing = np.isnan(draws)
+        levels[v] = np.unique(draws[~missing])
+        # Text is coded so already, and then a large table need not be copied.
+        if (levels[v] != np.arange(len(levels[v]))).any():
+            if is_shared:
+                values, is_shared = values.copy(), False
+            codes = np.where(missing, np.nan, np.searchsorted(levels[v], draws))
+            values[v] = codes[0]
+            if v in plausible:
+                plausible[v] = codes
+    return values, levels
 
 
 def _check_levels(levels: dict[int, Floats], names: list[str]) -> None:
