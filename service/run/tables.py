@@ -108,13 +108,14 @@ def _effect(result: Effect) -> str:
         cases = [(result.adjustment_set, result.estimate, result.interval)]
     else:
         cases = [(e.parents, e.estimate, e.interval) for e in result.possible_effects]
+    heading = "adjusted for" if result.identifiable else "if the treatment is caused by"
     rows = [
         (", ".join(given) or "nothing", estimate, f"{low:.4g} to {high:.4g}")
         for given, estimate, (low, high) in cases
     ]
     return _paragraphs(
         _printable(result.explanation),
-        _table(("adjusted for", "effect", "95% interval"), rows),
+        _table((heading, "effect", "95% interval"), rows),
         "Intervals take the graph as given, and assume linear effects and no hidden common cause.",
         _notes("Warning", result.warnings),
     )

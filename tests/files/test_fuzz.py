@@ -9,6 +9,7 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.data.files import records
 from core.data.files.packed import parquet_size
 from core.data.files.storage import describe_columns, from_chunks, to_chunks
 from core.errors import SepsetError
@@ -87,3 +88,13 @@ def test_tables_survive_saving(rows, delimiter, quoting):
     x, labels, y = zip(*rows, strict=True)
     np.testing.assert_array_equal(table.values[::2], np.array([x, y], float))
     assert tuple(table.columns[1].labels[int(code)] for code in table.values[1]) == labels
+
+
+@QUICK
+@given(st.lists(st.sampled_from(['"', '""', '"a,é"', '"b""c"', "d", ",", ",", " ", "\n"])))
+def test_the_quick_split_agrees_with_the_csv_module(pieces):
+    text = "".join(pieces) + "\n"
+    if block := records._split(text.encode(), ",", 1):
+        rows = [row or [""] for row in csv.reader(io.StringIO(text), skipinitialspace=True)]
+        assert block.widths.tolist() == list(map(len, rows))
+        assert block.texts.to_list() == [cell.strip() for row in rows for cell in row]

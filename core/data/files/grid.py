@@ -3,7 +3,8 @@
 A block is one long column of cells, so the cost does not depend on how wide the table is.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ def gather(
     lines = np.empty(most_rows, np.int64)
     vocabulary = Vocabulary()
     n_rows = 0
-    for block in blocks:
+    for block in _read_ahead(iter(blocks)):
         numbers, wordy = _read_cells(block, decimal, vocabulary)
         kept, positions = _rectangle(block, wordy | ~np.isnan(numbers), layout, unit)
         rows = slice(n_rows, n_rows + len(kept))
@@ -59,6 +60,15 @@ def gather(
 
     names = layout.header or [f"V{index + 1}" for index in range(layout.width)]
     return Cells(names, values[:, :n_rows], is_word[:, :n_rows], list(vocabulary), locate)
+
+
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Split the next block on another core while this one's cells are read."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(lambda: next(blocks, None))
+        while block := coming.result():
+            coming = pool.submit(lambda: next(blocks, None))
+            yield block
 
 
 def _plain_numbers(texts: pl.Series, decimal: DecimalMark) -> Floats:
