@@ -1,10 +1,12 @@
 """What an analysis is given besides its request: progress, a stop flag, cores and data sets."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
@@ -51,6 +53,15 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+@cache
+def _helper_pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(usable_cores())
+
+
+# Threads do not survive a fork.
+os.register_at_fork(after_in_child=_helper_pool.cache_clear)
+
+
 def _ignore_progress(stage: str, done: int, total: int) -> None:
     pass
 
@@ -75,24 +86,29 @@ class Context:
 
     def spread(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Map `work` over `items` on the free cores, in order. It pays when `work` is a kernel."""
+        outcomes: dict[int, Outcome] = {}
+        pending = enumerate(items)
 
-        def checked(item: Item) -> Outcome:
-            self.raise_if_stopped()
-            return work(item)
+        def drain() -> None:
+            try:
+                for index, item in pending:
+                    self.raise_if_stopped()
+                    outcomes[index] = work(item)
+            finally:
+                # After a fault, this leaves the other threads nothing more to take.
+                deque(pending, maxlen=0)
 
+        # The caller works too, so a helper that is slow to wake delays nothing.
         threads = min(len(items), self.cores()) if len(items) > 1 else 1
-        if threads <= 1:
-            outcomes = [checked(item) for item in items]
-        else:
-            # A pool for each call, because threads do not survive the worker's fork.
-            with ThreadPoolExecutor(threads) as pool:
-                try:
-                    outcomes = list(pool.map(checked, items))
-                except KeyboardInterrupt:
-                    self.stop[0] = 1
-                    raise
+        helpers = [_helper_pool().submit(drain) for _ in range(threads - 1)]
+        try:
+            drain()
+        finally:
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
         self.raise_if_stopped()
-        return outcomes
+        return [outcomes[index] for index in range(len(items))]
 
 
 class Lender(Generic[Item]):

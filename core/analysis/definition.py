@@ -1,5 +1,6 @@
 """What the worker and the command line need to know about an analysis."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -9,6 +10,9 @@ from core.models.base import JobRequest, Model
 
 Request = TypeVar("Request", bound=JobRequest)
 Result = TypeVar("Result", bound=Model)
+
+# An item quicker than this many seconds is mostly Python, so threads would only fight over the GIL.
+_WORTH_THREADS = 0.004
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,10 @@ class Spread(Generic[Request, Result]):
             context.progress(self.stage, len(finished), total)
             return outcome
 
-        return self.merge(request, context.spread(reported, range(total)), context)
+        began = time.thread_time()
+        first = reported(0)
+        sharing = context if time.thread_time() - began > _WORTH_THREADS else context.nested()
+        return self.merge(request, [first, *sharing.spread(reported, range(1, total))], context)
 
 
 @dataclass(frozen=True)

@@ -42,12 +42,12 @@ def _warm_pc() -> None:
     graph = {"nodes": [*"ABCD"], "edges": [{"source": "A", "target": "B"}]}
     for source in (*_tables(), {"type": "dag", "graph": graph}):
         request = DiscoverRequest.model_validate({"input": source, "knowledge": _KNOWLEDGE})
-        discover(request, Context())
-    independences(IndependencesRequest.model_validate({"graph": graph}), Context())
+        discover(request, Context().nested())
+    independences(IndependencesRequest.model_validate({"graph": graph}), Context().nested())
 
 
 def _warm_score_searches() -> None:
-    context, knowledge = Context(), Knowledge.model_validate(_KNOWLEDGE)
+    context, knowledge = Context().nested(), Knowledge.model_validate(_KNOWLEDGE)
     for table in _tables():
         sample = reduce(TableInput.model_validate(table), "auto", context)
         for method in (GES(name="ges"), BOSS(name="boss", restarts=1)):
