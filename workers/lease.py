@@ -34,7 +34,7 @@ class Lease:
         self.report: Report | None = None
         self._stop = stop
         self._must_leave = must_leave
-        self._busy = unit.busy_at_claim
+        self.standing = unit.at_claim
         self._trial_is_over = False
         self._cpu_at_start = time.process_time()
         self._done = threading.Event()
@@ -53,7 +53,7 @@ class Lease:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
     def idle_cores(self) -> int:
-        return max(1, usable_cores() - (self._busy - 1))
+        return max(1, usable_cores() - (self.standing.busy - 1))
 
     def release(self) -> None:
         """Hand the unit back. If the store is away, the lease runs out instead."""
@@ -86,7 +86,7 @@ class Lease:
             return True  # An outage costs no work: the store extends leases when it is back.
         if standing is None:
             return False
-        self._busy = standing.busy
+        self.standing = standing
         allowance = _SHORT_TRIAL_SECONDS if standing.untried else _LONG_TRIAL_SECONDS
         used = time.process_time() - self._cpu_at_start
         self._trial_is_over = not standing.seated and used > allowance

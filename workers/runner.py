@@ -23,9 +23,9 @@ from workers.store import queue, upkeep
 from workers.store.connection import StoreUnavailable
 from workers.store.datasets import OwnedDatasets
 
-# A spread job is timed for this long, and split if it has twice as long still to go.
-_TIMING_SECONDS = 0.05
-_SPLIT_SECONDS = 0.1
+# A spread job is timed for the first of these, and split if it has the second still to go.
+_TIMING_SECONDS = 0.01
+_SPLIT_SECONDS = 0.04
 _CHUNK_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
 
@@ -140,10 +140,9 @@ class Runner:
             outcomes.append(_run_item(work, len(outcomes), context))
             seconds = time.process_time() - began
             seconds_each = seconds / len(outcomes)
-            if (
-                seconds > _TIMING_SECONDS
-                and seconds_each * (total - len(outcomes)) > _SPLIT_SECONDS
-            ):
+            is_long = seconds_each * (total - len(outcomes)) > _SPLIT_SECONDS
+            # Chunks wait for seats, so a job on trial does better to carry on.
+            if is_long and seconds > _TIMING_SECONDS and self._lease.standing.seated:
                 break
         return outcomes, seconds_each
 

@@ -46,9 +46,9 @@ __all__ = [
     "resampler",
 ]
 
-# What `check_input` takes on before a job exists: some tens of milliseconds of each.
+# What `check_input` takes on before a job exists: some milliseconds of each.
 QUICK_CELLS = 2_000_000
-QUICK_MULTIPLICATIONS = 2 * 10**8
+QUICK_MULTIPLICATIONS = 5 * 10**7
 QUICK_MATRIX = 400
 # Replicate weights made for counts stay within this many cells, if FEWEST_GROUPS allows.
 REPLICATE_CELLS = 2**24

@@ -132,6 +132,7 @@ def test_small_jobs_pass_endless_ones_and_a_queued_bootstrap(service, endless):
     bootstrap = service.submit("bootstrap", long_bootstrap(10_000))
     for _ in range(3):
         assert service.result("discover", SMALL)
+    assert service.result("bootstrap", SMALL)
     statuses = [service.job(job_id)["status"] for job_id in hogs]
     service.client.delete(f"/v1/jobs/{bootstrap}")
     assert statuses == ["running"] * 2 + ["queued"] * 6

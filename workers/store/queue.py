@@ -17,13 +17,13 @@ Report = tuple[str, int, int]
 
 
 class Standing(NamedTuple):
-    """What a renewed lease learns."""
+    """What a lease learns when it is claimed or renewed."""
 
     seated: bool
     # Units running in the same worker, this one included.
     busy: int
     # Jobs that are waiting for a trial.
-    untried: int
+    untried: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Unit:
     owner: str
     kind: str
     dataset_id: str
-    busy_at_claim: int
+    at_claim: Standing
 
     @property
     def items(self) -> range:
@@ -92,6 +92,6 @@ def claim(worker: str) -> Unit | None:
     reply = store().call("claim", worker, token, store_settings().lease_seconds)
     if not reply:
         return None
-    busy, *names = reply
+    seated, busy, *names = reply
     job_id, part, owner, kind, dataset_id = (name.decode() for name in names)
-    return Unit(job_id, part, token, owner, kind, dataset_id, busy)
+    return Unit(job_id, part, token, owner, kind, dataset_id, Standing(bool(seated), busy))
