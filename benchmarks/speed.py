@@ -27,6 +27,7 @@ from core.stats.registry import SCORES
 from tests.running import ROOT, Service
 
 GAUSSIAN = ["er50", "dense30", "hubs100", "er200"]
+CATEGORIES = ["cat40", "sliced40"]
 # Our task, its workloads, and the peers that do the same task.
 RACES = [
     ("pc", [*GAUSSIAN, "er1000"], ["tetrad-port", "andrey"]),
@@ -34,7 +35,7 @@ RACES = [
     ("boss", GAUSSIAN, ["flopsearch"]),
     ("boss_once", ["er1000"], ["flopsearch"]),
     ("bootstrap", ["boot20"], ["tetrad-port"]),
-    *((task, ["cat40"], ["andrey"]) for task in ("pc_g2", "ges_discrete", "boss_discrete")),
+    *((task, CATEGORIES, ["andrey"]) for task in ("pc_g2", "ges_discrete", "boss_discrete")),
 ]
 PEER_SECONDS = 45
 

@@ -12,6 +12,8 @@ class Shape(NamedTuple):
     rows: int = 2000
     hubs: bool = False
     levels: int = 0
+    # Whether the levels are equal slices of Gaussian variables, which are less often independent.
+    sliced: bool = False
 
 
 SHAPES = {
@@ -22,6 +24,7 @@ SHAPES = {
     "er1000": Shape(1000, 3),
     "er5000": Shape(5000, 2),
     "cat40": Shape(40, 3, rows=10_000, levels=3),
+    "sliced40": Shape(40, 3, rows=10_000, levels=3, sliced=True),
     "boot20": Shape(20, 3, rows=4000),
 }
 
@@ -33,11 +36,13 @@ def draw(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_
     columns = np.empty((p, shape.rows))
     for v in range(p):
         parents = columns[dag[:, v].nonzero()[0]]
-        if shape.levels:
+        if shape.levels and not shape.sliced:
             columns[v] = _categories(rng, parents, shape.levels)
         else:
             weights = rng.uniform(0.25, 1, len(parents)) * rng.choice([-1, 1], len(parents))
             columns[v] = weights @ parents + rng.standard_normal(shape.rows)
+    if shape.sliced:
+        columns = np.floor(columns.argsort().argsort() * shape.levels / shape.rows)
     order = rng.permutation(p)
     return np.ascontiguousarray(columns[order].T), dag[order][:, order]
 
