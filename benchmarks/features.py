@@ -13,15 +13,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
-import psutil
 
+from benchmarks.memory import descendants_megabytes
 from benchmarks.timing import median_seconds, names_for
 from benchmarks.workloads import Shape, draw
 from core.models.graph_operations import ExportFormat
@@ -238,18 +237,10 @@ def features() -> Iterator[tuple[str, Callable[[Bench], Call]]]:
 
 def measure(call: Call) -> str:
     """Memory is sampled in a call of its own, so that sampling slows no timed call."""
-
-    def resident() -> float:
-        total = 0
-        for process in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-        return total / 2**20
-
-    samples, caller = [resident()], threading.Thread(target=call)
+    samples, caller = [descendants_megabytes()], threading.Thread(target=call)
     caller.start()
     while caller.is_alive():
-        samples.append(resident())
+        samples.append(descendants_megabytes())
         time.sleep(0.02)
     return f"{median_seconds(call, 0.4)[0] * 1e3:,.0f} / {max(samples) - samples[0]:.0f}"
 

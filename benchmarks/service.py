@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import redis
 
+from benchmarks.memory import descendants_megabytes
 from tests.running import ROOT, Service, eventually, sepset
 from tests.service.workloads import ENDLESS, SMALL, chain_csv, on_dataset
 
@@ -124,25 +125,21 @@ def waiting(service):
 def large_upload(service):
     csv = chain_csv(rows=220_000, columns=50)
 
-    def memory():
-        """Shared pages count once."""
-        family = service.process.children(recursive=True)
-        return sum(
-            getattr(p.as_dict(["memory_full_info"])["memory_full_info"], "pss", 0) for p in family
-        )
-
     def to_graph():
         service.result("discover", on_dataset(service.upload(csv)))
 
     yield f"{len(csv) / MB:.0f} MB of CSV, from upload to graph", f"{timed(to_graph):.1f} s"
-    idle = peak = memory()
+    idle = peak = descendants_megabytes()
     slowest = 0
     with ThreadPoolExecutor(1) as pool:
         upload = pool.submit(to_graph)
         while not upload.done():
-            peak, slowest = max(peak, memory()), max(slowest, *call(service.port, SMALL_JOB, 1))
+            peak, slowest = (
+                max(peak, descendants_megabytes()),
+                max(slowest, *call(service.port, SMALL_JOB, 1)),
+            )
         upload.result()
-    yield "Its extra memory, Redis included", f"{(peak - idle) / MB:.0f} MB"
+    yield "Its extra memory, Redis included", f"{peak - idle:.0f} MB"
     yield "The slowest small job meanwhile", f"{slowest:.2f} s"
 
 

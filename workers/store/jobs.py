@@ -111,10 +111,10 @@ def submit(
 
 
 def get(owner: str, job_id: str) -> Job:
-    summary = JobSummary.from_store(store().call("get_job", owner, job_id))
-    if summary.status != "succeeded":
-        return Job(summary)
-    # Apart, because Lua would copy a large result twice while Redis serves nobody else.
+    fields, result = store().call("get_job", owner, job_id)
+    summary = JobSummary.from_store(fields)
+    if result or summary.status != "succeeded":
+        return Job(summary, result or None)
     with store().client() as client:
         result = client.hget(f"{PREFIX}job:{job_id}", "result")
     if result is None:

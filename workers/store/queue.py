@@ -38,6 +38,8 @@ class Unit:
     kind: str
     dataset_id: str
     at_claim: Standing
+    # Empty if the request is large.
+    small_request: bytes
 
     @property
     def items(self) -> range:
@@ -45,6 +47,8 @@ class Unit:
 
     def request(self) -> bytes | None:
         """None once the job has ended."""
+        if self.small_request:
+            return self.small_request
         with store().client() as client:
             body: bytes | None = client.hget(f"{PREFIX}job:{self.job_id}", "request")
         return body
@@ -92,6 +96,6 @@ def claim(worker: str) -> Unit | None:
     reply = store().call("claim", worker, token, store_settings().lease_seconds)
     if not reply:
         return None
-    seated, busy, *names = reply
+    seated, busy, request, *names = reply
     job_id, part, owner, kind, dataset_id = (name.decode() for name in names)
-    return Unit(job_id, part, token, owner, kind, dataset_id, Standing(bool(seated), busy))
+    return Unit(job_id, part, token, owner, kind, dataset_id, Standing(bool(seated), busy), request)

@@ -104,7 +104,7 @@ def _component_layout(widths: Floats, arcs: list[Arc], by_stress: bool) -> Float
     if by_stress:
         points = _run_graphviz("neato", "epsilon=0.001;", widths, arcs)
     else:
-        points = _run_graphviz("sfdp", "overlap=scale; quadtree=fast;", widths, arcs)
+        points = _run_graphviz("sfdp", "overlap=true; quadtree=fast;", widths, arcs)
     edge_length = float(np.median([math.dist(points[a], points[b]) for a, b in arcs]))
     return _spread_out(points, widths.tolist(), max(edge_length, 1))
 

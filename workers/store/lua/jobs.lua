@@ -6,6 +6,13 @@ local function describe_job(id)
     'created_at', 'started_at', 'finished_at', 'expires_at'})
 end
 
+-- A request or result, or else ''. A large one is read apart, because Lua would copy it twice
+-- while Redis serves nobody else.
+local function if_small(id, field)
+  local bytes = call('HSTRLEN', key('job', id), field)
+  return bytes <= 65536 and call('HGET', key('job', id), field) or ''
+end
+
 local function announce(id)
   call('PUBLISH', key('changes'), id)
 end
@@ -99,7 +106,7 @@ end
 
 function operations.get_job(owner, id)
   require_owned(owner, 'job', id)
-  return describe_job(id)
+  return {describe_job(id), if_small(id, 'result')}
 end
 
 function operations.list_jobs(owner, cursor, limit)

@@ -73,7 +73,7 @@ function operations.claim(worker, token, lease_seconds)
   call('SADD', key('busy', worker), unit)
   if seated then seat(unit, worker, now) end
   local id, part = job_of(unit)
-  return {seated and 1 or 0, call('SCARD', key('busy', worker)), id, part,
+  return {seated and 1 or 0, call('SCARD', key('busy', worker)), if_small(id, 'request'), id, part,
     unpack(call('HMGET', key('job', id), 'owner', 'kind', 'dataset'))}
 end
 
