@@ -1,8 +1,11 @@
 """Where to draw each node."""
 
 import math
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count, product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -104,9 +107,21 @@ def _component_layout(widths: Floats, arcs: list[Arc], by_stress: bool) -> Float
     if by_stress:
         points = _run_graphviz("neato", "epsilon=0.001;", widths, arcs)
     else:
-        points = _run_graphviz("sfdp", "overlap=true; quadtree=fast;", widths, arcs)
+        # sfdp always reports as an error that it cannot remove overlaps, which we do ourselves.
+        with _silenced_stderr():
+            points = _run_graphviz("sfdp", "overlap=true; quadtree=fast;", widths, arcs)
     edge_length = float(np.median([math.dist(points[a], points[b]) for a, b in arcs]))
     return _spread_out(points, widths.tolist(), max(edge_length, 1))
+
+
+@contextmanager
+def _silenced_stderr() -> Iterator[None]:
+    with os.fdopen(os.dup(2)) as saved, Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved.fileno(), 2)
 
 
 def _spread_out(points: Floats, widths: list[float], edge_length: float) -> Floats:
