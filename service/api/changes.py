@@ -28,9 +28,7 @@ class _Watch:
 
     async def read(self) -> Job:
         if self._reading is None:
-            self._reading = asyncio.create_task(
-                asyncio.to_thread(jobs.get, self.owner, self.job_id)
-            )
+            self._reading = asyncio.create_task(jobs.get_async(self.owner, self.job_id))
         return await asyncio.shield(self._reading)
 
     def notify(self) -> None:

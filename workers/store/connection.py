@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import redis
+import redis.asyncio
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -24,6 +25,7 @@ BROKER_QUEUE = f"{PREFIX}wake-ups"
 _LUA_FILES = ("common", "datasets", "jobs", "queue", "upkeep", "dispatch")
 # After a timeout, calls fail at once for this long, or they would queue up behind a frozen Redis.
 _PAUSE_SECONDS = 0.5
+_MOST_AWAITED = 16
 
 Argument = str | bytes | int | float
 
@@ -56,15 +58,24 @@ def refusal(code: str) -> SepsetError:
 class Connection:
     def __init__(self) -> None:
         settings = store_settings()
+        options: dict[str, Any] = {
+            "protocol": 2,
+            "socket_timeout": settings.redis_timeout_seconds,
+            "socket_connect_timeout": settings.redis_timeout_seconds,
+        }
         self._client = redis.Redis.from_url(
-            settings.redis_url,
-            protocol=2,
-            socket_timeout=settings.redis_timeout_seconds,
-            socket_connect_timeout=settings.redis_timeout_seconds,
-            retry=Retry(NoBackoff(), 0),
+            settings.redis_url, retry=Retry(NoBackoff(), 0), **options
         )
-        sources = (files(__package__) / "lua" / f"{name}.lua" for name in _LUA_FILES)
-        self._script = self._client.register_script("\n".join(s.read_text() for s in sources))
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            settings.redis_url,
+            max_connections=_MOST_AWAITED,
+            timeout=settings.redis_timeout_seconds,
+            **options,
+        )
+        paths = (files(__package__) / "lua" / f"{name}.lua" for name in _LUA_FILES)
+        source = "\n".join(path.read_text() for path in paths)
+        self._script = self._client.register_script(source)
+        self._awaited_script = redis.asyncio.Redis(connection_pool=pool).register_script(source)
         self._retention = settings.retention_seconds
         self._paused_until = 0.0
 
@@ -93,6 +104,11 @@ class Connection:
         """Run `operations[operation]` of the Lua files."""
         with self.client() as client:
             return self._script(args=(operation, self._retention, *arguments), client=client)
+
+    async def call_async(self, operation: str, *arguments: Argument) -> Any:
+        """The same on the API's event loop, for calls too quick to be worth a thread."""
+        with self.client():
+            return await self._awaited_script(args=(operation, self._retention, *arguments))
 
 
 @cache

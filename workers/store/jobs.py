@@ -1,5 +1,6 @@
 """Jobs, as their owners see them."""
 
+import asyncio
 import hashlib
 import secrets
 from datetime import datetime
@@ -67,6 +68,10 @@ class Job(NamedTuple):
     # JSON, as the worker wrote it.
     result: bytes | None = None
 
+    @property
+    def lacks_result(self) -> bool:
+        return self.summary.status == "succeeded" and self.result is None
+
     def to_json(self) -> bytes:
         """The summary and the result in one object. The result is not parsed."""
         summary = self.summary.model_dump_json().encode()
@@ -112,14 +117,20 @@ def submit(
 
 def get(owner: str, job_id: str) -> Job:
     fields, result = store().call("get_job", owner, job_id)
-    summary = JobSummary.from_store(fields)
-    if result or summary.status != "succeeded":
-        return Job(summary, result or None)
+    job = Job(JobSummary.from_store(fields), result or None)
+    if not job.lacks_result:
+        return job
     with store().client() as client:
         result = client.hget(f"{PREFIX}job:{job_id}", "result")
     if result is None:
         raise refusal("job_not_found")
-    return Job(summary, result)
+    return Job(job.summary, result)
+
+
+async def get_async(owner: str, job_id: str) -> Job:
+    fields, result = await store().call_async("get_job", owner, job_id)
+    job = Job(JobSummary.from_store(fields), result or None)
+    return await asyncio.to_thread(get, owner, job_id) if job.lacks_result else job
 
 
 def page(owner: str, cursor: str | None, limit: int) -> tuple[list[JobSummary], str | None]:

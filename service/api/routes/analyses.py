@@ -90,8 +90,8 @@ def _endpoint(kind: str) -> Callable[..., Any]:
         request.state.job_id = job.summary.id
         if patience:
             job = await request.state.changes.wait(owner, job, patience)
-        if job.summary.status == "succeeded" and job.result is None:  # A replay.
-            job = await asyncio.to_thread(jobs.get, owner, job.summary.id)
+        if job.lacks_result:  # A replay.
+            job = await jobs.get_async(owner, job.summary.id)
         status = 200 if patience and job.summary.has_ended else 202
         headers = {"Location": f"/v1/jobs/{job.summary.id}"}
         return Response(job.to_json(), status, headers, "application/json")

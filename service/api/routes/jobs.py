@@ -21,7 +21,7 @@ JobId = Annotated[str, Path(description="The job's `id`.")]
 
 
 async def find_job(request: Request, job_id: JobId) -> Job:
-    job = await asyncio.to_thread(jobs.get, owner_of(request), job_id)
+    job = await jobs.get_async(owner_of(request), job_id)
     request.state.job_id = job_id
     return job
 
