@@ -5,7 +5,7 @@ import pytest
 from tests.cases import shared_file
 from tests.running import eventually
 from tests.service.support import problem
-from tests.service.workloads import ENDLESS, answer, chain_csv, on_dataset
+from tests.service.workloads import answer, chain_csv, on_dataset
 
 
 def test_an_upload_is_described_listed_and_deleted(service):
@@ -58,16 +58,16 @@ def test_using_a_data_set_puts_off_its_expiry(service):
     assert service.client.get(f"/v1/datasets/{dataset_id}").json()["expires_at"] > before
 
 
-def test_a_deleted_data_set_stays_for_the_job_that_needs_it(service):
-    hogs = [service.submit("discover", ENDLESS) for _ in range(2)]
+def test_a_deleted_data_set_stays_for_the_job_that_needs_it(service, endless):
+    first, _ = endless(), endless()
     dataset_id = service.upload(chain_csv())
-    job_id = service.submit("bootstrap", on_dataset(dataset_id) | {"resamples": 2000})
-    eventually(lambda: service.job(job_id)["progress"]["done"])
-    service.client.delete(f"/v1/datasets/{dataset_id}")
+    job_id = endless(**on_dataset(dataset_id), method={"name": "boss", "restarts": 1_000_000})
+    stopped = f'"job_id": "{job_id}", "part": "whole", "outcome": "stopped"'
+    eventually(lambda: stopped in service.log.read_text())
+    assert service.client.delete(f"/v1/datasets/{dataset_id}").status_code == 204
     assert service.job(job_id)["status"] == "queued"
-    for hog in hogs:
-        service.client.delete(f"/v1/jobs/{hog}")
-    assert service.job(job_id, wait=60)["status"] == "succeeded"
+    service.client.delete(f"/v1/jobs/{first}")
+    eventually(lambda: service.job(job_id)["progress"]["stage"] == "restarts")
 
 
 def test_simulated_data_can_be_analysed(service):

@@ -11,20 +11,6 @@ from tests.service.support import WAIT, metric, problem, undisturbed, wait_until
 from tests.service.workloads import ENDLESS, SMALL, answer, chain_rows, long_bootstrap
 
 
-@pytest.fixture
-def endless(service):
-    """Starts endless jobs, and deletes them afterwards."""
-    started = []
-
-    def start(**fields):
-        started.append(service.submit("discover", ENDLESS | fields))
-        return started[-1]
-
-    yield start
-    for job_id in started:
-        service.client.delete(f"/v1/jobs/{job_id}")
-
-
 def events(service, job_id):
     with service.client.stream("GET", f"/v1/jobs/{job_id}/events") as response:
         assert response.headers["content-type"].startswith("text/event-stream")
