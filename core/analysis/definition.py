@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from core.analysis.forking import in_processes
 from core.context import Context
 from core.models.base import JobRequest, Model
 
 Request = TypeVar("Request", bound=JobRequest)
 Result = TypeVar("Result", bound=Model)
 
-# An item quicker than this many seconds is mostly Python, so threads would only fight over the GIL.
-_WORTH_THREADS = 0.004
+# Seconds: an item this long is mostly kernels, and this much work repays a fork.
+_WORTH_THREADS, _WORTH_PROCESSES = 0.004, 0.05
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,14 @@ class Spread(Generic[Request, Result]):
 
         began = time.thread_time()
         first = reported(0)
-        sharing = context if time.thread_time() - began > _WORTH_THREADS else context.nested()
-        return self.merge(request, [first, *sharing.spread(reported, range(1, total))], context)
+        seconds_each, rest = time.thread_time() - began, range(1, total)
+        if seconds_each > _WORTH_THREADS:
+            others = context.spread(reported, rest)
+        elif seconds_each * len(rest) > _WORTH_PROCESSES:
+            others = in_processes(work, rest, self.stage, context)
+        else:
+            others = context.nested().spread(reported, rest)
+        return self.merge(request, [first, *others], context)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """The bootstrap's shares and consensus."""
 
+import os
+
 import numpy as np
 import pytest
 
 from core.analysis.bootstrap import bootstrap
 from core.analysis.consensus import consensus
+from core.analysis.forking import in_processes
 from core.context import Context
 from core.data.files import read_file
 from core.graph.constraints import constraints_from
@@ -102,3 +105,12 @@ def test_many_levels_do_not_make_absent_edges_stable(test, scheme):
     real, *absent = bootstrap(request, Context()).pairs
     assert (real.source, real.target, real.adjacent) == ("A", "B", 1)
     assert sum(pair.adjacent for pair in absent) / 14 < 0.15
+
+
+def test_items_shared_among_processes_come_back_in_order():
+    def work(item):
+        return f"{item} {os.getpid()}".encode()
+
+    outcomes = in_processes(work, range(1, 9), "items", Context(cores=lambda: 3))
+    items, processes = zip(*map(bytes.split, outcomes), strict=True)
+    assert (list(map(int, items)), len(set(processes))) == ([*range(1, 9)], 3)
