@@ -1,4 +1,4 @@
-"""Errors on networks with a known graph, beside pcalg's: python -m benchmarks.networks FOLDER
+"""Errors where the graph is known, beside pcalg's: python -m benchmarks.networks [FOLDER]
 
 FOLDER holds `data/` with the data sets, which are not ours to ship, and `reference/` with pcalg's
 answers on them.
@@ -11,7 +11,8 @@ from pathlib import Path
 from core.context import Context
 from core.data.files import read_file
 from core.models.datasets import ReadOptions
-from tests.cases import marks, pcalg_marks
+from tests.cases import marks, matrix_input, pcalg_marks
+from tests.core.test_pcalg import pcalgs_shd, total_shd
 from tests.searching import run
 
 CASES = ["gaussian/sachs", "discrete/sachs_discrete", "discrete/asia", "discrete/alarm"]
@@ -25,7 +26,17 @@ def errors(found: Marks, truth: Marks) -> str:
     return f"{shd} (+{len(pairs - true_pairs)}, -{len(true_pairs - pairs)})"
 
 
-def main(folder: Path) -> None:
+def simulations() -> None:
+    theirs = [pcalgs_shd(key) for key in ("pc_default", "ges_default")]
+    ours = [
+        total_shd(lambda case, name=name: marks(run(matrix_input(case), name).graph))
+        for name in ("pc", "ges", "boss")
+    ]
+    print("| pcalg PC | pcalg GES | pc | ges | boss |\n" + "|---" * 5 + "|")
+    print("| " + " | ".join(f"{total / 40:.2f}" for total in theirs + ours) + " |\n")
+
+
+def networks(folder: Path) -> None:
     print("| Data | True edges | pcalg PC | pcalg GES | pc | ges | boss |\n" + "|---" * 7 + "|")
     for name in CASES:
         case, context = json.loads((folder / "reference" / f"{name}.json").read_text()), Context()
@@ -43,4 +54,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    simulations()
+    for argument in sys.argv[1:]:
+        networks(Path(argument))

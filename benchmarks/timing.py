@@ -25,9 +25,9 @@ def names_for(rows: Rows) -> list[str]:
 
 
 def median_seconds(call: Callable[[], Outcome], seconds: float = 1.5) -> tuple[float, Outcome]:
-    """Repeat a call for about so long, but at most 41 times."""
+    """Repeat a call for about so long, and at least once."""
     times: list[float] = []
-    while not times or (sum(times) < seconds and len(times) < 41):
+    while not times or sum(times) < seconds:
         started = time.perf_counter()
         outcome = call()
         times.append(time.perf_counter() - started)
