@@ -194,7 +194,8 @@ def features() -> Iterator[tuple[str, Callable[[Bench], Call]]]:
     )
     yield search("numbers", "pc", skeleton="original")
     yield search("numbers", "pc", test="spearman")
-    yield search("numbers", "pc", include=["separating_sets", "correlation"])
+    _, with_extras = search("numbers", "pc", include=["separating_sets", "correlation"])
+    yield "discover, pc, numbers, with `include`", with_extras
     yield search("categories", "pc", test="chi2")
     yield search("categories", "ges", score="bdeu")
     yield from (search("numbers", name, "bootstrap") for name in SEARCHES)

@@ -53,3 +53,32 @@ def test_every_setting_is_documented():
     names = {*Limits.model_fields, *StoreSettings.model_fields, *ServiceSettings.model_fields}
     documented = re.findall(r"^\| `SEPSET_(\w+)`", (ROOT / "docs/operations.md").read_text(), re.M)
     assert {name.lower() for name in documented} == names | {"cache_dir"}
+
+
+def is_excerpt(shown, whole):
+    if isinstance(shown, dict):
+        return all(is_excerpt(value, whole[name]) for name, value in shown.items())
+    if isinstance(shown, list) and shown:
+        return all(any(is_excerpt(item, other) for other in whole) for item in shown)
+    return whole == (pytest.approx(shown, rel=0.005, abs=0) if isinstance(shown, float) else shown)
+
+
+def test_the_readme_shows_what_its_request_returns(service, tmp_path):
+    (command,), (shown,) = blocks("../README.md", "sh"), blocks("../README.md", "json")
+    command = command.replace("localhost:8000", f"localhost:{service.port}")
+    run_examples(f"{command.strip()} >job.json", tmp_path)
+    job = json.loads((tmp_path / "job.json").read_text())
+    assert is_excerpt(json.loads(shown), job)
+    assert len(job["result"]["graph"]["edges"]) == 9
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    pages, readme = sorted((ROOT / "docs").glob("*.md")), ROOT / "README.md"
+    assert [page for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []
+    for page in (readme, *pages):
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                heading = f"# {anchor.replace('-', ' ')}\n"
+                assert heading in target.read_text().lower(), (page.name, anchor)
