@@ -9,7 +9,7 @@ import pytest
 
 from core.data.files import storage
 from core.data.files.storage import describe_columns, from_chunks, to_chunks
-from core.data.table import Column, table_from_rows
+from core.data.table import Column, Table, table_from_rows
 from core.errors import SepsetError
 from core.models.inputs import TableInput
 from tests.files.saving import ROWS, assert_is_the_table, joined, read
@@ -44,6 +44,22 @@ def test_a_faulty_inline_row_is_named(row):
 def test_a_table_survives_storage(monkeypatch):
     monkeypatch.setattr(storage, "CHUNK_BYTES", 13)
     assert_is_the_table(from_chunks(to_chunks(read(joined())[0])))
+
+
+@pytest.mark.parametrize(
+    ("cell", "width"), [(254, 1), (np.nan, 1), (255, 8), (256, 8), (-1, 8), (0.5, 8)]
+)
+def test_only_small_whole_numbers_are_stored_as_bytes(monkeypatch, cell, width):
+    monkeypatch.setattr(storage, "CHUNK_BYTES", 3)
+    table = Table.from_numbers(["A", "B"], np.array([[0, 1], [2, cell]], float))
+    header, *chunks = to_chunks(table)
+    assert len(b"".join(chunks)) == 4 * width
+    np.testing.assert_array_equal(from_chunks([header, *chunks]).values, table.values)
+
+
+def test_version_1_in_bytes_stays_readable():
+    header = b'{"version":1,"content":"table","columns":[["A"]],"n_rows":2,"cell":"byte"}'
+    np.testing.assert_array_equal(from_chunks([header, b"\x07\xff"]).values, [[7, np.nan]])
 
 
 def test_a_matrix_survives_storage():

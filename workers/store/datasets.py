@@ -11,7 +11,7 @@ from typing import Any, Self
 from cachetools import LRUCache
 from pydantic import Field
 
-from core.data.files.storage import describe_columns, from_chunks, to_chunks
+from core.data.files.storage import array_of, describe_columns, from_chunks, to_chunks
 from core.data.table import Dataset
 from core.limits import MB
 from core.models.base import Model
@@ -56,13 +56,14 @@ def save(
         n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
     )
     staged = f"{PREFIX}staged:{secrets.token_hex(16)}"
-    chunks = size = 0
+    # The size is that in memory, which is what those who load it need to know.
+    chunks, size = 0, array_of(dataset).nbytes
     try:
         for chunk in to_chunks(dataset):
             require_room(len(chunk))
             with store().client() as client:
                 client.pipeline().rpush(staged, chunk).expire(staged, _STAGING_SECONDS).execute()
-            chunks, size = chunks + 1, size + len(chunk)
+            chunks += 1
         dataset_id = dataset_id or secrets.token_hex(16)
         reply = store().call(
             "commit_dataset", owner, dataset_id, staged, chunks, size, description.model_dump_json()
