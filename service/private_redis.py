@@ -28,7 +28,7 @@ def find_redis() -> str:
     lines = [line for manager, line in _INSTALLERS.items() if shutil.which(manager)]
     usual = _INSTALLERS["brew" if sys.platform == "darwin" else "apt-get"]
     message = (
-        "sepset needs redis-server or valkey-server on PATH. Install one with\n\n"
+        "Neither redis-server nor valkey-server is on PATH. Install one with\n\n"
         f"    {lines[0] if lines else usual}\n\n"
         "or with: conda install -c conda-forge redis-server"
     )
