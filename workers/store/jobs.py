@@ -68,6 +68,11 @@ class Job(NamedTuple):
     # JSON, as the worker wrote it.
     result: bytes | None = None
 
+    @classmethod
+    def from_store(cls, reply: list[Any]) -> Self:
+        fields, small_result = reply
+        return cls(JobSummary.from_store(fields), small_result or None)
+
     @property
     def lacks_result(self) -> bool:
         return self.summary.status == "succeeded" and self.result is None
@@ -116,21 +121,21 @@ def submit(
 
 
 def get(owner: str, job_id: str) -> Job:
-    fields, result = store().call("get_job", owner, job_id)
-    job = Job(JobSummary.from_store(fields), result or None)
-    if not job.lacks_result:
-        return job
-    with store().client() as client:
-        result = client.hget(f"{PREFIX}job:{job_id}", "result")
-    if result is None:
-        raise refusal("job_not_found")
-    return Job(job.summary, result)
+    job = Job.from_store(store().call("get_job", owner, job_id))
+    return _with_large_result(job) if job.lacks_result else job
 
 
 async def get_async(owner: str, job_id: str) -> Job:
-    fields, result = await store().call_async("get_job", owner, job_id)
-    job = Job(JobSummary.from_store(fields), result or None)
-    return await asyncio.to_thread(get, owner, job_id) if job.lacks_result else job
+    job = Job.from_store(await store().call_async("get_job", owner, job_id))
+    return await asyncio.to_thread(_with_large_result, job) if job.lacks_result else job
+
+
+def _with_large_result(job: Job) -> Job:
+    with store().client() as client:
+        result = client.hget(f"{PREFIX}job:{job.summary.id}", "result")
+    if result is None:
+        raise refusal("job_not_found")
+    return Job(job.summary, result)
 
 
 def page(owner: str, cursor: str | None, limit: int) -> tuple[list[JobSummary], str | None]:
