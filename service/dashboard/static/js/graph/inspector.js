@@ -1,6 +1,6 @@
 /** The card that describes what is selected. */
 
-import { button, hint, html, longList, named, options } from "../dom.js";
+import { button, fill, hint, html, longList, named, options } from "../dom.js";
 import { fixed } from "../format.js";
 import { edgeName } from "./explain.js";
 import { edgeBetween, edgesAt } from "./model.js";
@@ -30,7 +30,7 @@ export const heading = (explorer, title) =>
   );
 
 /** A variable's edges, and a way to any pair that it is in. @param {Explorer} explorer */
-export function describeVariable(explorer, { nodes, edges }, name) {
+function describeVariable(explorer, { nodes, edges }, name) {
   const own = edgesAt(edges, name);
   const others = options([["", "choose a variable"], ...nodes.filter((other) => other !== name)]);
   const onchange = ({ target }) => explorer.goTo([name, target.value]);
@@ -52,15 +52,23 @@ export function describeVariable(explorer, { nodes, edges }, name) {
   ];
 }
 
-/** A pair's story is long, and its card may be below the graph. @param {Explorer} explorer */
-export function bringIntoView(inspector, explorer) {
-  if (explorer.selection.length === 2) inspector.scrollIntoView({ block: "nearest" });
-}
+const INVITATION =
+  "Click an edge to learn why it is there. Click two variables to learn why they are not joined.";
 
-export const invitation = () =>
-  hint(
-    "Click an edge to learn why it is there. Click two variables to learn why they are not joined.",
-  );
+/**
+ * Fill the card for what is selected: nothing, a variable of `graph`, or a pair.
+ * @param {Explorer} explorer
+ * @param {{pair: Function, nothing?: Node, after?: Node}} parts What a view has to say of a
+ *   pair; what it adds to the invitation; and what it adds after a variable or a pair.
+ */
+export function describeSelection(inspector, explorer, graph, { pair, nothing, after }) {
+  const [a, b] = explorer.selection;
+  if (a === undefined) return fill(inspector, hint(INVITATION), nothing);
+  const story = b === undefined ? describeVariable(explorer, graph, a) : pair(a, b);
+  fill(inspector, story, after);
+  // A pair's story is long, and its card may be below the graph.
+  if (b !== undefined) inspector.scrollIntoView({ block: "nearest" });
+}
 
 export const inspectorCard = () =>
   html("section", {

@@ -1,17 +1,10 @@
 /** The Compare tab: several methods on one layout, with their disagreements marked. */
 
-import { button, fill, hint, html, named, table } from "../dom.js";
+import { button, hint, html, named, table } from "../dom.js";
 import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import {
-  bringIntoView,
-  describeVariable,
-  heading,
-  inspectorCard,
-  invitation,
-  pairName,
-} from "../graph/inspector.js";
+import { describeSelection, heading, inspectorCard, pairName } from "../graph/inspector.js";
 import {
   asAbsent,
   badgeSample,
@@ -126,25 +119,23 @@ function draw(analysis) {
   );
 
   function describe() {
-    const [a, b] = explorer.selection;
     const pairs = [...byPair(edges).values()].map(({ source, target }) => ({ source, target }));
-    const verdict = (result) =>
+    const verdict = (result, a, b) =>
       html(
         "div",
         { class: "stack" },
         html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)),
         explainPair(a, b, result, analysis.request),
       );
-    if (a === undefined) fill(inspector, invitation());
-    else if (b === undefined)
-      fill(inspector, describeVariable(explorer, { nodes, edges: pairs }, a));
-    else
-      fill(
-        inspector,
-        heading(explorer, "What each method says"),
-        html("div", { class: "abreast" }, results.map(verdict)),
-      );
-    bringIntoView(inspector, explorer);
+    const pair = (a, b) => [
+      heading(explorer, "What each method says"),
+      html(
+        "div",
+        { class: "abreast" },
+        results.map((result) => verdict(result, a, b)),
+      ),
+    ];
+    describeSelection(inspector, explorer, { nodes, edges: pairs }, { pair });
   }
 
   describe();

@@ -5,12 +5,10 @@ import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
 import {
-  bringIntoView,
-  describeVariable,
+  describeSelection,
   edgeButton,
   heading,
   inspectorCard,
-  invitation,
   pairName,
 } from "../graph/inspector.js";
 import {
@@ -159,20 +157,15 @@ class DiscoveryView {
 
   #describeSelection() {
     const { result, request } = this.#analysis;
-    const [a, b] = this.#explorer.selection;
     this.showKnowledge();
-    if (a === undefined) return fill(this.#inspector, invitation(), !state.source && hint(NO_DATA));
-    fill(
-      this.#inspector,
-      b === undefined
-        ? describeVariable(this.#explorer, result.graph, a)
-        : [
-            heading(this.#explorer, pairName(result.graph.edges, a, b)),
-            explainPair(a, b, result, request),
-          ],
-      this.#knowledge,
-    );
-    bringIntoView(this.#inspector, this.#explorer);
+    describeSelection(this.#inspector, this.#explorer, result.graph, {
+      pair: (a, b) => [
+        heading(this.#explorer, pairName(result.graph.edges, a, b)),
+        explainPair(a, b, result, request),
+      ],
+      nothing: !state.source && hint(NO_DATA),
+      after: this.#knowledge,
+    });
   }
 
   /** The controls that add knowledge about what is selected. */

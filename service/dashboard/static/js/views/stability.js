@@ -1,17 +1,10 @@
 /** The Stability tab: a bootstrap's shares, on the graph and as sorted bars. */
 
-import { button, fill, html, longList, named, options, prose } from "../dom.js";
+import { button, html, longList, named, options, prose } from "../dom.js";
 import { counted, percent } from "../format.js";
 import { explainPair } from "../graph/explain.js";
 import { Explorer } from "../graph/explorer.js";
-import {
-  bringIntoView,
-  describeVariable,
-  heading,
-  inspectorCard,
-  invitation,
-  pairName,
-} from "../graph/inspector.js";
+import { describeSelection, heading, inspectorCard, pairName } from "../graph/inspector.js";
 import { byShare, legend, sample } from "../graph/looks.js";
 import { byPair, edgeBetween, pairKey } from "../graph/model.js";
 import { searchRequest } from "../setup/request.js";
@@ -115,12 +108,8 @@ function draw(analysis) {
   const explorer = new Explorer(result.graph.nodes, figures(), key, describe);
 
   function describe() {
-    const [a, b] = explorer.selection;
     const graph = result[which.value];
-    if (a === undefined) return fill(inspector, invitation());
-    if (b === undefined) return fill(inspector, describeVariable(explorer, graph, a));
-    fill(
-      inspector,
+    const pair = (a, b) => [
       heading(explorer, pairName(graph.edges, a, b)),
       shares(result.pairs, a, b),
       html(
@@ -129,8 +118,8 @@ function draw(analysis) {
         html("summary", {}, "In the full sample: ", pairName(result.graph.edges, a, b)),
         html("div", { class: "stack" }, explainPair(a, b, result, request)),
       ),
-    );
-    bringIntoView(inspector, explorer);
+    ];
+    describeSelection(inspector, explorer, graph, { pair });
   }
 
   describe();
