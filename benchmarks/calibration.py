@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, ndtri
 
-from core.arrays import Floats, Ints
-from core.context import Context
-from core.data.sample import Sample, reduce
+from core.data.sample import Sample
 from core.data.table import Table
-from core.jit import kernel
+from core.io.inputs import sample_from
 from core.models.inputs import DatasetInput
+from core.runtime.arrays import Floats
+from core.runtime.context import Context
 from core.stats import registry
-from core.stats.interface import Test, dependence, z_value
 
 CRITICAL = -ndtri(0.01 / 2)
 N = 1000
@@ -164,23 +163,16 @@ CASES = [
 ]
 
 
-@kernel
-def _deviate(test: Test, x: int, given: Ints, target: Ints, out: Floats) -> float:
-    dependence(test, x, given, target, out)
-    return z_value(test, out[0], len(given))
-
-
 def sample_of(columns: Columns, test: str, **options: Any) -> Sample:
     context = Context().nested()
     table = Table.from_numbers(list(columns), np.array(list(columns.values())).T)
     source = DatasetInput(type="dataset", id=context.datasets.save(table), **options)
-    return reduce(source, registry.TESTS[test].reading, context)
+    return sample_from(source, registry.TESTS[test].reading, context)
 
 
 def deviate(sample: Sample, test: str, question: str) -> float:
     x, y, *given = map(sample.names.index, question)
-    built = registry.TESTS[test].build(sample.statistics)
-    return _deviate(built, x, np.array(given, np.int64), np.array([y]), np.empty(1))
+    return registry.bind_test(test, sample.statistics)(x, y, given).z
 
 
 def rejection_rates(case: Case, replications: int, seed: int = 0) -> Floats:

@@ -36,7 +36,7 @@ MIX = [
 
 
 def submit_all(url, plan, seconds):
-    """Spread the submissions over `seconds`, retrying each under its key until it is accepted."""
+    """Repeated the submissions over `seconds`, retrying each under its key until it is accepted."""
     began, ids = time.monotonic(), []
     with httpx.Client(base_url=url, timeout=30, trust_env=False) as client:
         for index, choice in enumerate(plan):

@@ -10,12 +10,12 @@ import numpy as np
 
 from benchmarks import calibration
 from benchmarks.calibration import Columns, deviate, sample_of
-from core.analysis.plan import make_plan
-from core.arrays import Floats
-from core.context import Context
-from core.data.moments import Moments
+from core.data.moments.matrix import Moments
 from core.data.sample import Sample
 from core.models.methods import BOSS, GES, PC, Method
+from core.runtime.arrays import Floats
+from core.runtime.context import Context
+from core.search.plan import make_plan
 
 P, DEGREE, N, SHARE_MISSING = 50, 3, 2000, 0.05
 SEARCHES: list[Method] = [PC(name="pc"), GES(name="ges"), BOSS(name="boss")]
@@ -28,7 +28,7 @@ def _handled(columns: Columns) -> list[Sample]:
     """In the order of HANDLINGS. Every test has X, the only column with gaps."""
     auto = sample_of(columns, "fisher_z")
     assert isinstance(auto.statistics, Moments)
-    em_alone = replace(auto, statistics=replace(auto.statistics, stack=None))
+    em_alone = replace(auto, statistics=replace(auto.statistics, replicates=None))
     return [sample_of(columns, "fisher_z", missing="complete_cases"), em_alone, auto]
 
 

@@ -8,9 +8,9 @@ import json
 import sys
 from pathlib import Path
 
-from core.context import Context
-from core.data.files import read_file
+from core.io.files import read_file
 from core.models.datasets import ReadOptions
+from core.runtime.context import Context
 from tests.cases import marks, matrix_input, pcalg_marks
 from tests.core.test_pcalg import pcalgs_shd, total_shd
 from tests.searching import run

@@ -3,17 +3,17 @@
 import sys
 from typing import Any
 
-import core  # noqa: F401 (before numpy, as in the service)
+import benchmarks.process  # noqa: F401
 
 # isort: split
 import numpy as np
 
 from benchmarks.timing import RESAMPLES, Marks, Rows, names_for, report
 from core.analysis.registry import ANALYSES
-from core.context import Context
 from core.data.table import Table
 from core.graph.named import from_model
 from core.models.stability import Stability
+from core.runtime.context import Context
 
 # Each is the work that the peer does: every subset, two phases, and as many restarts.
 METHODS: dict[str, dict[str, Any]] = {
@@ -38,7 +38,7 @@ def request_for(task: str, dataset_id: str) -> tuple[str, dict[str, Any]]:
 
 
 def analyse(task: str, rows: Rows) -> Any:
-    context = Context()
+    context = Context(may_fork=True)
     kind, body = request_for(task, context.datasets.save(Table.from_numbers(names_for(rows), rows)))
     return ANALYSES[kind].run(ANALYSES[kind].request.model_validate(body), context)
 

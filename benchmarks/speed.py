@@ -16,12 +16,12 @@ import polars as pl
 from benchmarks.ours import METHODS, request_for
 from benchmarks.timing import Marks, Rows, median_seconds, names_for
 from benchmarks.workloads import SHAPES, draw
-from core.context import Context
-from core.data.sample import reduce
 from core.data.table import Table
-from core.graph.equivalence import cpdag_of
-from core.graph.pdag import from_marks
+from core.graph.pdag.equivalence import cpdag_of
+from core.graph.pdag.graph import from_marks
+from core.io.inputs import sample_from
 from core.models.inputs import DatasetInput
+from core.runtime.context import Context
 from core.stats.fit import cost_of_class
 from core.stats.registry import SCORES
 from tests.running import ROOT, Service
@@ -80,7 +80,7 @@ def agreement(task: str, rows: Rows, ours: Marks, theirs: Marks) -> str:
         return f"{differing} adjacencies differ" if differing else "same skeleton"
     context, spec = Context(), SCORES[method.get("score", "gaussian")]
     dataset_id = context.datasets.save(Table.from_numbers(names_for(rows), rows))
-    sample = reduce(DatasetInput(type="dataset", id=dataset_id), spec.reading, context)
+    sample = sample_from(DatasetInput(type="dataset", id=dataset_id), spec.reading, context)
     score = spec.build(sample.statistics, method["penalty"])
     our_cost, their_cost = (cost_of_class(score, from_marks(m > 0)) for m in (ours, theirs))
     verdict = "better" if our_cost < their_cost else "worse"

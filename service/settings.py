@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from core.limits import MB
+from core.runtime.limits import MB
 
 
 def _split_at_commas(text: str | list[str]) -> list[str]:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails, from_json
 
-from workers.problems import FieldError, Refused
+from core.models.problems import FieldError, Refused
+from core.runtime.settings import configured_limits
 
 Request = TypeVar("Request", bound=BaseModel)
 
@@ -23,7 +24,7 @@ def without_byte_order_mark(body: bytes) -> bytes:
 
 def parse_request(model: type[Request], body: bytes) -> Request:
     try:
-        return model.model_validate_json(body)
+        return model.model_validate_json(body, context=configured_limits())
     except ValidationError as error:
         if error.error_count() > _MOST_DESCRIBED:
             message = f"{error.error_count():,} values are not of the type that their field takes."

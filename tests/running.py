@@ -85,7 +85,7 @@ class Command:
                 raise
 
     def parts(self, name):
-        """Its live descendants of one kind: redis, api, spawner, worker or pool."""
+        """Its live descendants of one kind: redis, api, forkserver, worker or pool."""
         mark = {
             "redis": "-server",
             "worker": "MainProcess",

@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.analysis.discover import discover
-from core.context import Context
 from core.models.discovery import DiscoverRequest
+from core.runtime.context import Context
 
 
 def run(source, name, knowledge=None, include=(), context=None, **options):

@@ -10,17 +10,17 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Self
 
-from core.arrays import Bytes
-from core.context import usable_cores
-from core.errors import SepsetError
-from workers.logs import log
+from core.models.errors import SepsetError
+from core.runtime.arrays import Bytes
+from core.runtime.context import usable_cores
+from core.runtime.logs import log
 from workers.settings import store_settings
 from workers.store.queue import Report, Unit
 
 _TICK_SECONDS = 0.1
-# Processor time that a job without a seat may use: while others wait for a trial, and at most.
-_SHORT_TRIAL_SECONDS = 0.2
-_LONG_TRIAL_SECONDS = 1.0
+# Processor time that a job without a slot may use: while others wait for the lane, and at most.
+_SHORT_EXPRESS_SECONDS = 0.2
+_LONG_EXPRESS_SECONDS = 1.0
 # Work that has not answered the stop flag by then, inside BLAS for example, ends with its process.
 _STOP_GRACE_SECONDS = 0.7
 
@@ -35,7 +35,7 @@ class Lease:
         self._stop = stop
         self._must_leave = must_leave
         self.standing = unit.at_claim
-        self._trial_is_over = False
+        self._left_express_lane = False
         self._cpu_at_start = time.process_time()
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._keep, daemon=True)
@@ -58,7 +58,7 @@ class Lease:
     def release(self) -> None:
         """Hand the unit back. If the store is away, the lease runs out instead."""
         with contextlib.suppress(SepsetError):
-            self.unit.release(with_trial=not self._trial_is_over)
+            self.unit.release(express=not self._left_express_lane)
 
     def _keep(self) -> None:
         settings = store_settings()
@@ -87,7 +87,7 @@ class Lease:
         if standing is None:
             return False
         self.standing = standing
-        allowance = _SHORT_TRIAL_SECONDS if standing.untried else _LONG_TRIAL_SECONDS
+        allowance = _SHORT_EXPRESS_SECONDS if standing.express_waiting else _LONG_EXPRESS_SECONDS
         used = time.process_time() - self._cpu_at_start
-        self._trial_is_over = not standing.seated and used > allowance
-        return not self._trial_is_over
+        self._left_express_lane = not standing.has_slot and used > allowance
+        return not self._left_express_lane

@@ -9,23 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.definition import Spread
 from core.analysis.registry import ANALYSES
-from core.context import Context
-from core.errors import SepsetError, Stopped, TooLarge
 from core.models.base import JobRequest, Model
+from core.models.errors import SepsetError, Stopped, TooLarge
+from core.models.problems import Problem, Refused, internal_error
+from core.runtime.context import Context
+from core.runtime.logs import log, log_fault
+from core.runtime.repeated import Repeated, Work
+from core.runtime.settings import configured_limits
 from workers.broker import wake
 from workers.lease import Lease
-from workers.logs import log, log_fault
-from workers.problems import Problem, Refused, internal_error
 from workers.settings import store_settings
 from workers.store import queue, upkeep
 from workers.store.connection import StoreUnavailable
 from workers.store.datasets import OwnedDatasets
 
-# A spread job is timed for the first of these, and split if it has the second still to go.
-_TIMING_SECONDS = 0.01
-_SPLIT_SECONDS = 0.04
 _CHUNK_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
 
@@ -39,7 +37,7 @@ class _OpenJob:
 
     id: str
     request: JobRequest
-    work: Callable[[int], bytes] | None = None
+    work: Work[Model] | None = None
 
 
 class Runner:
@@ -49,7 +47,7 @@ class Runner:
         self._worker = worker
         self._is_draining = is_draining
         self._must_leave = must_leave
-        # One flag for all units, because a spread job's set-up keeps the flag it was made with.
+        # One flag for all units, because a repeated job's set-up keeps the flag it was made with.
         self._stop = np.zeros(1, np.uint8)
         self._open: list[_OpenJob] = []
         self._lease: Lease
@@ -104,47 +102,34 @@ class Runner:
             stop=self._stop,
             cores=lambda: self._lease.idle_cores(),
             datasets=OwnedDatasets(unit.owner, pinned=unit.dataset_id, save_as=unit.job_id),
+            limits=configured_limits(),
         )
-        if not isinstance(run, Spread):
+        if not isinstance(run, Repeated):
             result = run(job.request, replace(context, progress=self._report))
             return _success(unit, result, "done", 1)
-        return self._perform_spread(unit, run, job, context)
+        return self._perform_repeated(unit, run, job, context)
 
-    def _perform_spread(
-        self, unit: queue.Unit, spread: Spread[Any, Any], job: _OpenJob, context: Context
+    def _perform_repeated(
+        self, unit: queue.Unit, repeated: Repeated[Any, Any], job: _OpenJob, context: Context
     ) -> Closing:
-        total = spread.count(job.request)
+        total, stage = repeated.count(job.request), repeated.stage
+        work = job.work = job.work or repeated.start(job.request, context)
         if unit.part == queue.MERGE:
             outcomes = unit.outcomes(total)
             if outcomes is None:
                 raise Stopped
-        else:
-            job.work = job.work or spread.start(job.request, context)
-            if unit.part != queue.WHOLE:
-                outcomes = [_run_item(job.work, item, context) for item in unit.items]
-                return partial(unit.record, spread.stage, total, unit.items.start, outcomes)
-            outcomes, seconds_each = self._first_items(job.work, spread.stage, total, context)
+        elif unit.part == queue.WHOLE:
+            # Chunks wait for slots, so a job in the express lane does better to carry on.
+            reporting = replace(context, progress=self._report)
+            outcomes, seconds_each = repeated.first_items(
+                work, total, reporting, may_share=lambda: self._lease.standing.has_slot
+            )
             if len(outcomes) < total:
-                return partial(_split, unit, spread.stage, total, outcomes, seconds_each)
-        return _success(unit, spread.merge(job.request, outcomes, context), spread.stage, total)
-
-    def _first_items(
-        self, work: Callable[[int], bytes], stage: str, total: int, context: Context
-    ) -> tuple[list[bytes], float]:
-        """Work through the items until sharing the rest would pay. Also times one item."""
-        began = time.process_time()
-        outcomes: list[bytes] = []
-        seconds_each = 0.0
-        while len(outcomes) < total:
-            self._report(stage, len(outcomes), total)
-            outcomes.append(_run_item(work, len(outcomes), context))
-            seconds = time.process_time() - began
-            seconds_each = seconds / len(outcomes)
-            is_long = seconds_each * (total - len(outcomes)) > _SPLIT_SECONDS
-            # Chunks wait for seats, so a job on trial does better to carry on.
-            if is_long and seconds > _TIMING_SECONDS and self._lease.standing.seated:
-                break
-        return outcomes, seconds_each
+                return partial(_split, unit, stage, total, outcomes, seconds_each)
+        else:
+            outcomes = [work.outcome(item, context) for item in unit.items]
+            return partial(unit.record, stage, total, unit.items.start, outcomes)
+        return _success(unit, work.merge(outcomes), stage, total)
 
     def _open_job(self, unit: queue.Unit) -> _OpenJob:
         """Two jobs stay open, since the chunks of two long ones take turns."""
@@ -156,18 +141,12 @@ class Runner:
             raise Stopped
         analysis = ANALYSES[unit.kind]
         job = _OpenJob(unit.job_id, analysis.request.model_validate_json(body))
-        if isinstance(analysis.run, Spread):
+        if isinstance(analysis.run, Repeated):
             self._open = [job, *self._open[:1]]
         return job
 
     def _report(self, stage: str, done: int, total: int) -> None:
         self._lease.report = stage, int(done), int(total)
-
-
-def _run_item(work: Callable[[int], bytes], item: int, context: Context) -> bytes:
-    outcome = work(item)
-    context.raise_if_stopped()
-    return outcome
 
 
 def _success(unit: queue.Unit, result: Model, stage: str, total: int) -> Closing:
@@ -181,10 +160,10 @@ def _success(unit: queue.Unit, result: Model, stage: str, total: int) -> Closing
 def _split(
     unit: queue.Unit, stage: str, total: int, outcomes: list[bytes], seconds_each: float
 ) -> None:
-    """Queue the remaining items in equal chunks of at most about a second, some for every seat."""
-    first, seats = len(outcomes), max(1, upkeep.health().seats)
-    rounds = math.ceil((total - first) * seconds_each / (_CHUNK_SECONDS * seats))
-    size = math.ceil((total - first) / (rounds * seats))
+    """Queue the remaining items in equal chunks of at most about a second, some for every slot."""
+    first, slots = len(outcomes), max(1, upkeep.health().slots)
+    rounds = math.ceil((total - first) * seconds_each / (_CHUNK_SECONDS * slots))
+    size = math.ceil((total - first) / (rounds * slots))
     chunks = [range(start, min(start + size, total)) for start in range(first, total, size)]
     unit.record(stage, total, 0, outcomes, chunks)
-    wake(min(len(chunks), seats))
+    wake(min(len(chunks), slots))

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from core.limits import MB
+from core.runtime.limits import MB
 
 
 class StoreSettings(BaseSettings):

@@ -15,19 +15,19 @@ import billiard
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 
-from core.errors import SepsetError
+from core.models.errors import SepsetError
 from workers.broker import TASK, celery_app, wake
 from workers.runner import Runner
 from workers.settings import store_settings
 from workers.store import upkeep
 
-# Processes beyond the seats, in which new jobs get their trial.
+# Processes beyond the slots, which are the express lane for new jobs.
 _SPARE_PROCESSES = 2
 _SWEEP_SECONDS = 1.0
 
 
-def run_worker(seats: int) -> None:
-    """Work until SIGTERM, with `seats` long jobs at a time."""
+def run_worker(slots: int) -> None:
+    """Work until SIGTERM, with `slots` long jobs at a time."""
     name = f"{socket.gethostname()}-{secrets.token_hex(4)}"
     # When running work must be handed back. In shared memory, for the pool's processes to see.
     leave_at = multiprocessing.RawValue(ctypes.c_double, math.inf)
@@ -58,10 +58,10 @@ def run_worker(seats: int) -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)
     app = celery_app()
     app.task(name=TASK)(work)
-    app.steps["consumer"].add(_heartbeat(name, seats))
+    app.steps["consumer"].add(_heartbeat(name, slots))
     app.Worker(
         hostname=f"sepset@{name}",
-        concurrency=seats + _SPARE_PROCESSES,
+        concurrency=slots + _SPARE_PROCESSES,
         quiet=True,
         without_gossip=True,
         without_mingle=True,
@@ -69,10 +69,10 @@ def run_worker(seats: int) -> None:
     ).start()
 
 
-def _heartbeat(name: str, seats: int) -> type:
+def _heartbeat(name: str, slots: int) -> type:
     def sweep() -> None:
         with contextlib.suppress(SepsetError):
-            wake(upkeep.sweep(name, seats))
+            wake(upkeep.sweep(name, slots))
 
     class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
         """Runs in the consumer's own loop, so a worker that takes no messages counts as gone."""

@@ -1,21 +1,25 @@
 """A search repeated on resamples, to see which edges hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from core.analysis.consensus import consensus, tally_pairs
-from core.analysis.definition import Analysis, Spread
-from core.analysis.describe import kind_found
 from core.analysis.discover import check_discover, run_plan
-from core.analysis.plan import Plan, make_plan, reading_of
-from core.context import Context
-from core.data.sample import Resampler, check_scheme, reduce, resampler
-from core.errors import InvalidInput
+from core.data.sample import resampler
+from core.graph.marks import HEAD, TAIL
 from core.graph.named import to_model
-from core.graph.pdag import edge_list
+from core.graph.pdag.graph import edge_list
+from core.io.inputs import check_scheme, sample_from
 from core.models.base import Notice
-from core.models.stability import BootstrapRequest, PairShares, Stability
+from core.models.errors import InvalidInput
+from core.models.stability import BootstrapRequest, PairShares, Scheme, Stability
+from core.runtime.context import Context
+from core.runtime.definition import Analysis
+from core.runtime.repeated import Repeated, Work
+from core.search.consensus import consensus, count_marks
+from core.search.describe import kind_found
+from core.search.plan import Plan, make_plan, reading_of
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
 _RAN, _FAILED = b"+", b"-"
@@ -26,13 +30,10 @@ def _check(request: BootstrapRequest, context: Context) -> None:
     check_scheme(request.input, request.scheme, context)
 
 
-def _prepare(request: BootstrapRequest, context: Context) -> tuple[Plan, Resampler]:
-    sample = reduce(request.input, reading_of(request.method), context)
-    return make_plan(sample, request.method, request.knowledge), resampler(sample, request.scheme)
-
-
-def _start(request: BootstrapRequest, context: Context) -> Callable[[int], bytes]:
-    plan, source = _prepare(request, context)
+def _start(request: BootstrapRequest, context: Context) -> Work[Stability]:
+    sample = sample_from(request.input, reading_of(request.method), context)
+    plan = make_plan(sample, request.method, request.knowledge)
+    source = resampler(sample, request.scheme)
     nested = context.nested()
 
     def search_resample(index: int) -> bytes:
@@ -43,21 +44,27 @@ def _start(request: BootstrapRequest, context: Context) -> Callable[[int], bytes
             return _FAILED + error.message.encode()
         return _RAN + edge_list(plan.search(statistics, nested).graph).astype("<i2").tobytes()
 
-    return search_resample
+    return Work(search_resample, partial(_merge, request, plan, source.scheme, context))
 
 
-def _merge(request: BootstrapRequest, outcomes: Sequence[bytes], context: Context) -> Stability:
+def _merge(
+    request: BootstrapRequest,
+    plan: Plan,
+    scheme: Scheme,
+    context: Context,
+    outcomes: Sequence[bytes],
+) -> Stability:
     ran = [outcome[1:] for outcome in outcomes if outcome.startswith(_RAN)]
     failures = [outcome[1:].decode() for outcome in outcomes if outcome.startswith(_FAILED)]
     if not ran:
         raise InvalidInput("resamples_failed", f"No resample could be analysed. {failures[0]}")
-    plan, source = _prepare(request, context)
-    full, problem = run_plan(plan, context, request.include), plan.problems.full
-    names = problem.names
-    pairs, counts = tally_pairs(np.frombuffer(b"".join(ran), "<i2").reshape(-1, 3), problem)
-    shares = np.column_stack((counts.sum(axis=1), counts)) / len(ran)
-    kept = shares[:, 0] >= request.threshold
-    agreed = consensus(pairs[kept], counts[kept], problem)
+
+    full, space = run_plan(plan, context, request.include), plan.space
+    names = space.names
+    pairs, counts = count_marks(np.frombuffer(b"".join(ran), "<i2").reshape(-1, 3), len(names))
+    adjacent, shares = counts.sum(axis=(1, 2)) / len(ran), counts / len(ran)
+    kept = adjacent >= request.threshold
+    agreed = consensus(pairs[kept], counts[kept], space)
     warnings = list(full.warnings)
     if failures:
         message = (
@@ -67,21 +74,21 @@ def _merge(request: BootstrapRequest, outcomes: Sequence[bytes], context: Contex
         warnings.append(Notice(code="resamples_failed", message=message))
     return Stability(
         graph=full.graph,
-        consensus=to_model(agreed, names, kind_found(agreed, problem, is_class=False)),
+        consensus=to_model(agreed, names, kind_found(agreed, space, is_class=False)),
         pairs=[
             PairShares(
                 source=names[a],
                 target=names[b],
-                adjacent=adjacent,
-                forward=forward,
-                backward=backward,
-                undirected=undirected,
+                adjacent=joined,
+                forward=share[TAIL][HEAD],
+                backward=share[HEAD][TAIL],
+                undirected=share[TAIL][TAIL],
             )
-            for (a, b), (adjacent, forward, backward, undirected) in zip(
-                pairs.tolist(), shares.tolist(), strict=True
+            for (a, b), joined, share in zip(
+                pairs.tolist(), adjacent.tolist(), shares.tolist(), strict=True
             )
         ],
-        scheme=source.scheme,
+        scheme=scheme,
         threshold=request.threshold,
         resamples=len(outcomes),
         failed_resamples=len(failures),
@@ -93,7 +100,7 @@ def _merge(request: BootstrapRequest, outcomes: Sequence[bytes], context: Contex
     )
 
 
-bootstrap = Spread("resamples", lambda request: request.resamples, _start, _merge)
+bootstrap = Repeated("resamples", lambda request: request.resamples, _start)
 
 BOOTSTRAP = Analysis(
     "bootstrap",
@@ -102,4 +109,5 @@ BOOTSTRAP = Analysis(
     Stability,
     _check,
     bootstrap,
+    graphs=lambda result: {"graph": result.graph, "consensus": result.consensus},
 )

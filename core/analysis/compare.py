@@ -3,17 +3,20 @@
 import time
 from collections.abc import Iterator
 
-from core.analysis.definition import Analysis
 from core.analysis.discover import check_discover, discover, run_plan
-from core.analysis.plan import check_method, make_plan, reading_of
-from core.context import Context
-from core.data.sample import Reading, Sample, check_input, reduce
+from core.data.reading import Reading
+from core.data.sample import Sample
 from core.graph.metrics import Marks, marks_of, metrics_of, truth_from
 from core.graph.named import from_model
+from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement
+from core.models.graph import AnyGraph
 from core.models.inputs import DagInput, OracleInput
 from core.models.methods import Method
+from core.runtime.context import Context
+from core.runtime.definition import Analysis
+from core.search.plan import check_method, make_plan, reading_of
 
 
 def _alone(request: CompareRequest, method: Method) -> DiscoverRequest:
@@ -42,7 +45,7 @@ def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discover
             yield discover(_alone(request, method), context)
             continue
         if (reading := reading_of(method)) not in samples:
-            samples[reading] = reduce(request.input, reading, context)
+            samples[reading] = sample_from(request.input, reading, context)
         # No method is charged for the reduction that they share.
         started = time.perf_counter()
         yield run_plan(make_plan(samples[reading], method, request.knowledge), context, (), started)
@@ -76,6 +79,15 @@ def _agreement(graphs: list[Marks], names: list[str]) -> Agreement:
     return Agreement(edge_counts=list(map(len, graphs)), in_all=in_all, disagreements=disagreements)
 
 
+def _graphs(result: Comparison) -> dict[str, AnyGraph]:
+    """By index, and by the method's name."""
+    graphs: dict[str, AnyGraph] = {}
+    for index, found in enumerate(result.results):
+        graphs[str(index)] = found.graph
+        graphs.setdefault(found.method.name, found.graph)
+    return graphs
+
+
 COMPARE = Analysis(
     "compare",
     "Run several methods on one input",
@@ -83,4 +95,5 @@ COMPARE = Analysis(
     Comparison,
     check_compare,
     compare,
+    graphs=_graphs,
 )

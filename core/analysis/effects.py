@@ -2,19 +2,23 @@
 
 from itertools import islice
 
+import numpy as np
 from scipy.special import stdtrit
 
-from core.analysis.definition import Analysis
-from core.analysis.identification import identify, named
-from core.context import Context
-from core.data.regression import Coefficient, coefficient
-from core.data.sample import Sample, check_input, many_levelled, reduce
-from core.errors import InvalidInput, quoted
-from core.graph.members import class_of, parent_sets
-from core.limits import limits
+from core.data.prepare.roles import assign_roles
+from core.data.sample import Sample
+from core.data.table import ColumnKind, Table
+from core.effects.estimators import ESTIMATORS
+from core.effects.identification import identify, named
+from core.effects.variance import Coefficient, Estimation
+from core.graph.pdag.members import class_of, parent_sets
+from core.io.inputs import check_input, load, sample_from
 from core.models.base import Notice, check_known
 from core.models.effects import Effect, EffectRequest, Interval, PossibleEffect
+from core.models.errors import InvalidInput, quoted
 from core.models.inputs import DataInput, MatrixInput
+from core.runtime.context import Context
+from core.runtime.definition import Analysis
 
 # The bounds look at this many parent sets, all those of a treatment in a clique of 13.
 MAX_PARENT_SETS = 4096
@@ -30,9 +34,22 @@ def _data_for_graph(request: EffectRequest) -> DataInput:
     return source.model_copy(update={"variables": request.graph.nodes})
 
 
+def _many_levelled(source: DataInput, names: list[str], context: Context) -> dict[str, ColumnKind]:
+    """Those of `names` that are categories with over two levels, and what their cells hold."""
+    if isinstance(source, MatrixInput) or not isinstance(table := load(source, context), Table):
+        return {}
+    chosen = source.model_copy(update={"variables": names})
+    roles = assign_roles(table, chosen, "auto", [], context.limits)
+    return {
+        name: table.columns[j].kind
+        for name, kind, j in zip(roles.names, roles.types, roles.columns, strict=True)
+        if kind == "categorical" and np.isfinite(np.unique(table.values[j])).sum() > 2
+    }
+
+
 def _scales(request: EffectRequest, context: Context) -> list[str]:
     """To ask for a linear effect of a few whole numbers, such as grades, says they are a scale."""
-    found = many_levelled(request.input, [request.treatment, request.outcome], context)
+    found = _many_levelled(request.input, [request.treatment, request.outcome], context)
     for name, kind in found.items():
         if kind != "number" or name in getattr(request.input, "types", ()):
             message = (
@@ -44,12 +61,12 @@ def _scales(request: EffectRequest, context: Context) -> list[str]:
     return list(found)
 
 
-def _reduce(request: EffectRequest, context: Context) -> Sample:
+def _sample(request: EffectRequest, context: Context) -> Sample:
     source, scales = _data_for_graph(request), _scales(request, context)
     if isinstance(source, MatrixInput) or not scales:
-        return reduce(source, "auto", context)
+        return sample_from(source, "auto", context)
     types = source.types | dict.fromkeys(scales, "ordinal")
-    sample = reduce(source.model_copy(update={"types": types}), "auto", context)
+    sample = sample_from(source.model_copy(update={"types": types}), "auto", context)
     message = (
         f"The values of {quoted(scales)} were read as evenly spaced steps on a scale. "
         "If they are only labels, the effect has no meaning."
@@ -67,18 +84,20 @@ def check_effects(request: EffectRequest, context: Context) -> None:
 
 def effects(request: EffectRequest, context: Context) -> Effect:
     names, found = request.graph.nodes, identify(request)
-    sample = _reduce(request, context)
+    sample = _sample(request, context)
     check_known(names, sample.names, "graph")
     column = {name: v for v, name in enumerate(sample.names)}
+
+    estimation = Estimation(sample, ESTIMATORS["linear"], context)
 
     def adjusted_for(nodes: set[int]) -> Coefficient:
         context.raise_if_stopped()
         if found.y in nodes:
             return NO_EFFECT
         covariates = [column[name] for name in named(nodes, names)]
-        return coefficient(sample, column[request.outcome], column[request.treatment], covariates)
+        return estimation(column[request.outcome], column[request.treatment], covariates)
 
-    most, warnings = limits().max_listed, list(sample.warnings)
+    most, warnings = context.limits.max_listed, list(sample.warnings)
     examined = max(most, MAX_PARENT_SETS)
     sets = list(islice(parent_sets(found.dags, found.x), examined + 1))
     if len(sets) > examined:

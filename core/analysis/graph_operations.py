@@ -1,28 +1,24 @@
 """Work on a finished graph: quick enough to answer at once, without a job."""
 
 import gc
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from core.analysis.identification import adjustment
-from core.context import Context
-from core.errors import InvalidInput, quoted
-from core.graph.constraints import constraints_from
-from core.graph.counting import count_members
-from core.graph.export import ExportedFile, export_graph
-from core.graph.export.layout import shared_layout
-from core.graph.members import class_of, one_member, reversals
+from core.effects.adjustment import minimal_sets
+from core.effects.identification import identify, named
+from core.graph.knowledge.constraints import constraints_from
+from core.graph.knowledge.orientation import apply_knowledge
 from core.graph.metrics import marks_of, metrics_of, truth_from
 from core.graph.named import from_model, to_model
-from core.graph.orientation import apply_knowledge
-from core.graph.separation import listing_steps, separations, set_sizes
-from core.limits import limits
-from core.models.base import Model, check_variable_count
-from core.models.discovery import Discovery
-from core.models.evaluation import Comparison, Metrics, ScoreRequest, Simulated
-from core.models.graph import AnyGraph, Edge, Graph
+from core.graph.pdag.counting import count_members
+from core.graph.pdag.members import class_of, one_member, reversals
+from core.graph.pdag.separation import listing_steps, separations, set_sizes
+from core.io.export import ExportedFile, export_graph
+from core.io.export.layout import shared_layout
+from core.models.base import check_variable_count
+from core.models.errors import InvalidInput
+from core.models.evaluation import Metrics, ScoreRequest
+from core.models.graph import Edge, Graph
 from core.models.graph_operations import (
     Adjustment,
     AdjustmentRequest,
@@ -36,27 +32,13 @@ from core.models.graph_operations import (
     Orientation,
     OrientRequest,
 )
-from core.models.stability import Stability
-
-__all__ = ["GRAPH_OPERATIONS", "ExportedFile", "GraphOperation", "export_graph", "graph_in_result"]
-
-Request = TypeVar("Request", bound=Model)
-Result = TypeVar("Result", bound=Model | ExportedFile)
+from core.runtime.context import Context
+from core.runtime.definition import GraphOperation
 
 # Fewer members are listed than asked for, rather than more edges than this in all.
 MAX_LISTED_EDGES = 1_000_000
 # Some seconds of walking paths.
 MAX_LISTING_STEPS = 3 * 10**9
-
-
-@dataclass(frozen=True)
-class GraphOperation(Generic[Request, Result]):
-    # The route's name.
-    name: str
-    summary: str
-    request: type[Request]
-    result: type[Result]
-    run: Callable[[Request, Context], Result]
 
 
 def orient(request: OrientRequest, context: Context) -> Orientation:
@@ -74,7 +56,7 @@ def score(request: ScoreRequest, context: Context) -> Metrics:
 def members(request: MembersRequest, context: Context) -> Members:
     names, dags = request.graph.nodes, class_of(request.graph)
     room = max(1, MAX_LISTED_EDGES // max(1, len(request.graph.edges)))
-    most = min(request.limit, limits().max_listed, room)
+    most = min(request.limit, context.limits.max_listed, room)
     found = list(islice(reversals(dags), most + 1))
     arcs = [(a, b) for a, children in enumerate(dags.member.children) for b in sorted(children)]
     # The members share their edge objects, of which few differ.
@@ -89,7 +71,7 @@ def members(request: MembersRequest, context: Context) -> Members:
 
 
 def independences(request: IndependencesRequest, context: Context) -> Independences:
-    names, most = request.graph.nodes, limits().max_statements
+    names, most = request.graph.nodes, context.limits.max_statements
     dag, _ = one_member(from_model(request.graph), names)
     batches, left, steps = [], most, 0
     for size in set_sizes(dag, request.max_given):
@@ -119,8 +101,25 @@ def independences(request: IndependencesRequest, context: Context) -> Independen
         gc.enable()
 
 
+def adjustment(request: AdjustmentRequest, context: Context) -> Adjustment:
+    names, found, most = request.graph.nodes, identify(request), context.limits.max_listed
+    sets = []
+    if found.is_amenable:
+        sets = list(islice(minimal_sets(found.dags.member, found.x, found.y, context), most + 1))
+    listed = sorted(sets, key=lambda nodes: (len(nodes), sorted(nodes)))[:most]
+    return Adjustment(
+        identifiable=bool(sets),
+        optimal_set=None if found.optimal is None else named(found.optimal, names),
+        minimal_sets=[named(nodes, names) for nodes in listed],
+        truncated=len(sets) > most,
+        explanation=found.explanation,
+    )
+
+
 def layout(request: LayoutRequest, context: Context) -> Layout:
-    check_variable_count(len({name for graph in request.graphs for name in graph.nodes}))
+    check_variable_count(
+        len({name for graph in request.graphs for name in graph.nodes}), context.limits
+    )
     return Layout(positions=shared_layout(request.graphs))
 
 
@@ -140,27 +139,3 @@ _OPERATIONS: list[GraphOperation[Any, Any]] = [
     GraphOperation("export", "Draw or export a graph", ExportRequest, ExportedFile, export),
 ]
 GRAPH_OPERATIONS = {operation.name: operation for operation in _OPERATIONS}
-
-
-def graph_in_result(result: Model, which: str | None = None) -> AnyGraph:
-    """One of a job's graphs, by default its first. A comparison's go by index or method name."""
-    graphs: dict[str, AnyGraph] = {}
-    match result:
-        case Discovery():
-            graphs = {"graph": result.graph}
-        case Stability():
-            graphs = {"graph": result.graph, "consensus": result.consensus}
-        case Simulated():
-            graphs = {"truth": result.truth}
-        case Comparison():
-            for index, found in enumerate(result.results):
-                graphs[str(index)] = found.graph
-                graphs.setdefault(found.method.name, found.graph)
-    if not graphs:
-        raise InvalidInput("no_such_graph", "This job's result holds no graph.")
-    if which is None or which == "graph":
-        return next(iter(graphs.values()))
-    if which not in graphs:
-        message = f"This job's result has no graph {which!r}; it has {quoted(graphs)}."
-        raise InvalidInput("no_such_graph", message)
-    return graphs[which]

@@ -8,12 +8,9 @@ from functools import partial
 import numpy as np
 
 from core.analysis.compare import compare
-from core.analysis.definition import Analysis, Spread
 from core.analysis.simulate import check_simulation, draw
-from core.arrays import Floats
-from core.context import Context, MemoryDatasets
-from core.errors import InvalidInput
 from core.models.base import Model, Notice
+from core.models.errors import InvalidInput
 from core.models.evaluation import (
     CompareRequest,
     MethodSummary,
@@ -23,6 +20,10 @@ from core.models.evaluation import (
     StudyRun,
 )
 from core.models.inputs import DatasetInput
+from core.runtime.arrays import Floats
+from core.runtime.context import Context, MemoryDatasets
+from core.runtime.definition import Analysis
+from core.runtime.repeated import Repeated, Work
 
 
 class _Replication(Model):
@@ -33,7 +34,7 @@ class _Replication(Model):
 
 
 def check_monte_carlo(request: MonteCarloRequest, context: Context) -> None:
-    check_simulation(request.simulation)
+    check_simulation(request.simulation, context)
 
 
 def _replicate(request: MonteCarloRequest, context: Context, index: int) -> list[StudyRun]:
@@ -64,12 +65,12 @@ def _outcome(request: MonteCarloRequest, context: Context, index: int) -> bytes:
     return replication.model_dump_json().encode()
 
 
-def _start(request: MonteCarloRequest, context: Context) -> Callable[[int], bytes]:
-    check_simulation(request.simulation)
-    return partial(_outcome, request, context)
+def _start(request: MonteCarloRequest, context: Context) -> Work[Study]:
+    check_simulation(request.simulation, context)
+    return Work(partial(_outcome, request, context), partial(_merge, request))
 
 
-def _merge(request: MonteCarloRequest, outcomes: Sequence[bytes], context: Context) -> Study:
+def _merge(request: MonteCarloRequest, outcomes: Sequence[bytes]) -> Study:
     replications = [_Replication.model_validate_json(outcome) for outcome in outcomes]
     runs = [run for replication in replications for run in replication.runs]
     failures = [replication.failure for replication in replications if replication.failure]
@@ -108,7 +109,7 @@ def _summarise(runs: list[StudyRun]) -> MethodSummary:
     )
 
 
-monte_carlo = Spread("replications", lambda request: request.replications, _start, _merge)
+monte_carlo = Repeated("replications", lambda request: request.replications, _start)
 
 MONTE_CARLO = Analysis(
     "monte-carlo",

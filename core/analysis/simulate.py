@@ -4,23 +4,23 @@ import math
 
 import numpy as np
 
-from core.analysis.definition import Analysis
-from core.context import Context
 from core.data.table import Column, Table
-from core.errors import InvalidInput
-from core.limits import MB, limits
 from core.models.base import check_variable_count
+from core.models.errors import InvalidInput
 from core.models.evaluation import Simulated, SimulateRequest, Simulation, TrueCoefficient
 from core.models.graph import Edge, Graph
+from core.runtime.context import Context
+from core.runtime.definition import Analysis
+from core.runtime.limits import MB
 
 MAX_EXPECTED_EDGES = 250_000
 # Beside values any larger, a 64-bit float keeps under three digits of the unit noise.
 LARGEST_VALUE = 1e13
 
 
-def check_simulation(simulation: Simulation) -> None:
-    p = check_variable_count(simulation.n_variables)
-    if 8 * simulation.n * p > (most := limits().max_upload_bytes):
+def check_simulation(simulation: Simulation, context: Context) -> None:
+    p = check_variable_count(simulation.n_variables, context.limits)
+    if 8 * simulation.n * p > (most := context.limits.max_upload_bytes):
         message = (
             f"A data set may take {most / MB:,.0f} MB, which is {most // (8 * p):,} rows "
             f"of {p:,} variables. Lower n or n_variables."
@@ -70,15 +70,17 @@ def draw(simulation: Simulation, random: np.random.Generator, context: Context) 
     )
 
 
-def check_simulate(request: SimulateRequest, context: Context) -> None:
-    check_simulation(request)
-
-
 def simulate(request: SimulateRequest, context: Context) -> Simulated:
-    check_simulation(request)
+    check_simulation(request, context)
     return draw(request, np.random.default_rng(request.seed), context)
 
 
 SIMULATE = Analysis(
-    "simulate", "Draw data from a random DAG", SimulateRequest, Simulated, check_simulate, simulate
+    "simulate",
+    "Draw data from a random DAG",
+    SimulateRequest,
+    Simulated,
+    check_simulation,
+    simulate,
+    graphs=lambda result: {"truth": result.truth},
 )

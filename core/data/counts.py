@@ -6,9 +6,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Bools, Bytes, Floats, Ints
-from core.data.rows import Replicates, Rows, kish_size
-from core.errors import InvalidInput
+from core.data.reading import Reading
+from core.data.resampling import draw_times, is_redrawn, keeps_size
+from core.data.rows import Rows, kish_size
+from core.data.statistics import Draw
+from core.data.survey.design import FEWEST_GROUPS, MOST_CLUSTERS, WeightReplicates
+from core.models.base import Notice
+from core.models.errors import InvalidInput, quoted
+from core.models.stability import Scheme
+from core.runtime.arrays import Bools, Bytes, Floats, Ints
+from core.runtime.context import Context
 
 Singles = NDArray[np.float32]
 
@@ -17,6 +24,8 @@ HANDFUL = 5
 # More replicates cost time in every test, and add little to the degrees of freedom.
 _MOST_REPLICATES = 160
 _PAIRS_FOR_DESIGN_EFFECT = 200
+# Replicate weights made from a design stay within this many cells, if FEWEST_GROUPS allows.
+_REPLICATE_CELLS = 2**24
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,17 @@ class Counts:
     @property
     def is_weighted(self) -> bool:
         return not (self.weights is None and self.times is None and self.design is None)
+
+    @property
+    def correlations(self) -> None:
+        return None
+
+    def resampler(self, names: list[str], rows: Rows | None, scheme: Scheme) -> Draw:
+        assert rows
+        source, same_size = replace(self, is_redrawn=is_redrawn(scheme)), keeps_size(scheme)
+        return lambda random: reweighted(
+            source, draw_times(rows, scheme, self.n_score, random), same_size
+        )
 
     def row_totals(self, power: int) -> Floats:
         """For every row of `codes`, its weight to a power, times how often it is held."""
@@ -129,7 +149,7 @@ def _recode(draws: Floats, name: str) -> tuple[Bytes, int, bool]:
     return code.take(given), len(common), len(common) < len(present)
 
 
-def _design_variance(replicates: Replicates, weights: Floats) -> DesignVariance:
+def _design_variance(replicates: WeightReplicates, weights: Floats) -> DesignVariance:
     size = len(replicates.coefficients)
     kept = min(size, _MOST_REPLICATES)
     # Deviations added with random signs have the same expected sum of squares.
@@ -165,3 +185,20 @@ def _mean_design_effect(counts: Counts, design: DesignVariance) -> float:
                 effects.append(float(np.square(influence @ design.terms)[1:].sum()) / independent)
     # No design is credited with more than one row's worth for each row.
     return max(float(np.mean(effects)), counts.n_eff / n) if effects else 1.0
+
+
+def summarise_counts(
+    rows: Rows, reading: Reading, warnings: list[Notice], context: Context
+) -> Counts:
+    if rows.design and not rows.replicates:
+        most = int(np.clip(_REPLICATE_CELLS // rows.n, FEWEST_GROUPS, MOST_CLUSTERS))
+        rows = replace(rows, replicates=rows.design.replicates(rows.row_weights, most))
+    counts = count(rows)
+    warn_of_rare_levels(rows, counts.rare, warnings)
+    return counts
+
+
+def warn_of_rare_levels(rows: Rows, variables: list[int], warnings: list[Notice]) -> None:
+    if rare := [rows.names[v] for v in variables]:
+        message = f"Levels with {HANDFUL} rows or fewer give no evidence for edges: {quoted(rare)}."
+        warnings.append(Notice(code="rare_levels", message=message, variables=rare))

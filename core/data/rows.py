@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.arrays import Floats
-from core.data.design import Design, Replicates
+from core.data.survey.design import Design, WeightReplicates
+from core.models.errors import InvalidInput
 from core.models.inputs import VariableType
+from core.runtime.arrays import Floats
 
-__all__ = ["Replicates", "Rows"]
+# Fisher's z has n - 3 degrees of freedom.
+FEWEST_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Rows:
     values: Floats
     # Positive, with a mean of 1.
     weights: Floats | None = None
-    replicates: Replicates | None = None
+    replicates: WeightReplicates | None = None
     # A variable's position, to its (draws, rows) plausible values. `values` holds the first draw.
     plausible: dict[int, Floats] = field(default_factory=dict)
     design: Design | None = None
@@ -52,3 +54,9 @@ def kish_size(weights: Floats, times: Floats | float = 1.0) -> float:
     """Kish's effective size of a sample that holds each row so many times."""
     drawn = times * weights
     return float(drawn.sum() ** 2 / (drawn @ weights))
+
+
+def check_size(size: float, what: str) -> None:
+    if size < FEWEST_ROWS:
+        message = f"Too few {what}: n is {size:.3g}, and a test needs at least {FEWEST_ROWS}."
+        raise InvalidInput("too_few_rows", message)

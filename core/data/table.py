@@ -2,17 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-import numpy as np
+from core.runtime.arrays import Floats
 
-from core.arrays import Floats
-from core.data.cells import Cells, Vocabulary, settle
-from core.data.cells import ColumnKind as ColumnKind
-from core.data.spelling import Spelling
-from core.errors import InvalidInput
-from core.models.inputs import TableInput
+ColumnKind = Literal["number", "boolean", "text", "date"]
 
 
 class Column(NamedTuple):
@@ -32,12 +26,6 @@ class Table:
     @classmethod
     def from_numbers(cls, names: Sequence[str], rows: Floats) -> "Table":
         return cls(tuple(map(Column, names)), rows.T)
-
-    @classmethod
-    def from_cells(cls, cells: Cells, spelling: Spelling) -> "Table":
-        """Takes over the cells' array."""
-        settled = zip(cells.names, settle(cells, spelling), strict=True)
-        return cls(tuple(Column(name, *column) for name, column in settled), cells.values)
 
     @property
     def names(self) -> list[str]:
@@ -62,23 +50,3 @@ class MatrixFile:
 
 
 Dataset = Table | MatrixFile
-
-
-def table_from_rows(source: TableInput) -> Table:
-    width = len(source.columns)
-    for index, row in enumerate(source.rows):
-        if len(row) != width:
-            message = f"input.rows[{index}] has {len(row)} cells, but there are {width} columns."
-            raise InvalidInput("ragged_rows", message)
-    values = np.empty((width, len(source.rows)))
-    is_word = np.zeros(values.shape, np.bool_)
-    vocabulary = Vocabulary()
-    for index, column in enumerate(zip(*source.rows, strict=True)):
-        if {str, bool}.isdisjoint(map(type, column)):
-            values[index] = column
-        else:
-            is_word[index] = words = [isinstance(cell, str | bool) for cell in column]
-            values[index, ~is_word[index]] = list(compress(column, ~is_word[index]))
-            values[index, is_word[index]] = vocabulary.number(map(str, compress(column, words)))
-    cells = Cells(source.columns, values, is_word, list(vocabulary), "input.rows[{}]".format)
-    return Table.from_cells(cells, Spelling())

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.arrays import Bools
-from core.errors import InvalidInput, quoted
-from core.graph.constraints import constraints_from, orient_known
-from core.graph.equivalence import cpdag_of, extension
-from core.graph.meek import apply_meek_rules
-from core.graph.members import one_member
+from core.graph.knowledge.constraints import constraints_from, orient_known
 from core.graph.named import from_model
-from core.graph.pdag import Pdag, copy_graph, edge_list
+from core.graph.pdag.equivalence import cpdag_of, extension
+from core.graph.pdag.graph import Pdag, copy_graph, edge_list
+from core.graph.pdag.meek import apply_meek_rules
+from core.graph.pdag.members import one_member
+from core.models.errors import InvalidInput, quoted
 from core.models.evaluation import Mark, Metrics
 from core.models.graph import AnyGraph
 from core.models.knowledge import Knowledge
+from core.runtime.arrays import Bools
 
 # Each adjacent pair, lower node first.
 Marks = dict[tuple[int, int], Mark]

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
-from core.errors import InvalidInput, quoted
-from core.limits import limits
+from core.models.errors import InvalidInput, quoted
+
+if TYPE_CHECKING:
+    from core.runtime.limits import Limits
 
 _LONGEST_HINTED = 40
 
@@ -17,7 +19,8 @@ class Model(BaseModel):
     """Unknown fields, NaN and infinity are refused.
 
     A validator raises `InvalidInput` when it can name the variables at fault. That is no
-    `ValueError`, so it passes through Pydantic with its code.
+    `ValueError`, so it passes through Pydantic with its code. Sizes are checked against the
+    `Limits` given as the validation's context, so a stored result is under none.
     """
 
     model_config = ConfigDict(
@@ -47,20 +50,21 @@ def check_known(names: Iterable[str], known: Iterable[str], where: str) -> None:
         raise InvalidInput("unknown_variables", message, unknown)
 
 
-def check_variable_count(count: int) -> int:
-    if count > (most := limits().max_variables):
+def check_variable_count(count: int, limits: "Limits") -> int:
+    if count > (most := limits.max_variables):
         message = f"There are {count:,} variables; the limit is {most:,}."
         raise InvalidInput("too_many_variables", message)
     return count
 
 
-def _check_variables(names: list[str]) -> list[str]:
-    check_variable_count(len(names))
+def _check_variables(names: list[str], info: ValidationInfo) -> list[str]:
+    if info.context:
+        check_variable_count(len(names), info.context)
     return check_distinct(names)
 
 
-def _check_resamples(count: int) -> int:
-    if count > (most := limits().max_resamples):
+def _check_resamples(count: int, info: ValidationInfo) -> int:
+    if info.context and count > (most := info.context.max_resamples):
         message = f"{count:,} resamples or replications were asked for; the limit is {most:,}."
         raise InvalidInput("too_many_resamples", message)
     return count

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from core.errors import InvalidInput
 from core.models.base import Items, Model, Name, Variables, check_known
+from core.models.errors import InvalidInput
 
 GraphKind = Literal["cpdag", "mpdag", "dag", "pdag"]
 EdgeType = Literal["directed", "undirected"]

@@ -4,8 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from core.errors import InvalidInput
 from core.models.base import Model, Name, check_known
+from core.models.errors import InvalidInput
 from core.models.graph import Conflict, Graph, GraphInput
 from core.models.inputs import Statement
 from core.models.knowledge import Knowledge

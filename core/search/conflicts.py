@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
-from core.graph.pdag import Pdag, edge_list
+from core.graph.pdag.graph import Pdag, edge_list
 from core.models.graph import Conflict
-from core.search.problem import Clashes, Problem
+from core.search.space import Clashes, SearchSpace
 
 _MESSAGES = {
     "collider_skipped": "The tests suggest {0} -> {1} <- {2}, but that would contradict "
@@ -25,13 +25,13 @@ _SYMMETRIC = ("collider_skipped", "collider_forced", "excluded_edge_supported")
 _CONFLICTS = TypeAdapter(list[Conflict], config=ConfigDict(defer_build=True))
 
 
-def conflicts(clashes: Clashes, problem: Problem) -> list[Conflict]:
+def conflicts(clashes: Clashes, space: SearchSpace) -> list[Conflict]:
     """One conflict for each edge or triple, in an order that depends on the names alone."""
-    names, described = np.array(problem.names, object), []
+    names, described = np.array(space.names, object), []
     for code, rows in clashes.items():
         if len(rows):
             if code in _SYMMETRIC:
-                is_reversed = problem.rank[rows[:, :1]] > problem.rank[rows[:, -1:]]
+                is_reversed = space.rank[rows[:, :1]] > space.rank[rows[:, -1:]]
                 rows = np.where(is_reversed, rows[:, ::-1], rows)
             message = _MESSAGES[code].format
             described += [
@@ -41,9 +41,9 @@ def conflicts(clashes: Clashes, problem: Problem) -> list[Conflict]:
     return _CONFLICTS.validate_python(described)
 
 
-def against_knowledge(free: Pdag, problem: Problem) -> Clashes:
+def against_knowledge(free: Pdag, space: SearchSpace) -> Clashes:
     """Where a graph found without the knowledge breaks it."""
-    allowed, required, _, _ = problem.constraints
+    allowed, required, _, _ = space.constraints
     edges = edge_list(free)
     a, b, directed = edges.T
     pairs, excluded = edges[:, :2], ~(allowed[a, b] | allowed[b, a])

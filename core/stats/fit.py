@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from core.arrays import Ints
-from core.graph.equivalence import extension
-from core.graph.pdag import Pdag, parents_of
-from core.jit import kernel
+from core.graph.pdag.equivalence import extension
+from core.graph.pdag.graph import Pdag, parents_of
+from core.runtime.arrays import Ints
+from core.runtime.jit import kernel
 from core.stats.interface import Score, cost
 
 
@@ -21,6 +21,6 @@ def cost_of_class(score: Score, graph: Pdag) -> float:
 def _cost_of_dag(score: Score, dag: Pdag, parents: Ints) -> float:
     total = 0.0
     for v in range(len(dag.degree)):
-        for size, sign in ((parents_of(dag, v, parents), 1.0), (0, -1.0)):
-            total += sign * cost(score, v, parents[:size])
+        size = parents_of(dag, v, parents)
+        total += cost(score, v, parents[:size]) - cost(score, v, parents[:0])
     return total

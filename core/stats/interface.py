@@ -1,7 +1,7 @@
 """What a search may ask of an independence test or a score.
 
 A test or score is a NamedTuple of arrays and numbers, scratch included, so each thread has its
-own. It gives the operations below their bodies with `core.jit.implements`; those that have a body
+own. It gives the operations below their bodies with `implements`; those that have a body
 here need none. Tuple classes need distinct names. Answers must depend on the arguments alone,
 never on earlier calls, except as `condition` describes.
 """
@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.data.sample import Reading
-from core.jit import operation
+from core.data.reading import Reading
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import operation
 
 Test = Any
 Score = Any
@@ -66,6 +66,15 @@ def condition(test: Test, x: int, given: Ints, others: Ints) -> None:
 def z_value(test: Test, statistic: float, size: int) -> float:
     """The normal deviate whose two-sided p-value is that of `statistic` for a set of this size."""
     return statistic
+
+
+@operation
+def reference(test: Test, z: float) -> tuple[float, float, float]:
+    """The last test's statistic on the chi-squared scale, and its two degrees of freedom.
+
+    The second is that of an estimated variance, which makes the reference distribution an F.
+    """
+    return z * z, 1.0, np.inf
 
 
 @operation

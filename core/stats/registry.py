@@ -1,8 +1,12 @@
 """Which test or score serves each name in a method."""
 
-from core.data.moments import Moments
-from core.data.sample import Reading
+from functools import partial
+
+from core.data.moments.matrix import Moments
+from core.data.reading import Reading
+from core.data.statistics import Statistics
 from core.stats import discrete, gaussian, pooled
+from core.stats.bound import IndependenceTest, LocalScore
 from core.stats.interface import ScoreSpec, TestSpec
 
 
@@ -42,3 +46,14 @@ AUTO_SCORES = {
     "categories": "discrete",
     "mixed": "mixed",
 }
+
+
+def bind_test(name: str, statistics: Statistics) -> IndependenceTest:
+    spec = TESTS[name]
+    return IndependenceTest(partial(spec.build, statistics), spec.budget(statistics))
+
+
+def bind_score(name: str, statistics: Statistics, penalty: float = 1.0) -> LocalScore:
+    # pcalg's least gain, and the rounding error of costs that grow with n.
+    tolerance = 3e-8 + 1e-12 * statistics.n_score
+    return LocalScore(partial(SCORES[name].build, statistics, penalty), tolerance)

@@ -7,15 +7,19 @@ tests of different sizes comparable, and in order long after their p-values have
 import math
 import re
 from collections.abc import Callable
-from typing import cast
+from typing import Any
 
 import llvmlite.binding
+import scipy.special
+from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import get_cython_function_address
 from scipy import LowLevelCallable
 from scipy.special import cython_special
 
-from core.jit import inlined, inner
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined, inner, primitive
 
 # Below this, a tail comes from the first term of its continued fraction, on the log scale.
 _SMALLEST_TAIL = 1e-290
@@ -24,10 +28,7 @@ _MANY_DEGREES = 20
 
 
 def _special(name: str, arguments: int) -> Callable[..., float]:
-    """A function of scipy.special. It takes one more argument, which Cython wants to be 0.
-
-    It is linked by name, so that the kernels that call it can be cached.
-    """
+    """A function of scipy.special. In kernels it is linked by name, so they can be cached."""
     # Which functions also exist in single precision, and so have a prefix, varies by version.
     exported = next(
         key
@@ -37,8 +38,19 @@ def _special(name: str, arguments: int) -> Callable[..., float]:
     )
     address = get_cython_function_address(cython_special.__name__, exported)
     llvmlite.binding.add_symbol(f"sepset_{name}", address)
-    signature = types.float64(*[types.float64] * arguments, types.intc)
-    return cast(Callable[..., float], types.ExternalFunction(f"sepset_{name}", signature))
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        typed = zip(values, signature.args, strict=True)
+        doubles = [context.cast(builder, value, kind, types.float64) for value, kind in typed]
+        # Cython's functions take one more argument, which must be 0.
+        passed = [*doubles, ir.IntType(32)(0)]
+        shape = ir.FunctionType(ir.DoubleType(), [value.type for value in passed])
+        return builder.call(get_or_insert_function(builder.module, shape, f"sepset_{name}"), passed)
+
+    def in_python(*values: float) -> float:
+        return float(getattr(scipy.special, name)(*values))
+
+    return primitive(types.float64, call)(in_python)
 
 
 _chi2_tail = _special("chdtrc", 2)
@@ -55,9 +67,9 @@ def chi_squared_z(statistic: float, freedom: float) -> float:
         return 0.0
     if freedom == 1 or statistic == math.inf:
         return math.sqrt(statistic)
-    tail = _chi2_tail(freedom, statistic, 0)
+    tail = _chi2_tail(freedom, statistic)
     if tail > _SMALLEST_TAIL:
-        return abs(_normal_quantile(tail / 2, 0))
+        return abs(_normal_quantile(tail / 2))
     a, x = freedom / 2, statistic / 2
     return _z_of_log_tail(a * math.log(x) - x - math.lgamma(a) - math.log(x + 1 - a))
 
@@ -69,13 +81,25 @@ def f_z(statistic: float, numerator: float, denominator: float) -> float:
         return chi_squared_z(statistic * numerator, numerator)
     if numerator == 1 and denominator >= _MANY_DEGREES:
         return _student_z(statistic, denominator)
-    tail = _f_tail(numerator, denominator, statistic, 0)
+    tail = _f_tail(numerator, denominator, statistic)
     if tail > _SMALLEST_TAIL:
-        return abs(_normal_quantile(tail / 2, 0))
+        return abs(_normal_quantile(tail / 2))
     a, b = numerator / 2, denominator / 2
     odds = a * statistic / b
-    density = a * math.log(odds) - (a + b) * math.log1p(odds) - _log_beta(a, b, 0)
+    density = a * math.log(odds) - (a + b) * math.log1p(odds) - _log_beta(a, b)
     return _z_of_log_tail(density - math.log(b - b * (a + b) / (b + 1) / (1 + odds)))
+
+
+@inlined
+def recorded_f_z(last: Floats, statistic: float, numerator: float, denominator: float) -> float:
+    """`f_z`, which also leaves in `last` what `core.stats.interface.reference` returns."""
+    last[0], last[1], last[2] = max(statistic, 0.0) * numerator, numerator, denominator
+    return f_z(statistic, numerator, denominator)
+
+
+def recorded(last: Floats, z: float) -> tuple[float, float, float]:
+    """A test that finds nothing to measure gives a z of 0, and records nothing."""
+    return (last[0], last[1], last[2]) if z else (0.0, math.nan, math.inf)
 
 
 @inlined
@@ -99,4 +123,4 @@ def _student_z(t_squared: float, freedom: float) -> float:
 
 @inlined
 def _z_of_log_tail(log_tail: float) -> float:
-    return -_normal_quantile_of_log(log_tail - math.log(2), 0)
+    return -_normal_quantile_of_log(log_tail - math.log(2))

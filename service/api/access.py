@@ -8,10 +8,10 @@ from fastapi import Request
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from core.models.problems import Refused
 from service.api.errors import problem_response
-from service.listening import is_loopback
+from service.api.listening import is_loopback
 from service.settings import service_settings
-from workers.problems import Refused
 
 # Everything stored without a key belongs to this one owner.
 _KEYLESS_OWNER = "local"

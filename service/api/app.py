@@ -1,22 +1,31 @@
 """The FastAPI application."""
 
+import asyncio
 import warnings
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from pydantic.warnings import UnsupportedFieldAttributeWarning
-from starlette.types import Lifespan
 
 from core import __version__
 from service.api.access import Gate
+from service.api.changes import Changes
 from service.api.envelope import Envelope
 from service.api.errors import handle_errors, problems
+from service.api.isolation import Isolation
 from service.api.openapi import complete
 from service.api.routes import analyses, datasets, graphs, health, jobs
 from service.api.routes.pages import add_pages
 from service.settings import service_settings
+from workers.broker import wake
+from workers.store.connection import store
 
+# Each thread holds at most one connection to Redis.
+_THREADS = 32
 _DESCRIPTION = """\
 Causal discovery. An analysis is an input, a method and optional knowledge, and runs as a job.
 Send `Prefer: wait=10` to get a quick job's result in the same call.
@@ -28,7 +37,20 @@ class _App(FastAPI):
         return self.openapi_schema or complete(super().openapi())
 
 
-def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    isolation = Isolation()
+    # Celery takes a tenth of a second over its first message.
+    await asyncio.to_thread(wake)
+    listening = asyncio.create_task(app.state.changes.listen())
+    yield {"isolation": isolation, "changes": app.state.changes}
+    listening.cancel()
+    await asyncio.wait([listening])
+    await store().close_async()
+
+
+def create_app() -> FastAPI:
     # FastAPI silences this for models built at once, but ours are built at first use.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = _App(
@@ -37,11 +59,12 @@ def create_app(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
         description=_DESCRIPTION,
         docs_url=None,
         redoc_url=None,
-        lifespan=lifespan,
+        lifespan=_lifespan,
         redirect_slashes=False,
         strict_content_type=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.changes = Changes()
     for routes in (analyses, jobs, datasets, graphs):
         app.include_router(routes.router, responses=problems(401, 403, 422, 503))
     app.include_router(health.router, responses=problems(403))

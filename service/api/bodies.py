@@ -8,11 +8,11 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, WrapValidator
 from starlette.types import Message, Receive
 
-from core.errors import TooLarge
-from core.limits import MB
+from core.models.errors import TooLarge
+from core.models.problems import Refused
+from core.runtime.limits import MB
 from service.settings import service_settings
 from service.validation import without_byte_order_mark
-from workers.problems import Refused
 
 
 def limited_receive(request: Request, what: str, most: int, framing: int = 0) -> Receive:

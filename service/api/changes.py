@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 import redis.asyncio as redis
 
+from core.runtime.logs import log_fault
 from workers.settings import store_settings
 from workers.store import jobs
 from workers.store.connection import CHANGES_CHANNEL, StoreUnavailable
@@ -40,9 +41,17 @@ class Changes:
     def __init__(self) -> None:
         self._watches = WeakValueDictionary[str, _Watch]()
         self._closing = False
+        self.has_failed = False
 
     async def listen(self) -> None:
         """Pass announcements on to followers, for as long as the API runs."""
+        try:
+            await self._relay()
+        except Exception:
+            log_fault("a part of the API died, so the API stops")
+            self.has_failed = True
+
+    async def _relay(self) -> None:
         settings = store_settings()
         client = redis.Redis.from_url(
             settings.redis_url, protocol=2, socket_connect_timeout=settings.redis_timeout_seconds

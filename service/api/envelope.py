@@ -7,10 +7,10 @@ import time
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from core.models.problems import internal_error
+from core.runtime.logs import log, log_fault
 from service.api.errors import problem_response
 from service.api.metrics import REQUEST_SECONDS, REQUESTS
-from workers.logs import log, log_fault
-from workers.problems import internal_error
 
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 # Pages set a policy of their own. Anything else, an SVG above all, is inert if opened directly.

@@ -8,9 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from core.errors import SepsetError
+from core.models.errors import SepsetError
+from core.models.problems import FieldError, Problem, Refused
 from service.validation import invalid_fields
-from workers.problems import FieldError, Problem, Refused
 
 PROBLEM_MEDIA_TYPE = "application/problem+json"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from prometheus_client import Counter, Histogram
+from prometheus_client import REGISTRY, Counter, Histogram
 from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
@@ -13,7 +13,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from core.analysis.registry import ANALYSES
-from core.errors import SepsetError
+from core.models.errors import SepsetError
 from workers.store import upkeep
 
 REQUESTS = Counter("sepset_http_requests", "Requests to this process.", ["route", "status"])
@@ -25,6 +25,10 @@ _Counters = dict[tuple[str, ...], float]
 
 
 class StoreCollector(Collector):
+    def describe(self) -> list[Metric]:
+        """Without this, registering would reach for the store."""
+        return []
+
     def collect(self) -> Iterator[Metric]:
         up = "sepset_store_up", "Whether the store can be reached."
         try:
@@ -36,7 +40,7 @@ class StoreCollector(Collector):
         yield GaugeMetricFamily("sepset_queue_depth", "Units of work waiting.", health.waiting)
         yield GaugeMetricFamily("sepset_units_running", "Units of work running.", health.running)
         yield GaugeMetricFamily("sepset_workers", "Live workers.", health.workers)
-        yield GaugeMetricFamily("sepset_worker_seats", "Their seats for long work.", health.seats)
+        yield GaugeMetricFamily("sepset_worker_seats", "Their slots for long work.", health.slots)
         yield GaugeMetricFamily("sepset_store_used_bytes", "Redis's memory.", health.used_bytes)
         lost = counters.get(("lost",), 0)
         yield CounterMetricFamily("sepset_units_lost", "Units whose worker died.", lost)
@@ -60,3 +64,6 @@ def _histogram(name: str, meaning: str, counters: _Counters) -> Metric:
         buckets = list(zip(bounds, accumulate(counts), strict=True))
         histogram.add_metric([kind], buckets, counters.get((name, kind, "sum"), 0))
     return histogram
+
+
+REGISTRY.register(StoreCollector())

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Union
 from fastapi import Header, Query
 from pydantic import Field, create_model
 
-from core.analysis.definition import Analysis
 from core.analysis.registry import ANALYSES
 from core.models.base import Model
+from core.runtime.definition import Analysis
 from workers.store.datasets import StoredDataset
 from workers.store.jobs import JobSummary
 

@@ -5,17 +5,19 @@ import os
 import numpy as np
 import pytest
 
-from core.analysis.bootstrap import bootstrap
-from core.analysis.consensus import consensus
-from core.analysis.forking import in_processes
-from core.context import Context
-from core.data.files import read_file
-from core.graph.constraints import constraints_from
+from core.analysis.bootstrap import BOOTSTRAP, bootstrap
+from core.data.missing.imputation import Imputer
+from core.graph.knowledge.constraints import constraints_from
 from core.graph.named import from_model
+from core.io.files import read_file
 from core.models.datasets import ReadOptions
+from core.models.errors import InvalidInput
 from core.models.knowledge import Knowledge
 from core.models.stability import BootstrapRequest
-from core.search.problem import Problem
+from core.runtime.context import Context
+from core.runtime.forking import in_processes
+from core.search.consensus import consensus, count_marks
+from core.search.space import SearchSpace
 from tests.brute_force import arrows_of, is_acyclic
 from tests.cases import cases, marks, shared_file
 from tests.core.test_knowledge import arrows, assert_honours, random_knowledge
@@ -45,8 +47,10 @@ def test_shares_add_up_and_the_consensus_is_their_acyclic_top(name, scheme):
 
 def test_the_seed_alone_decides_the_answer():
     request = BootstrapRequest(input=table(), resamples=20, seed=7)
-    outcomes = [bootstrap.start(request, Context())(index) for index in reversed(range(20))]
-    assert bootstrap.merge(request, outcomes[::-1], Context()) == bootstrap(request, Context())
+    outcomes = [bootstrap.start(request, Context()).item(index) for index in reversed(range(20))]
+    assert bootstrap.start(request, Context()).merge(outcomes[::-1]) == bootstrap(
+        request, Context()
+    )
     reseeded = request.model_copy(update={"seed": 8})
     assert bootstrap(reseeded, Context()).pairs != bootstrap(request, Context()).pairs
 
@@ -68,8 +72,8 @@ def test_knowledge_holds_in_every_resample(name):
 )
 def test_a_cycles_least_frequent_arrow_gives_way(forbidden, weakest):
     names = [*"ABC"]
-    problem = Problem(names, constraints_from(Knowledge(forbidden=arrows(*forbidden)), names))
-    pairs, counts = np.array([[0, 1], [1, 2], [0, 2]]), np.array([[9, 0, 0], [8, 0, 0], [0, 7, 0]])
+    problem = SearchSpace(names, constraints_from(Knowledge(forbidden=arrows(*forbidden)), names))
+    pairs, counts = count_marks(np.repeat([[0, 1, 1], [1, 2, 1], [2, 0, 1]], [9, 8, 7], axis=0), 3)
     found = consensus(pairs, counts, problem).marks
     assert np.argwhere(arrows_of(found)).tolist() == [[0, 1], [1, 2]]
     assert [found[0, 2], found[2, 0]] == weakest
@@ -114,3 +118,28 @@ def test_items_shared_among_processes_come_back_in_order():
     outcomes = in_processes(work, range(1, 9), "items", Context(cores=lambda: 3))
     items, processes = zip(*map(bytes.split, outcomes), strict=True)
     assert (list(map(int, items)), len(set(processes))) == ([*range(1, 9)], 3)
+
+
+def test_resamples_that_fail_are_counted_and_left_out():
+    source = table()
+    for index, row in enumerate(source["rows"]):
+        row[0] = float(index == 0)
+    request = {"input": source, "method": {"name": "pc", "test": "fisher_z"}}
+    result = bootstrap(BootstrapRequest(**request, resamples=40), Context())
+    assert 5 < result.failed_resamples < 25
+    assert "resamples_failed" in {warning.code for warning in result.warnings}
+    assert result.pairs[0].adjacent == 1
+    work = bootstrap.start(BootstrapRequest(**request), Context())
+    failed = [outcome for outcome in map(work.item, range(20)) if b"constant" in outcome]
+    with pytest.raises(InvalidInput, match="No resample could be analysed"):
+        work.merge(failed)
+
+
+def test_a_bootstrap_imputes_once(monkeypatch):
+    source, calls, draws = table(), [], Imputer.draws
+    source["rows"][0][0] = None
+    monkeypatch.setattr(Imputer, "draws", lambda *given: calls.append(1) or draws(*given))
+    request = BootstrapRequest(input=source, method={"name": "pc", "test": "fisher_z"}, resamples=3)
+    BOOTSTRAP.check(request, Context())
+    BOOTSTRAP.run(request, Context())
+    assert calls == [1]

@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.graph.equivalence import cpdag_of, extension, kind_of
-from core.graph.meek import apply_meek_rules
-from core.graph.pdag import from_marks
+from core.graph.pdag.equivalence import cpdag_of, extension, kind_of
+from core.graph.pdag.graph import from_marks
+from core.graph.pdag.meek import apply_meek_rules
 from tests.brute_force import class_of, extensions_of
 from tests.searching import random_weights
 

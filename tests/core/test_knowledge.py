@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import InvalidInput
-from core.graph.equivalence import cpdag_of, extension, kind_of
 from core.graph.named import from_model
+from core.graph.pdag.equivalence import cpdag_of, extension, kind_of
+from core.models.errors import InvalidInput
 from tests.brute_force import class_of
 from tests.cases import marks
 from tests.searching import covariance_input, population_input, random_weights, run, sampled_input

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from core.context import Context
-from core.errors import Stopped
-from core.graph.equivalence import cpdag_of, extension, kind_of
 from core.graph.named import from_model
-from core.graph.pdag import from_marks
+from core.graph.pdag.equivalence import cpdag_of, extension, kind_of
+from core.graph.pdag.graph import from_marks
+from core.models.errors import Stopped
+from core.runtime.context import Context
 from tests.cases import cases, marks, matrix_input, textbook_replications
 from tests.core.test_pcalg import pcalgs_shd, total_shd
 from tests.searching import (

@@ -1,17 +1,20 @@
 """Short ways to make a table, reduce it and test it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from core.context import Context
-from core.data.sample import reduce
 from core.data.table import Table
-from core.errors import InvalidInput
-from core.jit import kernel
+from core.effects.estimators import ESTIMATORS
+from core.effects.variance import Estimation
+from core.io.inputs import sample_from
+from core.models.errors import InvalidInput
 from core.models.inputs import DatasetInput, MatrixInput, TableInput
+from core.runtime.context import Context
 from core.stats import pooled
-from core.stats.interface import dependence
+from core.stats.bound import IndependenceTest
 
 
 def stored(columns, **options):
@@ -23,7 +26,7 @@ def stored(columns, **options):
 
 def sample_of(columns, reading="auto", **options):
     source, context = stored(columns, **options)
-    return reduce(source, reading, context)
+    return sample_from(source, reading, context)
 
 
 def inline_sample(columns, reading="auto", **options):
@@ -31,13 +34,15 @@ def inline_sample(columns, reading="auto", **options):
     cells = [np.asarray(column).tolist() for column in columns.values()]
     rows = [list(row) for row in zip(*cells, strict=True)]
     source = TableInput(type="table", columns=list(columns), rows=rows, **options)
-    return reduce(source, reading, Context())
+    return sample_from(source, reading, Context())
 
 
 def matrix_sample(matrix, n=500, kind="correlation", reading="auto"):
     names = [f"V{v}" for v in range(len(matrix))]
     rows = [list(row) for row in matrix]
-    return reduce(MatrixInput(type=kind, variables=names, matrix=rows, n=n), reading, Context())
+    return sample_from(
+        MatrixInput(type=kind, variables=names, matrix=rows, n=n), reading, Context()
+    )
 
 
 def normal_columns(names, n=400, seed=0):
@@ -55,18 +60,17 @@ def warned(sample):
     return {warning.code: warning.variables for warning in sample.warnings}
 
 
-@kernel
-def _dependence(test, x, given, targets, out):
-    dependence(test, x, given, targets, out)
-
-
 def z_of(sample, x, y, given=(), statistics=None):
     """The pooled test's deviate."""
     x, y, *given = (sample.names.index(name) for name in (x, y, *given))
-    test, out = pooled.TEST.build(statistics or sample.statistics), np.empty(1)
-    _dependence(test, x, np.array(given, np.int64), np.array([y]), out)
-    return out[0]
+    return IndependenceTest(partial(pooled.TEST.build, statistics or sample.statistics), 0)(
+        x, y, given
+    ).z
 
 
 def p_of(sample, x, y, given=()):
     return 2 * ndtr(-z_of(sample, x, y, given))
+
+
+def coefficient(sample, *variables):
+    return Estimation(sample, ESTIMATORS["linear"], Context())(*variables)

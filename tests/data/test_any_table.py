@@ -5,11 +5,10 @@ import contextlib
 import numpy as np
 import pytest
 
-from core.data.moments import Moments
-from core.data.regression import coefficient
+from core.data.moments.matrix import Moments
 from core.data.sample import resampler
-from core.errors import InvalidInput
-from tests.data.making import sample_of, z_of
+from core.models.errors import InvalidInput
+from tests.data.making import coefficient, sample_of, z_of
 
 
 def awkward_table(random):

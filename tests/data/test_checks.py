@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from core.context import Context
-from core.data.files import read_file
-from core.data.sample import check_input, reduce
+from core.io.files import read_file
+from core.io.inputs import check_input, sample_from
 from core.models.datasets import ReadOptions
 from core.models.inputs import DatasetInput, MatrixInput
+from core.runtime.context import Context
 from tests.cases import cases, shared_file
 from tests.data.making import matrix_sample, normal_columns, refusal, sample_of, stored, warned
 from tests.searching import mixing, random_weights
@@ -43,7 +43,7 @@ def printed(form):
 )
 def test_a_faulty_column_is_named(column, code, variables, check_only):
     source, context = stored(GOOD | {"e": column})
-    found = refusal(check_input if check_only else reduce, source, "auto", context)
+    found = refusal(check_input if check_only else sample_from, source, "auto", context)
     assert found == (code, list(variables))
 
 
@@ -97,7 +97,7 @@ def test_dense_graphs_and_long_chains_are_honest(p, density, decimals):
 def test_real_data_is_honest(name, reading):
     table, context = read_file(shared_file(f"data/{name}"), ReadOptions())[0], Context()
     source = DatasetInput(type="dataset", id=context.datasets.save(table))
-    assert reduce(source, reading, context).names == table.names
+    assert sample_from(source, reading, context).names == table.names
 
 
 @pytest.mark.parametrize("n", [5, 19, 20, 21, 26])
@@ -194,3 +194,9 @@ def test_a_matrix_needs_one_size_and_finite_cells(fields):
 @pytest.mark.parametrize("reading", ["ranks", "categories"])
 def test_a_matrix_has_no_ranks_or_levels(reading):
     assert refusal(matrix_sample, np.eye(2), reading=reading)[0] == "needs_rows"
+
+
+def test_em_that_does_not_settle_is_reported():
+    x, noise = normal_columns("xe", 3000).values()
+    columns = {"x": x, "y": np.where(x > 2, 3 * x + noise, np.nan)}
+    assert "imputation_not_converged" in warned(sample_of(columns, "continuous"))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from core.data.sample import reduce
+from core.io.inputs import sample_from
 from core.models.inputs import Data
 from tests.data.making import normal_columns, stored
 
@@ -32,12 +32,12 @@ SURVEY = (
 def test_each_example_is_a_usable_input(example):
     source, context = stored(SURVEY)
     given = json.loads(example.replace('"ID"', json.dumps(source.id)))
-    sample = reduce(TypeAdapter(Data).validate_python(given), "auto", context)
+    sample = sample_from(TypeAdapter(Data).validate_python(given), "auto", context)
     assert sample.names == given["variables"]
 
 
 def test_each_warning_is_documented():
-    source = "".join(path.read_text() for path in (ROOT / "core/data").glob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "core/data").rglob("*.py"))
     codes = set(re.findall(r'Notice\(\s*code="(\w+)"', source))
     assert len(codes) > 5
     assert {code for code in codes if f"`{code}`" not in PAGES} == set()

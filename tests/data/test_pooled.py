@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from core.jit import kernel
+from core.runtime.jit import kernel
 from core.stats import pooled
 from core.stats.interface import additions, cost
 from tests.data.making import normal_columns, p_of, sample_of, warned, z_of

@@ -3,9 +3,15 @@ import csv
 import numpy as np
 import pytest
 
-from core.data.regression import coefficient
 from tests.cases import REFERENCE
-from tests.data.making import inline_sample, matrix_sample, normal_columns, refusal, sample_of
+from tests.data.making import (
+    coefficient,
+    inline_sample,
+    matrix_sample,
+    normal_columns,
+    refusal,
+    sample_of,
+)
 
 TABLE = np.genfromtxt(REFERENCE / "survey/rows.csv", delimiter=",", names=True)
 SURVEY = {name: TABLE[name] for name in TABLE.dtype.names}

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from core.context import Context
-from core.data.sample import check_scheme, resampler
+from core.data.sample import resampler
+from core.io.inputs import check_scheme
 from core.models.inputs import MatrixInput
+from core.runtime.context import Context
 from tests.data.making import matrix_sample, normal_columns, refusal, sample_of, stored, z_of
 
 N = 1000

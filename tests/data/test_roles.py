@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from core.context import Context
-from core.data.sample import as_matrix_input, check_input, reduce
+from core.data.sample import as_matrix_input
 from core.data.table import MatrixFile
+from core.io.inputs import check_input, sample_from
 from core.models.inputs import DatasetInput
+from core.runtime.context import Context
 from tests.data.making import inline_sample, normal_columns, refusal, sample_of, stored, warned
 
 RANDOM = np.random.default_rng(0)
@@ -104,7 +105,7 @@ def test_weights_give_weighted_moments_and_kishs_size():
     moments = sample.statistics
     assert moments.correlation * np.outer(moments.scale, moments.scale) == pytest.approx(covariance)
     assert sample.summary.n_eff == pytest.approx(weights.sum() ** 2 / (weights @ weights))
-    assert (sample.summary.n, sample.summary.rows_dropped, moments.stack) == (190, 10, None)
+    assert (sample.summary.n, sample.summary.rows_dropped, moments.replicates) == (190, 10, None)
 
 
 def test_complete_cases_drops_rows_only_for_the_variables_analysed():
@@ -116,15 +117,15 @@ def test_complete_cases_drops_rows_only_for_the_variables_analysed():
 
 def test_many_columns_give_one_matrix_on_any_number_of_cores():
     source, context = stored(normal_columns([f"V{v}" for v in range(1100)], 40))
-    found = reduce(source, "auto", context).statistics.correlation
+    found = sample_from(source, "auto", context).statistics.correlation
     assert (found == found.T).all()
-    assert (found == reduce(source, "auto", context.nested()).statistics.correlation).all()
+    assert (found == sample_from(source, "auto", context.nested()).statistics.correlation).all()
     assert np.allclose(found, np.corrcoef(context.datasets.load(source.id).values), atol=1e-12)
 
 
 def test_the_matrix_can_be_sent_again():
     sample = sample_of(NUMBERS | {"w": KINDS["six"] + 1}, weights="w")
-    again = reduce(as_matrix_input(sample), "auto", Context()).statistics
+    again = sample_from(as_matrix_input(sample), "auto", Context()).statistics
     assert (again.correlation == sample.statistics.correlation).all()
     assert again.n_eff == sample.statistics.n_eff
     assert as_matrix_input(inline_sample(KINDS)) is None
@@ -137,7 +138,7 @@ def test_a_matrix_file_takes_a_size_and_variables_but_no_row_options():
     def source(**options):
         return DatasetInput(type="dataset", id=stored_id, **options)
 
-    sample = reduce(source(n_eff=50.5, variables=["c", "a"]), "auto", context)
+    sample = sample_from(source(n_eff=50.5, variables=["c", "a"]), "auto", context)
     assert (sample.statistics.scale.tolist(), sample.summary.n_eff) == ([3, 1], 50.5)
     assert refusal(check_input, source(), "auto", context)[0] == "missing_sample_size"
     weighted = source(n=50, weights="a")

@@ -1,13 +1,24 @@
 """Designs, plausible values and missing cells."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks import calibration
-from core.data.design import Design
-from core.data.regression import coefficient
-from core.limits import limits
-from tests.data.making import normal_columns, p_of, refusal, sample_of, warned, z_of
+from core.data.survey.design import Design
+from core.io.inputs import sample_from
+from core.runtime.limits import Limits
+from tests.data.making import (
+    coefficient,
+    normal_columns,
+    p_of,
+    refusal,
+    sample_of,
+    stored,
+    warned,
+    z_of,
+)
 
 COLUMNS = normal_columns("xyz", 600)
 COLUMNS["y"] = COLUMNS["y"] + COLUMNS["z"] + 0.1 * COLUMNS["x"]
@@ -69,7 +80,7 @@ def test_multipliers_are_not_taken_for_replicate_weights():
 
 def test_only_weights_that_depend_on_the_variables_leave_kishs_size():
     unrelated = np.exp(0.7 * normal_columns("w", 600, seed=1)["w"])
-    assert sample_of(COLUMNS | {"w": unrelated}, weights="w").statistics.stack is None
+    assert sample_of(COLUMNS | {"w": unrelated}, weights="w").statistics.replicates is None
     sample = sample_of(COLUMNS | {"w": 1 + COLUMNS["x"] ** 2}, weights="w")
     assert warned(sample) == {"informative_weights": ["x"]}
     assert sample.statistics.n_score < sample.summary.n_eff
@@ -79,7 +90,7 @@ def test_identical_plausible_values_give_the_plain_result():
     columns = {"x": COLUMNS["x"], "z": COLUMNS["z"]} | {f"pv{m}": COLUMNS["y"] for m in range(5)}
     options = {"plausible_values": {"y": list(columns)[2:]}, "variables": list("xyz")}
     found, plain = sample_of(columns, **options), sample_of(COLUMNS)
-    assert found.statistics.stack is None
+    assert found.statistics.replicates is None
     assert found.statistics.correlation == pytest.approx(plain.statistics.correlation, abs=1e-14)
     assert found.summary == plain.summary
 
@@ -117,13 +128,10 @@ def test_missing_cells_with_more_columns_than_rows():
     assert np.mean([p_of(sample, "V2", f"V{v}") < 0.01 for v in range(3, 60)]) < 0.06
 
 
-def test_a_stack_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setenv("SEPSET_MAX_STACK_BYTES", "1000")
-    limits.cache_clear()
-    try:
-        assert refusal(sample_of, COLUMNS | {"k": SCHOOL}, clusters="k")[0] == "stack_too_large"
-    finally:
-        limits.cache_clear()
+def test_a_stack_past_the_limit_is_refused():
+    source, context = stored(COLUMNS | {"k": SCHOOL}, clusters="k")
+    context = replace(context, limits=Limits(max_stack_bytes=1000))
+    assert refusal(sample_from, source, "auto", context)[0] == "stack_too_large"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from core.jit import kernel
+from core.runtime.jit import kernel
 from core.stats.tails import f_z
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.data.counts import count
 from core.data.rows import Rows
-from core.jit import kernel
+from core.runtime.jit import kernel
 from core.stats.interface import additions, cost, dependence
 
 

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from scipy.stats import chi2, chi2_contingency, norm
 
 from core.data.counts import reweighted
-from core.data.design import Design
+from core.data.survey.design import Design
 from core.stats.discrete import TESTS
 from core.stats.discrete.null import most_moments
 from tests.discrete.probe import counts_of, draw_child, z_values
@@ -34,7 +34,9 @@ def test_bits_and_rows_count_alike(size):
     rng = np.random.default_rng(size)
     columns = np.where(rng.random((6, 3000)) < 0.05, np.nan, rng.integers(2, size=(6, 3000)))
     test = TESTS["g2"].build(counts_of(columns))
-    by_rows = test._replace(tally=test.tally._replace(data=test.tally.data._replace(most_masks=0)))
+    by_rows = test._replace(
+        crosstab=test.crosstab._replace(data=test.crosstab.data._replace(most_masks=0))
+    )
     given = range(2, 2 + size)
     assert z_values(test, 0, given, [1]) == pytest.approx(z_values(by_rows, 0, given, [1]))
 

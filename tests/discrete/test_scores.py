@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln, xlogy
 
-from core.data.design import Design
+from core.data.survey.design import Design
 from core.stats.discrete import SCORES
 from tests.discrete.probe import cost_and_merits, counts_of, draw_child
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from core.analysis.bootstrap import BOOTSTRAP
-from core.context import Context
-from core.data.files import read_file
+from core.io.files import read_file
 from core.models.datasets import ReadOptions
 from core.models.stability import BootstrapRequest
+from core.runtime.context import Context
 from tests.cases import REFERENCE, cases, marks, shared_file
 from tests.discrete.probe import draw_child
 from tests.searching import run

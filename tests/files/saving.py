@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.data.files import read_file
 from core.data.table import Column
-from core.errors import SepsetError
+from core.io.files import read_file
 from core.models.datasets import ReadOptions
+from core.models.errors import SepsetError
+from core.runtime.limits import DEFAULT_LIMITS
 
 ROWS = [
     ["age", "income", "city", "smoker", "größe"],
@@ -38,11 +39,11 @@ def joined(delimiter=",", rows=ROWS, cell=str):
     return "".join(delimiter.join(map(cell, row)) + "\n" for row in rows)
 
 
-def read(content, **options):
+def read(content, limits=DEFAULT_LIMITS, **options):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "upload"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_file(path, ReadOptions(**options))
+        return read_file(path, ReadOptions(**options), limits)
 
 
 def refusal(content, **options):

@@ -10,8 +10,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from core.data.files import sizes
-from core.limits import MB, Limits
+from core.runtime.limits import MB, Limits
 from tests.files.saving import assert_is_the_table, joined, read, refusal
 
 FRAME = pl.read_csv(joined().encode())
@@ -117,22 +116,25 @@ def long_texts():
         lambda: saved(long_texts(), "write_ipc_stream", compression="zstd"),
     ],
 )
-def test_packed_files_are_counted_unpacked(make, monkeypatch):
-    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_upload_bytes=MB))
+def test_packed_files_are_counted_unpacked(make):
+    limits = Limits(max_upload_bytes=MB)
     content = make()
     assert len(content) < MB / 8
-    error = refusal(content)
+    error = refusal(content, limits=limits)
     assert (error.status, "1 MB" in error.message) == (413, True)
 
 
 @pytest.mark.parametrize("row", [b"1,,,\n", b"\n"])
-def test_text_that_would_swell_in_memory_is_refused(row, monkeypatch):
-    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_upload_bytes=MB))
-    error = refusal(b"a,b,c,d\n1,2,3,4\n" + row * (MB // 2 // len(row)))
+def test_text_that_would_swell_in_memory_is_refused(row):
+    limits = Limits(max_upload_bytes=MB)
+    error = refusal(b"a,b,c,d\n1,2,3,4\n" + row * (MB // 2 // len(row)), limits=limits)
     assert (error.status, "2 MB in memory" in error.message) == (413, True)
 
 
 @pytest.mark.parametrize("writer", ["write_csv", "write_parquet", "write_ipc"])
-def test_too_many_columns(writer, monkeypatch):
-    monkeypatch.setattr(sizes, "limits", lambda: Limits(max_variables=10))
-    assert refusal(saved(pl.DataFrame(np.ones((2, 600))), writer)).code == "too_many_variables"
+def test_too_many_columns(writer):
+    limits = Limits(max_variables=10)
+    assert (
+        refusal(saved(pl.DataFrame(np.ones((2, 600))), writer), limits=limits).code
+        == "too_many_variables"
+    )

@@ -9,10 +9,10 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.files import records
-from core.data.files.packed import parquet_size
-from core.data.files.storage import describe_columns, from_chunks, to_chunks
-from core.errors import SepsetError
+from core.io.files import records
+from core.io.files.packed import parquet_size
+from core.io.storage import describe_columns, from_chunks, to_chunks
+from core.models.errors import SepsetError
 from tests.files.saving import joined, read
 
 QUICK = settings(max_examples=300, deadline=None, derandomize=True, database=None)

@@ -7,10 +7,11 @@ import sys
 import numpy as np
 import pytest
 
-from core.data.files import storage
-from core.data.files.storage import describe_columns, from_chunks, to_chunks
-from core.data.table import Column, Table, table_from_rows
-from core.errors import SepsetError
+from core.data.table import Column, Table
+from core.io import storage
+from core.io.inputs import table_from_rows
+from core.io.storage import describe_columns, from_chunks, to_chunks
+from core.models.errors import SepsetError
 from core.models.inputs import TableInput
 from tests.files.saving import ROWS, assert_is_the_table, joined, read
 
@@ -92,5 +93,5 @@ def test_columns_are_described_as_an_analysis_reads_them():
 
 
 def test_storage_does_not_load_polars():
-    code = "import sys, core.data.files.storage; sys.exit('polars' in sys.modules)"
+    code = "import sys, core.io.storage; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.data.column_types import default_types
-from core.data.files import records
+from core.data.prepare.column_types import default_types
+from core.io.files import records
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
 

@@ -7,7 +7,7 @@ import networkx as nx
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
-from core.context import Context
+from core.runtime.context import Context
 
 
 def call(name, context=None, **request):

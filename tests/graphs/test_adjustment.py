@@ -3,8 +3,8 @@ from itertools import pairwise, permutations
 
 import pytest
 
-from core.errors import InvalidInput
-from core.graph.members import class_of, parent_sets
+from core.graph.pdag.members import class_of, parent_sets
+from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
 from tests.graphs.brute_force import (
     call,

@@ -3,7 +3,7 @@
 import doctest
 import re
 
-from core.analysis.knowledge_file import read_knowledge
+from core.io.knowledge_file import read_knowledge
 from tests.running import ROOT
 
 # The later pages use names that the tutorial defines.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.errors import InvalidInput
+from core.models.errors import InvalidInput
 from tests.cases import cases, marks, pcalg_marks
 from tests.graphs.brute_force import as_knowledge, call, graph_of, least
 

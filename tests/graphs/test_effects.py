@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from core.errors import InvalidInput
+from core.models.errors import InvalidInput
 from tests.graphs.brute_force import call, graph_of, parse
 from tests.searching import covariance_input
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from core.analysis import compare
-from core.analysis.graph_operations import graph_in_result
-from core.context import Context
-from core.errors import InvalidInput
+from core.models.errors import InvalidInput
+from core.runtime.context import Context
 from tests.cases import cases, matrix_input, textbook_replications
 from tests.graphs.brute_force import as_knowledge, call, graph_of, parse
 
@@ -71,14 +70,20 @@ def test_a_truth_on_other_variables_is_refused():
 
 
 def test_pc_and_ges_agree_on_pisas_adjacencies_from_one_reduction(monkeypatch):
-    reductions, reduce = [], compare.reduce
-    monkeypatch.setattr(compare, "reduce", lambda *given: reductions.append(1) or reduce(*given))
+    reductions, sample_from = [], compare.sample_from
+    monkeypatch.setattr(
+        compare, "sample_from", lambda *given: reductions.append(1) or sample_from(*given)
+    )
     found = call("compare", input=matrix_input(cases("gaussian")["pisa_table_19_2"]))
     assert (found.agreement.edge_counts, found.agreement.in_all, reductions) == ([9, 9], 9, [1])
     assert {pair.about for pair in found.agreement.disagreements} == {"direction"}
-    assert graph_in_result(found, "ges") is graph_in_result(found, "1") is found.results[1].graph
+    assert (
+        compare.COMPARE.graph_in(found, "ges")
+        is compare.COMPARE.graph_in(found, "1")
+        is found.results[1].graph
+    )
     with pytest.raises(InvalidInput, match="no graph 'boss'"):
-        graph_in_result(found, "boss")
+        compare.COMPARE.graph_in(found, "boss")
 
 
 def test_simulated_data_follow_the_reported_model_with_unit_noise():

@@ -12,8 +12,8 @@ import networkx as nx
 import pygraphviz
 import pytest
 
-from core.errors import InvalidInput
-from core.graph.export.layout import NODE_HEIGHT, node_width
+from core.io.export.layout import NODE_HEIGHT, node_width
+from core.models.errors import InvalidInput
 from core.models.graph_operations import ExportFormat
 from tests.graphs.brute_force import call, graph_of, parse
 

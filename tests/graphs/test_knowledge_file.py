@@ -1,7 +1,7 @@
 import pytest
 
-from core.analysis.knowledge_file import read_knowledge
-from core.errors import InvalidInput
+from core.io.knowledge_file import read_knowledge
+from core.models.errors import InvalidInput
 from core.models.knowledge import Knowledge
 from tests.cases import shared_file
 from tests.graphs.brute_force import as_knowledge

@@ -4,8 +4,8 @@ from math import factorial
 
 import pytest
 
-from core.errors import InvalidInput
-from core.graph.members import class_of, reversals
+from core.graph.pdag.members import class_of, reversals
+from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
 from tests.graphs.brute_force import (
     all_classes,
@@ -75,7 +75,7 @@ def test_tiers_within_a_large_clique_are_counted():
 
 
 def test_an_irregular_order_of_a_large_clique_is_listed_but_not_counted(monkeypatch):
-    monkeypatch.setattr("core.graph.counting.MAX_ORDER_STEPS", 1000)
+    monkeypatch.setattr("core.graph.pdag.counting.MAX_ORDER_STEPS", 1000)
     nodes = names(20)
     zigzag = {(a, b) if at % 2 else (b, a) for at, (a, b) in enumerate(pairwise(nodes))}
     lines = set(combinations(nodes, 2)) - set(pairwise(nodes))

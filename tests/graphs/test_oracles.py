@@ -3,10 +3,10 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from core.context import Context
-from core.errors import InvalidInput
+from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
 from core.models.inputs import IndependencesInput
+from core.runtime.context import Context
 from core.stats.oracles import oracle_for
 from tests.cases import marks
 from tests.graphs.brute_force import (

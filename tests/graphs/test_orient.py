@@ -3,8 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from core.errors import InvalidInput
-from core.graph.constraints import constraints_from
+from core.graph.knowledge.constraints import constraints_from
+from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
 from core.models.knowledge import Knowledge
 from tests.cases import cases, marks, matrix_input

@@ -5,8 +5,8 @@ import json
 import redis
 
 from core.analysis.registry import ANALYSES
-from core.context import Context
-from service.private_redis import find_redis
+from core.runtime.context import Context
+from service.serve.private_redis import find_redis
 from tests.running import Command, eventually, free_port
 from tests.service.workloads import answer
 

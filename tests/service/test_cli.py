@@ -8,9 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from core.analysis.registry import ANALYSES
-from core.errors import SepsetError
+from core.models.errors import SepsetError
 from service.cli import app
-from service.run.request import choose_analysis
+from service.cli.request import choose_analysis
 from tests.running import ROOT, SEPSET, environment, sepset
 from tests.service.support import undisturbed
 from tests.service.workloads import ENDLESS, SMALL, answer, chain_csv
@@ -129,3 +129,21 @@ def test_without_redis_serve_says_how_to_install_it(tmp_path):
 def test_a_bad_setting_is_named(tmp_path):
     ended = sepset("serve", "--port", 0, "--data-dir", tmp_path, max_body_bytes="64MB")
     assert ended.stderr.startswith("sepset: SEPSET_MAX_BODY_BYTES: ")
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind"),
+    [
+        ("", "simulate"),
+        ("methods", "monte-carlo"),
+        ("input seed", "bootstrap"),
+        ("input x", "discover"),
+    ],
+)
+def test_the_analysis_is_the_first_that_takes_every_field(fields, kind):
+    assert choose_analysis(dict.fromkeys(fields.split()), None).kind == kind
+
+
+def test_fields_of_two_analyses_are_refused():
+    with pytest.raises(SepsetError, match="--analysis"):
+        choose_analysis(dict.fromkeys(["input", "resamples", "truth"]), None)

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from core.limits import Limits
+from core.runtime.limits import Limits
 from service.settings import ServiceSettings
 from tests.running import ROOT, SEPSET, environment
 from tests.service.workloads import SMALL

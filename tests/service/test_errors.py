@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import SepsetError
+from core.models.errors import SepsetError
 from core.models.stability import BootstrapRequest
 from service.api.models import seconds_to_wait
 from service.validation import parse_request

@@ -3,8 +3,8 @@ from typing import get_args
 import pytest
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
-from core.context import Context
 from core.models.graph_operations import ExportFormat
+from core.runtime.context import Context
 from tests.service.support import problem
 from tests.service.workloads import ENDLESS, SMALL
 

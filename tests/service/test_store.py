@@ -2,37 +2,21 @@
 
 import json
 import time
-from pathlib import Path
 
-import numpy as np
 import pytest
 
 from core.data.table import Table
-from core.errors import SepsetError
+from core.models import migrations
 from core.models.discovery import DiscoverRequest
-from tests.running import sepset
+from core.models.errors import SepsetError
+from tests.running import eventually, sepset
 from tests.service.support import Redis
 from tests.service.workloads import SMALL, chain_rows, on_dataset
-from workers.broker import celery_app
 from workers.runner import Runner
-from workers.settings import store_settings
 from workers.store import datasets, jobs, queue, upkeep
-from workers.store.connection import store
 
 TABLE = Table.from_numbers("ABC", chain_rows(20, 3))
 BOOKKEEPING = {b"sepset:" + name for name in b"format metrics seats swept_at workers".split()}
-
-
-@pytest.fixture
-def configure(monkeypatch):
-    def configure(**settings):
-        for name, value in settings.items():
-            monkeypatch.setenv(f"SEPSET_{name.upper()}", str(value))
-        for cached in (store_settings, store, celery_app):
-            cached.cache_clear()
-
-    yield configure
-    configure()
 
 
 @pytest.fixture
@@ -59,7 +43,7 @@ def work():
     Runner("worker", is_draining=lambda: False, must_leave=lambda: False).work()
 
 
-def test_seats_go_to_the_oldest_job_and_trials_to_the_newest(redis):
+def test_slots_go_to_the_oldest_job_and_the_express_lane_to_the_newest(redis):
     oldest, middle, newest = submit(), submit(), submit()
     assert [queue.claim("worker").job_id for _ in range(3)] == [oldest, newest, middle]
     assert queue.claim("worker") is None
@@ -68,8 +52,7 @@ def test_seats_go_to_the_oldest_job_and_trials_to_the_newest(redis):
 def test_a_superseded_attempt_records_nothing(redis):
     job_id = submit()
     stale = queue.claim("worker")
-    time.sleep(1.05)
-    upkeep.sweep("worker", 1)
+    eventually(lambda: upkeep.sweep("worker", 1))
     fresh = queue.claim("worker")
     assert stale.renew(None) is None
     stale.succeed(b'"stale"', "working", 1)
@@ -123,27 +106,35 @@ def test_a_full_store_refuses_new_work_and_finishes_the_old(redis):
 
 
 def test_a_store_of_another_format_is_refused(redis):
-    redis.client.set("sepset:format", 2)
+    redis.client.set("sepset:format", 99)
     assert code_of(submit) == "store_format"
     refused = sepset("worker", redis_url=redis.url)
     assert refused.returncode == 1
     assert "format" in refused.stderr
 
 
-def test_a_store_of_format_1_opens(redis):
-    """The fixture holds Redis commands, with bytes as Latin-1. It must never be regenerated."""
-    redis.client.flushall()
-    for command in json.loads((Path(__file__).parent / "store_format_1.json").read_text()):
-        redis.client.execute_command(*(word.encode("latin-1") for word in command))
-    (queued, finished), _ = jobs.page("owner", None, 10)
-    (stored,), _ = datasets.page("owner", None, 10)
-    assert (queued.status, finished.status) == ("queued", "succeeded")
-    assert (
-        len(json.loads(jobs.get("owner", finished.id).to_json())["result"]["graph"]["edges"]) == 9
-    )
-    assert np.array_equal(
-        datasets.OwnedDatasets("owner").load(stored.id).values[0], np.arange(8) / 2
-    )
-    upkeep.sweep("worker", 1)
+def test_a_worker_leaves_alone_a_kind_that_it_does_not_know(redis):
+    strange, known = submit(), submit()
+    redis.client.hset(f"sepset:job:{strange}", "kind", "from-the-future")
     work()
-    assert jobs.get("owner", queued.id).summary.status == "succeeded"
+    statuses = [jobs.get("owner", job_id).summary.status for job_id in (strange, known)]
+    assert statuses == ["queued", "succeeded"]
+    assert queue.claim("worker", ["from-the-future"]).job_id == strange
+
+
+def test_an_old_result_is_migrated_and_a_newer_one_still_opens(redis, monkeypatch):
+    job_id = submit()
+    work()
+    current = json.loads(jobs.get("owner", job_id).result)
+    old = {("notes" if name == "warnings" else name): value for name, value in current.items()}
+
+    def rename(kind, result):
+        result["warnings"] = result.pop("notes")
+
+    record, version = f"sepset:job:{job_id}", migrations.RESULT_VERSION
+    redis.client.hset(record, mapping={"result": json.dumps(current | old), "version": version + 1})
+    assert jobs.get("owner", job_id).opened().model_dump(mode="json") == current
+    redis.client.hset(record, mapping={"result": json.dumps(old), "version": version})
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename])
+    monkeypatch.setattr(jobs, "RESULT_VERSION", version + 1)
+    assert json.loads(jobs.get("owner", job_id).result) == current

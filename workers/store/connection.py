@@ -12,8 +12,8 @@ import redis.asyncio
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from core.errors import SepsetError
-from workers.problems import Refused
+from core.models.errors import SepsetError
+from core.models.problems import Refused
 from workers.settings import store_settings
 
 PREFIX = "sepset:"
@@ -66,7 +66,7 @@ class Connection:
         self._client = redis.Redis.from_url(
             settings.redis_url, retry=Retry(NoBackoff(), 0), **options
         )
-        pool = redis.asyncio.BlockingConnectionPool.from_url(
+        pool = self._awaited_pool = redis.asyncio.BlockingConnectionPool.from_url(
             settings.redis_url,
             max_connections=_MOST_AWAITED,
             timeout=settings.redis_timeout_seconds,
@@ -104,6 +104,10 @@ class Connection:
         """Run `operations[operation]` of the Lua files."""
         with self.client() as client:
             return self._script(args=(operation, self._retention, *arguments), client=client)
+
+    async def close_async(self) -> None:
+        """Close the sockets that belong to the running event loop."""
+        await self._awaited_pool.disconnect()
 
     async def call_async(self, operation: str, *arguments: Argument) -> Any:
         """The same on the API's event loop, for calls too quick to be worth a thread."""

@@ -11,11 +11,11 @@ from typing import Any, Self
 from cachetools import LRUCache
 from pydantic import Field
 
-from core.data.files.storage import array_of, describe_columns, from_chunks, to_chunks
 from core.data.table import Dataset
-from core.limits import MB
+from core.io.storage import array_of, describe_columns, from_chunks, to_chunks
 from core.models.base import Model
 from core.models.datasets import ColumnInfo, ParsedAs
+from core.runtime.limits import MB
 from workers.store.connection import PREFIX, as_dict, refusal, store
 
 # Chunks that were never committed, because their writer died, go by themselves.

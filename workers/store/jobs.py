@@ -1,18 +1,20 @@
 """Jobs, as their owners see them."""
 
 import asyncio
-import hashlib
 import secrets
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
+from core.analysis.registry import ANALYSES
 from core.models.base import JobRequest, Model
 from core.models.inputs import DatasetInput
-from workers.problems import Problem, Refused
+from core.models.migrations import RESULT_VERSION, open_result
+from core.models.problems import Problem, Refused
 from workers.settings import store_settings
 from workers.store.connection import PREFIX, as_dict, refusal, store
+from workers.store.fingerprints import fingerprint, fingerprint_in_format_1
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -67,15 +69,28 @@ class Job(NamedTuple):
     summary: JobSummary
     # JSON, as the worker wrote it.
     result: bytes | None = None
+    version: int = RESULT_VERSION
 
     @classmethod
     def from_store(cls, reply: list[Any]) -> Self:
-        fields, small_result = reply
-        return cls(JobSummary.from_store(fields), small_result or None)
+        fields, small_result, version = reply
+        return cls(JobSummary.from_store(fields), small_result or None, int(version))
 
     @property
     def lacks_result(self) -> bool:
         return self.summary.status == "succeeded" and self.result is None
+
+    @property
+    def is_current(self) -> bool:
+        return not self.lacks_result and self.version >= RESULT_VERSION
+
+    def opened(self) -> Model:
+        """The result as today's model."""
+        if self.result is None:
+            message = f"The job has no result: its status is {self.summary.status}."
+            raise Refused(409, "no_result", message)
+        kind = self.summary.kind
+        return open_result(kind, ANALYSES[kind].result, self.version, self.result)
 
     def to_json(self) -> bytes:
         """The summary and the result in one object. The result is not parsed."""
@@ -89,15 +104,21 @@ class Idempotency(NamedTuple):
 
     @classmethod
     def of(cls, key: str | None, kind: str, request: JobRequest) -> Self:
-        """The fingerprint is that of the request's meaning, not of its spacing or field order."""
-        if not key:
-            return cls()
-        return cls(key, hashlib.sha256(f"{kind} {request.model_dump_json()}".encode()).hexdigest())
+        return cls(key, fingerprint(kind, request)) if key else cls()
 
 
-def replay(owner: str, idempotency: Idempotency) -> JobSummary | None:
+def replay(
+    owner: str, idempotency: Idempotency, kind: str, request: JobRequest
+) -> JobSummary | None:
     """The job that this key made before."""
-    reply = idempotency.key and store().call("replay", owner, *idempotency)
+    try:
+        reply = idempotency.key and store().call("replay", owner, *idempotency)
+    except Refused as refused:
+        if refused.code != "idempotency_key_reused":
+            raise
+        reply = store().call(
+            "replay", owner, idempotency.key, fingerprint_in_format_1(kind, request) or ""
+        )
     return JobSummary.from_store(reply) if reply else None
 
 
@@ -122,20 +143,24 @@ def submit(
 
 def get(owner: str, job_id: str) -> Job:
     job = Job.from_store(store().call("get_job", owner, job_id))
-    return _with_large_result(job) if job.lacks_result else job
+    return job if job.is_current else _completed(job)
 
 
 async def get_async(owner: str, job_id: str) -> Job:
     job = Job.from_store(await store().call_async("get_job", owner, job_id))
-    return await asyncio.to_thread(_with_large_result, job) if job.lacks_result else job
+    return job if job.is_current else await asyncio.to_thread(_completed, job)
 
 
-def _with_large_result(job: Job) -> Job:
-    with store().client() as client:
-        result = client.hget(f"{PREFIX}job:{job.summary.id}", "result")
-    if result is None:
-        raise refusal("job_not_found")
-    return Job(job.summary, result)
+def _completed(job: Job) -> Job:
+    """With its result fetched if that is large, and migrated if it is old."""
+    if job.lacks_result:
+        with store().client() as client:
+            job = job._replace(result=client.hget(f"{PREFIX}job:{job.summary.id}", "result"))
+        if job.lacks_result:
+            raise refusal("job_not_found")
+    if job.result and job.version < RESULT_VERSION:
+        return Job(job.summary, job.opened().model_dump_json().encode())
+    return job
 
 
 def page(owner: str, cursor: str | None, limit: int) -> tuple[list[JobSummary], str | None]:

@@ -1,11 +1,13 @@
 """Units of work, as workers see them. `lua/queue.lua` says who gets which."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from workers.problems import Problem
+from core.analysis.registry import ANALYSES
+from core.models.migrations import RESULT_VERSION
+from core.models.problems import Problem
 from workers.settings import store_settings
 from workers.store.connection import PREFIX, Argument, store
 
@@ -19,11 +21,11 @@ Report = tuple[str, int, int]
 class Standing(NamedTuple):
     """What a lease learns when it is claimed or renewed."""
 
-    seated: bool
+    has_slot: bool
     # Units running in the same worker, this one included.
     busy: int
-    # Jobs that are waiting for a trial.
-    untried: int = 0
+    # Jobs that are waiting for the express lane.
+    express_waiting: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class Unit:
         reply = self._call("renew", store_settings().lease_seconds, *(report or ()))
         return Standing(bool(reply[0]), reply[1], reply[2]) if reply else None
 
-    def release(self, *, with_trial: bool) -> None:
-        self._call("release", int(with_trial))
+    def release(self, *, express: bool) -> None:
+        self._call("release", int(express))
 
     def succeed(self, result: bytes, stage: str, total: int) -> None:
-        self._call("finish", "succeeded", "result", result, stage, total)
+        self._call("finish", "succeeded", "result", result, stage, total, RESULT_VERSION)
 
     def fail(self, problem: Problem) -> None:
         self._call("finish", "failed", "error", problem.model_dump_json())
@@ -91,11 +93,21 @@ class Unit:
         return reply
 
 
-def claim(worker: str) -> Unit | None:
+def claim(worker: str, kinds: Iterable[str] = ANALYSES) -> Unit | None:
+    """The next unit of a job of one of `kinds`."""
     token = secrets.token_hex(8)
-    reply = store().call("claim", worker, token, store_settings().lease_seconds)
+    reply = store().call("claim", worker, token, store_settings().lease_seconds, " ".join(kinds))
     if not reply:
         return None
-    seated, busy, request, *names = reply
+    has_slot, busy, request, *names = reply
     job_id, part, owner, kind, dataset_id = (name.decode() for name in names)
-    return Unit(job_id, part, token, owner, kind, dataset_id, Standing(bool(seated), busy), request)
+    return Unit(
+        job_id,
+        part,
+        token,
+        owner=owner,
+        kind=kind,
+        dataset_id=dataset_id,
+        at_claim=Standing(bool(has_slot), busy),
+        small_request=request,
+    )

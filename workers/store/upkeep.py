@@ -3,14 +3,14 @@
 import logging
 from typing import NamedTuple
 
-from workers.logs import log
-from workers.problems import Refused
+from core.models.problems import Refused
+from core.runtime.logs import log
 from workers.store.connection import PREFIX, StoreUnavailable, as_dict, refusal, store
 
 
 class Health(NamedTuple):
     workers: int
-    seats: int
+    slots: int
     has_room: int
     waiting: int
     running: int
@@ -37,9 +37,9 @@ def counters() -> dict[tuple[str, ...], float]:
     return {tuple(name.decode().split()): float(value) for name, value in stored.items()}
 
 
-def sweep(worker: str, seats: int) -> int:
+def sweep(worker: str, slots: int) -> int:
     """Report for duty, recover lost work and expire old records. Answers the wake-ups due."""
-    return int(store().call("sweep", worker, seats))
+    return int(store().call("sweep", worker, slots))
 
 
 def retire(worker: str) -> None:

@@ -1,18 +1,19 @@
 """Order search: BOSS (Andrews and others, 2023) with FLOP's reinsertion and restarts."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from core.context import Context, Lender
-from core.graph.constraints import to_class
-from core.graph.equivalence import new_peeling
-from core.graph.pdag import from_marks
+from core.data.sample import Sample
+from core.graph.knowledge.constraints import to_class
+from core.graph.pdag.equivalence import new_dor_tarsi
+from core.graph.pdag.graph import from_marks
 from core.models.methods import BOSS
+from core.runtime.context import Context, Lender
 from core.search.boss.climber import Climber, arrows, assign, is_lower, total_cost
 from core.search.boss.families import Families, new_families
-from core.search.problem import Found, Problem
-from core.stats.interface import Score
+from core.search.definition import Search, Task, penalty_for
+from core.search.space import Found
 
 # With fewer variables, a restart is over before a thread has started.
 _WORTH_THREADS = 20
@@ -20,17 +21,13 @@ _WORTH_THREADS = 20
 _ROUND = 64
 
 
-def boss(
-    problem: Problem,
-    make_score: Callable[[], Score],
-    tolerance: float,
-    method: BOSS,
-    context: Context,
-) -> Found:
-    p = len(problem.names)
+def boss(task: Task, method: BOSS, context: Context) -> Found:
+    assert task.score
+    space, make_score, tolerance = task.space, task.score.build, task.score.tolerance
+    p = len(space.names)
     max_parents = p if method.max_parents is None else method.max_parents
-    climbers = Lender(lambda: Climber(problem, make_score(), max_parents, tolerance, context))
-    spread = (context if p >= _WORTH_THREADS else context.nested()).spread
+    climbers = Lender(lambda: Climber(space, make_score(), max_parents, tolerance, context))
+    threads = context if p >= _WORTH_THREADS else context.nested()
 
     def copy_of(families: Families) -> Families:
         assign(copy := new_families(p), families)
@@ -53,7 +50,7 @@ def boss(
                 if is_lower(climber.families, total_cost(best), tolerance):
                     better[restart] = copy_of(climber.families)
 
-        spread(attempt, restarts)
+        threads.map(attempt, restarts)
         return min(better.items()) if better else (restarts[-1], best)
 
     context.progress("first order", 0, 1)
@@ -68,5 +65,12 @@ def boss(
     marks = np.zeros((p, p), np.bool_)
     marks[arrows(best)] = True
     graph = from_marks(marks)
-    to_class(graph, problem.constraints, new_peeling(p))
+    to_class(graph, space.constraints, new_dor_tarsi(p))
     return Found(graph)
+
+
+def _defaults(method: BOSS, sample: Sample) -> dict[str, Any]:
+    return penalty_for(method.penalty, sample)
+
+
+SEARCH = Search(BOSS, boss, needs_score=True, defaults=_defaults)

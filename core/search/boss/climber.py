@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from core.arrays import Ints
-from core.context import Context
+from core.runtime.arrays import Ints
+from core.runtime.context import Context
 from core.search.boss.families import Families, new_families
 from core.search.boss.memo import new_memo
 from core.search.boss.reinsertion import LEFTMOST_BEST, RIGHTMOST_BEST, reinsert
 from core.search.boss.start import build_order
-from core.search.problem import Problem
+from core.search.space import SearchSpace
 from core.stats.interface import Score
 
 # A variable stops sliding after so many swaps in a row that leave the cost above its best. Good
@@ -20,11 +20,11 @@ _LEAST_PATIENCE = 8
 
 class Climber:
     def __init__(
-        self, problem: Problem, score: Score, max_parents: int, tolerance: float, context: Context
+        self, space: SearchSpace, score: Score, max_parents: int, tolerance: float, context: Context
     ) -> None:
-        self._problem, self._score, self._context = problem, score, context
-        self._tolerance, self._p = tolerance, len(problem.names)
-        self._memo = new_memo(problem.constraints, problem.rank, max_parents)
+        self._problem, self._score, self._context = space, score, context
+        self._tolerance, self._p = tolerance, len(space.names)
+        self._memo = new_memo(space.constraints, space.rank, max_parents)
         self.families = new_families(self._p)
 
     def start(self) -> None:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.jit import inlined
+from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.jit import inlined
 from core.search.boss.memo import (
     COST,
     END,

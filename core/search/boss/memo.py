@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints
-from core.graph.constraints import Constraints
-from core.jit import inlined, inner
+from core.graph.knowledge.constraints import Constraints
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import inlined, inner
 from core.stats.interface import Score, additions, cost, removals
 
 # An entry is a run of cells: the family's key and cost, the parent best removed, where the run
@@ -44,7 +44,17 @@ def new_memo(constraints: Constraints, rank: Ints, max_parents: int) -> Memo:
     words = np.random.default_rng(0).integers(1, 2**63, (2, p))
     table, cells = np.zeros(slots, np.int32), np.empty(min(16 * slots, 2**25), np.int64)
     numbers, used = cells.view(np.float64), np.array([0, 1])
-    return Memo(constraints, rank, max_parents, words, table, cells, numbers, used, np.empty(p))
+    return Memo(
+        constraints,
+        rank,
+        max_parents,
+        words=words,
+        table=table,
+        cells=cells,
+        numbers=numbers,
+        used=used,
+        merit=np.empty(p),
+    )
 
 
 @inlined

@@ -1,12 +1,33 @@
 """The search's one move: take a variable out of the order, and put it back elsewhere."""
 
-from core.arrays import Bytes, Ints
-from core.jit import inner, is_raised, kernel
+from typing import NamedTuple
+
+import numpy as np
+
+from core.runtime.arrays import Bytes, Ints
+from core.runtime.jit import inlined, inner, is_raised, kernel
 from core.search.boss.families import MOVER, PASSED, Families, copy_family, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
 LEFTMOST_BEST, RIGHTMOST_BEST = -1, -2
+
+
+class Best(NamedTuple):
+    """The best position seen for a variable, and the change in cost that moving there brings."""
+
+    position: int
+    change: float
+
+
+class Scan(NamedTuple):
+    """A trial run towards one end of the order."""
+
+    end: int
+    # A position this much worse than the best still replaces it, which settles ties.
+    slack: float
+    # The run stops after so many swaps in a row that leave the cost above its best.
+    patience: int
 
 
 @kernel
@@ -31,62 +52,82 @@ def reinsert(
         v, place = variables[i], places[i]
         if place < 0:
             ends = (last, 0) if place == LEFTMOST_BEST else (0, last)
-            place, least = families.position[v], 0.0
+            best = Best(families.position[v], 0.0)
             for end in ends:
-                slack = tolerance if end == ends[1] else -tolerance
-                place, least = _slide(
-                    families, memo, score, v, end, False, place, least, slack, patience
-                )
-        _slide(families, memo, score, v, place, True, place, 0.0, 0.0, last + 1)
+                scan = Scan(end, tolerance if end == ends[1] else -tolerance, patience)
+                best = _try_positions(families, memo, score, v, scan, best)
+            place = best.position
+        _move(families, memo, score, v, place)
+
+
+@inlined
+def _try_positions(
+    families: Families, memo: Memo, score: Score, v: int, scan: Scan, best: Best
+) -> Best:
+    """Work out the cost of each position on the way, and leave the order as it was."""
+    sensitive, home = families.sensitive, families.position[v]
+    copy_family(families, MOVER, v)
+    for u in range(len(families.order)):
+        sensitive[MOVER, u] = sensitive[v, u]
+    at, step = home, _lift(families, v, scan.end)
+    change, setbacks = 0.0, 0
+    while at != scan.end and setbacks < scan.patience:
+        w = families.order[at + step]
+        if sensitive[MOVER, w] or sensitive[w, v]:
+            if _are_tied(memo, v, w):
+                break
+            change += _swap(families, memo, score, v, w, int(np.int64(MOVER)))
+            setbacks += 1
+        at += step
+        if change < best.change + scan.slack:
+            best, setbacks = Best(at, min(change, best.change)), 0
+    families.position[v] = home
+    return best
+
+
+@inlined
+def _move(families: Families, memo: Memo, score: Score, v: int, place: int) -> None:
+    """Move v towards `place`, as far as knowledge allows."""
+    order, position, sensitive = families.order, families.position, families.sensitive
+    at = home = position[v]
+    step = _lift(families, v, place)
+    while at != place:
+        w = order[at + step]
+        if sensitive[v, w] or sensitive[w, v]:
+            if _are_tied(memo, v, w):
+                break
+            _swap(families, memo, score, v, w, v)
+        at += step
+    for j in range(home, at, step):
+        order[j] = order[j + step]
+        position[order[j]] = j
+    order[at], position[v] = v, at
+
+
+@inlined
+def _lift(families: Families, v: int, end: int) -> int:
+    """Return the step towards `end`. To each variable that it passes, v is then last, or first."""
+    goes_right = end > families.position[v]
+    families.position[v] = len(families.order) if goes_right else -1
+    return 1 if goes_right else -1
+
+
+@inlined
+def _are_tied(memo: Memo, v: int, w: int) -> bool:
+    return bool(memo.constraints.required[v, w] or memo.constraints.required[w, v])
 
 
 @inner
-def _slide(
-    families: Families,
-    memo: Memo,
-    score: Score,
-    v: int,
-    end: int,
-    for_real: bool,
-    best: int,
-    least: float,
-    slack: float,
-    patience: int,
-) -> tuple[int, float]:
-    """Swap v past one variable after another towards position `end`, as far as knowledge allows.
-
-    Return the position with the least change in cost, and that change, if it beats `least + slack`.
-    """
-    order, position, sensitive = families.order, families.position, families.sensitive
-    home = at = position[v]
-    step, mover = (1 if end > home else -1), (v if for_real else MOVER)
-    if not for_real:
-        copy_family(families, MOVER, v)
-        for u in range(len(order)):
-            sensitive[MOVER, u] = sensitive[v, u]
-    # To each variable that it has passed, v is now last, or first.
-    position[v] = len(order) if step > 0 else -1
-    change, setbacks = 0.0, 0
-    while at != end and setbacks < patience:
-        w = order[at + step]
-        if sensitive[mover, w] or sensitive[w, v]:
-            if memo.constraints.required[v, w] or memo.constraints.required[w, v]:
-                break
-            setbacks += 1
-            for row, child, other in ((mover, v, w), (w if for_real else PASSED, w, v)):
-                if sensitive[mover if child == v else w, other]:
-                    if row == PASSED:
-                        copy_family(families, PASSED, w)
-                    toggle(families, memo, row, other)
-                    limit = position[w] + (child == v and step > 0)
-                    change += refit(families, memo, score, row, child, limit)
-        at += step
-        if change < least + slack:
-            best, least, setbacks = at, min(change, least), 0
-    position[v] = home
-    if for_real:
-        for j in range(home, at, step):
-            order[j] = order[j + step]
-            position[order[j]] = j
-        order[at], position[v] = v, at
-    return best, least
+def _swap(families: Families, memo: Memo, score: Score, v: int, w: int, row: int) -> float:
+    """Let v pass w, and return the change in cost. v's family is in `row`: MOVER in a trial."""
+    position, change = families.position, 0.0
+    if families.sensitive[row, w]:
+        toggle(families, memo, row, w)
+        change += refit(families, memo, score, row, v, position[w] + (position[v] > position[w]))
+    if families.sensitive[w, v]:
+        w_row = PASSED if row == MOVER else w
+        if w_row == PASSED:
+            copy_family(families, PASSED, w)
+        toggle(families, memo, w_row, v)
+        change += refit(families, memo, score, w_row, w, position[w])
+    return change

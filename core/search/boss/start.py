@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.arrays import Bytes, Floats, Ints
-from core.graph.constraints import FREE
-from core.jit import inner, is_raised, kernel
+from core.graph.knowledge.constraints import FREE
+from core.runtime.arrays import Bytes, Floats, Ints
+from core.runtime.jit import inner, is_raised, kernel
 from core.search.boss.families import Families, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score

@@ -1,19 +1,20 @@
 """Greedy equivalence search."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from core.context import Context
-from core.graph.constraints import to_class
-from core.graph.equivalence import new_peeling
-from core.graph.pdag import empty_graph, from_marks
+from core.data.sample import Sample
+from core.graph.knowledge.constraints import to_class
+from core.graph.pdag.equivalence import new_dor_tarsi
+from core.graph.pdag.graph import empty_graph, from_marks
 from core.models.methods import GES
+from core.runtime.context import Context
+from core.search.definition import Search, Task, penalty_for
 from core.search.ges.apply import apply_move
 from core.search.ges.moves import choose_move
-from core.search.ges.state import BACKWARD, FORWARD, TURNING, Search, new_scratch
-from core.search.problem import Found, Problem
-from core.stats.interface import Score
+from core.search.ges.state import BACKWARD, FORWARD, TURNING, GesState, new_scratch
+from core.search.space import Found
 
 _STAGES = {FORWARD: "forward", BACKWARD: "backward", TURNING: "turning"}
 # With fewer targets than this for each, threads cost more than they save.
@@ -24,22 +25,18 @@ _TRUNCATED = (
 )
 
 
-def ges(
-    problem: Problem,
-    make_score: Callable[[], Score],
-    tolerance: float,
-    method: GES,
-    context: Context,
-) -> Found:
-    p, constraints = len(problem.names), problem.constraints
+def ges(task: Task, method: GES, context: Context) -> Found:
+    assert task.score
+    space, make_score, tolerance = task.space, task.score.build, task.score.tolerance
+    p, constraints = len(space.names), space.constraints
     graph = from_marks(constraints.required) if constraints.binding else empty_graph(p)
-    before, peeling = empty_graph(p), new_peeling(p)
-    to_class(graph, constraints, peeling)
-    search = Search(
+    before, dor_tarsi = empty_graph(p), new_dor_tarsi(p)
+    to_class(graph, constraints, dor_tarsi)
+    search = GesState(
         graph,
         constraints,
-        problem.by_name,
-        problem.rank,
+        space.by_name,
+        space.rank,
         max_parents=p if method.max_parents is None else method.max_parents,
         tolerance=tolerance,
         gain=np.zeros(p),
@@ -59,13 +56,13 @@ def ges(
             choose_move(search, *own, phase, p * part // parts, p * (part + 1) // parts)
 
         if parts > 1:
-            context.spread(score_part, range(parts))
+            context.map(score_part, range(parts))
 
     def run_phase(phase: int) -> int:
         score_all_targets(phase)
         moves = 0
         while choose_move(search, score, scratch, phase, 0, p) > 0:
-            moves += apply_move(search, scratch, phase, before, peeling)
+            moves += apply_move(search, scratch, phase, before, dor_tarsi)
             if moves % 16 == 1:
                 # The targets that still have a move are all that is known of the work ahead.
                 context.progress(_STAGES[phase], moves, moves + int(np.count_nonzero(search.gain)))
@@ -81,4 +78,12 @@ def ges(
     else:
         run_phase(FORWARD)
         run_phase(BACKWARD)
-    return Found(graph, warnings=problem.truncation(search.truncated, _TRUNCATED))
+    return Found(graph, warnings=space.truncation(search.truncated, _TRUNCATED))
+
+
+def _defaults(method: GES, sample: Sample) -> dict[str, Any]:
+    is_wide = len(sample.names) >= sample.statistics.n_score
+    return penalty_for(method.penalty or ("auto" if is_wide else 1.0), sample)
+
+
+SEARCH = Search(GES, ges, needs_score=True, defaults=_defaults)

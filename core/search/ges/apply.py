@@ -1,11 +1,11 @@
 """Applying a move, and finding the targets whose best move it may have changed."""
 
-from core.arrays import Ints
-from core.graph.constraints import to_class
-from core.graph.equivalence import Peeling, extend
-from core.graph.pdag import Pdag, add_arrow, assign, is_line, orient, remove_edge
-from core.graph.reach import LINES, begin, flood, is_reached
-from core.jit import inner, kernel
+from core.graph.knowledge.constraints import to_class
+from core.graph.pdag.equivalence import DorTarsi, extend
+from core.graph.pdag.graph import Pdag, add_arrow, assign, is_line, orient, remove_edge
+from core.graph.pdag.reach import LINES, begin, flood, is_reached
+from core.runtime.arrays import Ints
+from core.runtime.jit import inner, kernel
 from core.search.ges.state import (
     BACKWARD,
     FORWARD,
@@ -14,14 +14,14 @@ from core.search.ges.state import (
     SOURCE,
     TARGET,
     TURNING,
+    GesState,
     Scratch,
-    Search,
 )
 
 
 @kernel
 def apply_move(
-    search: Search, scratch: Scratch, phase: int, before: Pdag, peeling: Peeling
+    search: GesState, scratch: Scratch, phase: int, before: Pdag, dor_tarsi: DorTarsi
 ) -> bool:
     """Make the move in `scratch`, unless knowledge leaves the class no member that it fits."""
     graph, move = search.graph, scratch.move
@@ -31,14 +31,14 @@ def apply_move(
     _point_lines(graph, v, clique)
     if phase == TURNING:
         _point_lines(graph, u, clique if turns_line else clique[:0])
-    if extend(graph, peeling):
+    if extend(graph, dor_tarsi):
         if phase == FORWARD:
             add_arrow(graph, u, v)
         elif phase == BACKWARD:
             remove_edge(graph, u, v)
         else:
             orient(graph, u, v)
-        if to_class(graph, search.constraints, peeling):
+        if to_class(graph, search.constraints, dor_tarsi):
             _mark_stale(search, scratch, phase, before, u, v)
             return True
     assign(graph, before)
@@ -57,7 +57,9 @@ def _point_lines(graph: Pdag, v: int, inwards: Ints) -> None:
 
 
 @inner
-def _mark_stale(search: Search, scratch: Scratch, phase: int, before: Pdag, u: int, v: int) -> None:
+def _mark_stale(
+    search: GesState, scratch: Scratch, phase: int, before: Pdag, u: int, v: int
+) -> None:
     graph, is_stale, reach = search.graph, search.is_stale, scratch.reach
     begin(reach)
     for a in range(len(is_stale)):

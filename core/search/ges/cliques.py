@@ -4,9 +4,9 @@ A dense class has exponentially many. Past a budget, the walk keeps to single ne
 each variable u, to the neighbours adjacent to u: the clique of the plainest move for u.
 """
 
-from core.graph.pdag import Pdag, is_adjacent, is_line
-from core.jit import inlined, inner
-from core.search.ges.state import Scratch, Search
+from core.graph.pdag.graph import Pdag, is_adjacent, is_line
+from core.runtime.jit import inlined, inner
+from core.search.ges.state import GesState, Scratch
 
 _MOST_CLIQUES = 4096
 # The cells of `Scratch.cursor`: the size of Ne(v), the largest clique of the depth-first walk, and
@@ -15,7 +15,7 @@ _N_NEIGHBOURS, _LARGEST, _NEXT_U = range(3)
 
 
 @inner
-def begin_cliques(search: Search, scratch: Scratch, v: int, n_parents: int) -> None:
+def begin_cliques(search: GesState, scratch: Scratch, v: int, n_parents: int) -> None:
     """Start at the empty clique. Each clique is written to `scratch.family`, after the parents."""
     graph, neighbours, cursor, count = search.graph, scratch.neighbours, scratch.cursor, 0
     for i in range(graph.degree[v]):
@@ -38,7 +38,7 @@ def begin_cliques(search: Search, scratch: Scratch, v: int, n_parents: int) -> N
 
 
 @inner
-def next_clique(search: Search, scratch: Scratch, n_parents: int, size: int) -> int:
+def next_clique(search: GesState, scratch: Scratch, n_parents: int, size: int) -> int:
     """Step on from a clique of this size. Return the next one's size, or -1 after the last."""
     graph, cursor = search.graph, scratch.cursor
     if cursor[_NEXT_U] < 0:

@@ -5,10 +5,10 @@ Ne(v), and adds, removes or turns one edge u -> v. A path follows arrows forward
 either way.
 """
 
-from core.arrays import Ints
-from core.graph.pdag import Pdag, is_adjacent, is_line, parents_of
-from core.graph.reach import BOTH, bar, begin, flood, is_reached
-from core.jit import inlined, inner, is_raised, kernel
+from core.graph.pdag.graph import Pdag, is_adjacent, is_line, parents_of
+from core.graph.pdag.reach import BOTH, bar, begin, flood, is_reached
+from core.runtime.arrays import Ints
+from core.runtime.jit import inlined, inner, is_raised, kernel
 from core.search.ges.cliques import begin_cliques, next_clique
 from core.search.ges.state import (
     BACKWARD,
@@ -17,15 +17,15 @@ from core.search.ges.state import (
     N_PARENTS,
     SOURCE,
     TARGET,
+    GesState,
     Scratch,
-    Search,
 )
 from core.stats.interface import Score, additions, cost, removals
 
 
 @kernel
 def choose_move(
-    search: Search, score: Score, scratch: Scratch, phase: int, first: int, last: int
+    search: GesState, score: Score, scratch: Scratch, phase: int, first: int, last: int
 ) -> float:
     """Leave in `scratch` the best move for the targets by_name[first:last], and return its gain."""
     targets, gain = search.by_name[first:last], search.gain
@@ -52,7 +52,7 @@ def choose_move(
 
 
 @inlined
-def _best_move(search: Search, score: Score, scratch: Scratch, phase: int, v: int) -> float:
+def _best_move(search: GesState, score: Score, scratch: Scratch, phase: int, v: int) -> float:
     n_parents = parents_of(search.graph, v, scratch.family)
     begin_cliques(search, scratch, v, n_parents)
     search.is_blocked[v] = False
@@ -69,12 +69,8 @@ def _best_move(search: Search, score: Score, scratch: Scratch, phase: int, v: in
             u, gain = _best_turn(search, score, scratch, v, family, n_parents, best)
         if gain > best + search.tolerance:
             best, move = gain, scratch.move
-            move[SOURCE], move[TARGET], move[N_PARENTS], move[N_FAMILY] = (
-                u,
-                v,
-                n_parents,
-                len(family),
-            )
+            move[SOURCE], move[TARGET] = u, v
+            move[N_PARENTS], move[N_FAMILY] = n_parents, len(family)
             for i in range(len(family)):
                 scratch.move_family[i] = family[i]
         n_clique = next_clique(search, scratch, n_parents, n_clique)
@@ -82,7 +78,7 @@ def _best_move(search: Search, score: Score, scratch: Scratch, phase: int, v: in
 
 
 @inlined
-def _leads(search: Search, merit: float, u: int, best: float, leader: int) -> bool:
+def _leads(search: GesState, merit: float, u: int, best: float, leader: int) -> bool:
     """Whether u's positive merit beats the leader's; near ties go by name."""
     if merit > best * (1 + 1e-9):
         return True
@@ -98,15 +94,13 @@ def _gain_of_adding(score: Score, scratch: Scratch, v: int, family: Ints, u: int
             scratch.trial[size] = member
             size += 1
     scratch.trial[size] = u
-    gain = 0.0
-    for extra, sign in ((0, 1.0), (1, -1.0)):
-        gain += sign * cost(score, v, scratch.trial[: size + extra])
-    return gain
+    without, with_u = scratch.trial[:size], scratch.trial[: size + 1]
+    return cost(score, v, without) - cost(score, v, with_u)
 
 
 @inlined
 def _best_insertion(
-    search: Search, score: Score, scratch: Scratch, v: int, family: Ints, n_parents: int
+    search: GesState, score: Score, scratch: Scratch, v: int, family: Ints, n_parents: int
 ) -> tuple[int, float]:
     """Add u -> v. It is valid if every path from v to u meets K."""
     additions(score, v, family, scratch.merit)
@@ -115,7 +109,7 @@ def _best_insertion(
 
 
 @inner
-def _best_valid_source(search: Search, scratch: Scratch, v: int, clique: Ints) -> int:
+def _best_valid_source(search: GesState, scratch: Scratch, v: int, clique: Ints) -> int:
     graph, merit, reach = search.graph, scratch.merit, scratch.reach
     leader, best, is_flooded = -1, 0.0, False
     for u in range(len(merit)):
@@ -141,7 +135,7 @@ def _bar_all(scratch: Scratch, nodes: Ints) -> None:
 
 @inlined
 def _best_removal(
-    search: Search, score: Score, scratch: Scratch, v: int, family: Ints
+    search: GesState, score: Score, scratch: Scratch, v: int, family: Ints
 ) -> tuple[int, float]:
     """Remove u -> v, for any u in Pa(v) + K."""
     removals(score, v, family, scratch.merit)
@@ -156,7 +150,7 @@ def _best_removal(
 
 @inlined
 def _best_turn(
-    search: Search,
+    search: GesState,
     score: Score,
     scratch: Scratch,
     v: int,

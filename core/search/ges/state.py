@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Bools, Bytes, Floats, Ints
-from core.graph.constraints import Constraints
-from core.graph.pdag import Pdag
-from core.graph.reach import Reach, new_reach
+from core.graph.knowledge.constraints import Constraints
+from core.graph.pdag.graph import Pdag
+from core.graph.pdag.reach import Reach, new_reach
+from core.runtime.arrays import Bools, Bytes, Floats, Ints
 
 FORWARD, BACKWARD, TURNING = range(3)
 SOURCE, TARGET, N_PARENTS, N_FAMILY = range(4)
 
 
-class Search(NamedTuple):
+class GesState(NamedTuple):
     graph: Pdag
     constraints: Constraints
     by_name: Ints
@@ -53,5 +53,13 @@ def new_scratch(p: int) -> Scratch:
     move_family, neighbours, places, family, trial = np.empty((5, p), np.int64)
     move, cursor = np.empty((2, 4), np.int64)
     return Scratch(
-        move, move_family, cursor, neighbours, places, family, trial, np.empty(p), new_reach(p)
+        move=move,
+        move_family=move_family,
+        cursor=cursor,
+        neighbours=neighbours,
+        places=places,
+        family=family,
+        trial=trial,
+        merit=np.empty(p),
+        reach=new_reach(p),
     )

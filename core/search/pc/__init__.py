@@ -1,26 +1,25 @@
 """The PC algorithm (Spirtes, Glymour and Scheines)."""
 
-from collections.abc import Callable
 from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
-from core.arrays import Bools, Ints
-from core.context import Context
-from core.graph.constraints import to_class
-from core.graph.equivalence import new_peeling
-from core.graph.impose import impose_arrows
-from core.graph.pdag import Pdag, edge_list, from_marks
-from core.graph.triples import are_colliders
+from core.graph.knowledge.constraints import to_class
+from core.graph.pdag.equivalence import new_dor_tarsi
+from core.graph.pdag.graph import Pdag, edge_list, from_marks
+from core.graph.pdag.impose import impose_arrows
+from core.graph.pdag.triples import are_colliders
 from core.models.methods import PC
+from core.runtime.arrays import Bools, Ints
+from core.runtime.context import Context
+from core.search.definition import Search, Task
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
-from core.search.pc.skeleton import find_skeleton
-from core.search.pc.subsets import Rules, Testers
 from core.search.pc.valid import orient_to_dag
-from core.search.problem import Clashes, Evidence, Found, Problem, Separations
-from core.stats.interface import Test
+from core.search.skeleton.adjacencies import find_skeleton
+from core.search.skeleton.subsets import Rules, Testers
+from core.search.space import Clashes, Evidence, Found, SearchSpace, Separations
 
 _TRUNCATED = (
     "Too many subsets surround {}, so only the strongest neighbours were conditioned on, and some "
@@ -28,22 +27,17 @@ _TRUNCATED = (
 )
 
 
-def pc(
-    problem: Problem,
-    make_test: Callable[[], Test],
-    budget: int,
-    method: PC,
-    context: Context,
-    keep_sets: bool = False,
-) -> Found:
-    constraints, p = problem.constraints, len(problem.names)
-    testers = Testers(make_test, p, budget, context)
+def pc(task: Task, method: PC, context: Context) -> Found:
+    assert task.test
+    space, test = task.space, task.test
+    constraints, p = space.constraints, len(space.names)
+    testers = Testers(test.build, p, test.budget, context)
     rules = Rules(
         critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
-        budget=np.inf if method.exhaustive else float(budget),
-        max_size=p if method.max_depth is None else method.max_depth,
+        budget=np.inf if method.exhaustive else float(test.budget),
+        max_size=min(size for size in (p, method.max_depth, test.max_given) if size is not None),
         tier=constraints.tier,
-        rank=problem.rank,
+        rank=space.rank,
         least_z=np.empty((p, p)),
         truncated=np.zeros(p, np.bool_),
         stop=context.stop,
@@ -53,10 +47,10 @@ def pc(
         rules,
         constraints,
         is_stable=method.skeleton == "stable",
-        keep_sets_from=0 if keep_sets else 1 if method.colliders == "sepset" else None,
+        keep_sets_from=0 if task.keep_sets else 1 if method.colliders == "sepset" else None,
     )
-    graph, clashes = _apply_knowledge(skeleton.graph, rules, problem)
-    orienter = _Orienter(problem, graph, testers, rules)
+    graph, clashes = _apply_knowledge(skeleton.graph, rules, space)
+    orienter = _Orienter(space, graph, testers, rules)
     if method.colliders == "max_p":
         shown = orienter.by_max_p()
     elif method.colliders == "sepset":
@@ -68,13 +62,13 @@ def pc(
         is_class=method.colliders == "max_p",
         evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
         clashes=clashes | orienter.clashes,
-        warnings=problem.truncation(rules.truncated, _TRUNCATED),
+        warnings=space.truncation(rules.truncated, _TRUNCATED),
     )
 
 
-def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag, Clashes]:
+def _apply_knowledge(graph: Pdag, rules: Rules, space: SearchSpace) -> tuple[Pdag, Clashes]:
     """Direct the edges that have one direction left, dropping the weakest of any cycle."""
-    allowed, required, _, binding = problem.constraints
+    allowed, required, _, binding = space.constraints
     if not binding:
         return graph, {}
     pairs = edge_list(graph)[:, :2]
@@ -82,7 +76,7 @@ def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag,
     arrows = arrows[~allowed[arrows[:, 1], arrows[:, 0]]]
     a, b = arrows.T
     z = rules.least_z[a, b]
-    order = np.lexsort((problem.rank[b], problem.rank[a], -z.round(6), ~required[a, b]))
+    order = np.lexsort((space.rank[b], space.rank[a], -z.round(6), ~required[a, b]))
     cyclic = arrows[order[~impose_arrows(graph, arrows[order])]]
     if len(cyclic):
         graph.marks[cyclic, cyclic[:, ::-1]] = False
@@ -94,20 +88,20 @@ def _apply_knowledge(graph: Pdag, rules: Rules, problem: Problem) -> tuple[Pdag,
 class _Orienter:
     """Each rule orients the graph in place, and returns the triples it took for colliders."""
 
-    def __init__(self, problem: Problem, graph: Pdag, testers: Testers, rules: Rules) -> None:
-        self._problem, self._graph = problem, graph
+    def __init__(self, space: SearchSpace, graph: Pdag, testers: Testers, rules: Rules) -> None:
+        self._problem, self._graph = space, graph
         self._triples = triples = colliders.list_triples(graph)
-        self._tally = partial(colliders.tally_sets, testers, rules, graph, triples)
+        self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
         self.clashes: Clashes = {}
 
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
-        scores = colliders.max_p_scores(self._tally(every_set=False))
+        scores = colliders.max_p_scores(self._votes(every_set=False))
         orient_to_dag(graph, self._triples, scores, self._problem.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
         self.clashes["collider_skipped"] = rows[favoured & ~made]
         self.clashes["collider_forced"] = rows[made & ~favoured]
-        to_class(graph, self._problem.constraints, new_peeling(len(graph.degree)))
+        to_class(graph, self._problem.constraints, new_dor_tarsi(len(graph.degree)))
         return rows[favoured]
 
     def by_separating_set(self, separations: list[Separations]) -> Ints:
@@ -118,13 +112,13 @@ class _Orienter:
         dropped = self._problem.constraints.binding and ~(allowed[x, z] | allowed[z, x])
         if np.any(dropped):
             shown = np.where(
-                dropped, colliders.max_p_scores(self._tally(every_set=False)) > 0, shown
+                dropped, colliders.max_p_scores(self._votes(every_set=False)) > 0, shown
             )
         return self._orient_classically(rows[shown], rows[:0], overwrite=True)
 
     def by_vote(self, unanimous: bool) -> Ints:
         rows = self._triples.rows
-        shown, ambiguous = colliders.vote(self._tally(every_set=True), unanimous)
+        shown, ambiguous = colliders.vote(self._votes(every_set=True), unanimous)
         return self._orient_classically(rows[shown], rows[ambiguous], overwrite=False)
 
     def _orient_classically(self, shown: Ints, ambiguous: Ints, overwrite: bool) -> Ints:
@@ -138,3 +132,6 @@ class _Orienter:
         self.clashes["collider_skipped"] = shown[lost]
         self.clashes["oriented_both_ways"] = np.array(both_ways)
         return shown[possible]
+
+
+SEARCH = Search(PC, pc, needs_test=True)

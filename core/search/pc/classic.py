@@ -1,14 +1,14 @@
 """Orienting a skeleton as pcalg does, edge for edge, faults included.
 
 Nothing here checks for cycles or new colliders, and the order of the sweeps shows in the result,
-so these rules cannot be those of `core.graph.meek`, which assume a graph that extends to a DAG.
+so these rules cannot be those of `core.graph.pdag.meek`, which need a graph that extends to a DAG.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
-from core.arrays import Ints
-from core.graph.pdag import Pdag, edge_list
+from core.graph.pdag.graph import Pdag, edge_list
+from core.runtime.arrays import Ints
 
 Arrow = tuple[int, int]
 

@@ -7,10 +7,10 @@ evidence, and that DAG's class is the result.
 
 import numpy as np
 
-from core.arrays import Ints
-from core.graph.impose import impose_colliders
-from core.graph.pdag import Pdag, orient
-from core.jit import kernel
+from core.graph.pdag.graph import Pdag, orient
+from core.graph.pdag.impose import impose_colliders
+from core.runtime.arrays import Ints
+from core.runtime.jit import kernel
 from core.search.pc.colliders import Triples, far_end
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bytes, Floats, Ints
 from core.data.counts import MISSING, Counts
-from core.jit import kernel
+from core.runtime.arrays import Bytes, Floats, Ints
+from core.runtime.jit import kernel
+from core.stats.discrete.crosstab import once_for_each
 from core.stats.discrete.score import TableScore, complete_score, rank_additions
-from core.stats.discrete.tally import once_for_each
 
 _IMPUTATIONS = 4
 _SWEEPS_TO_SETTLE = 3

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
 from core.data.counts import Counts
-from core.jit import implements, inlined, inner
-from core.stats.discrete.stratum import Margins, new_margins, share_of
-from core.stats.discrete.survey import Survey, add_stratum, design_effect, new_survey
-from core.stats.discrete.tally import (
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import implements, inlined, inner
+from core.stats.discrete.crosstab import (
     CONSTANT,
     DRAW,
+    Crosstab,
     Strata,
-    Tally,
     cross,
-    new_tally,
+    new_crosstab,
     shared_data,
     stratify,
 )
-from core.stats.interface import MAX_GIVEN, dependence
-from core.stats.tails import f_z, resampling_bias
+from core.stats.discrete.stratum import Margins, new_margins, share_of
+from core.stats.discrete.survey import Survey, add_stratum, design_effect, new_survey
+from core.stats.interface import MAX_GIVEN, dependence, reference
+from core.stats.tails import recorded, recorded_f_z, resampling_bias
 
 # A table is too sparse to test unless perfect dependence would lift the statistic by this many
 # standard deviations. The first lets a marginal test reject; the second lets a conditional test
@@ -34,12 +34,13 @@ _BEYOND_DOUBT = 7.0
 
 
 class TableTest(NamedTuple):
-    tally: Tally
+    crosstab: Crosstab
     margins: Margins
     survey: Survey
     is_pearson: bool
     is_redrawn: bool
     given: Ints
+    last: Floats
 
 
 class Sums(NamedTuple):
@@ -54,10 +55,12 @@ class Sums(NamedTuple):
 
 
 def table_test(counts: Counts, is_pearson: bool) -> TableTest:
-    tally = new_tally(shared_data(counts))
-    side, given = len(tally.table), np.empty(MAX_GIVEN + 1, np.int64)
+    crosstab = new_crosstab(shared_data(counts))
+    side, given = len(crosstab.table), np.empty(MAX_GIVEN + 1, np.int64)
     survey = new_survey(counts, side)
-    return TableTest(tally, new_margins(side), survey, is_pearson, counts.is_redrawn, given)
+    return TableTest(
+        crosstab, new_margins(side), survey, is_pearson, counts.is_redrawn, given, last=np.empty(3)
+    )
 
 
 def work_budget(counts: Counts) -> int:
@@ -65,6 +68,11 @@ def work_budget(counts: Counts) -> int:
     replicates = counts.design.terms.shape[1] if counts.design else 0
     rows = counts.codes.shape[1] * (1 + replicates / 8)
     return max(int(2**29 / (rows + 5000)), 2**12)
+
+
+@implements(reference, TableTest)
+def _reference(test: TableTest, z: float) -> tuple[float, float, float]:
+    return recorded(test.last, z)
 
 
 @implements(dependence, TableTest)
@@ -75,17 +83,17 @@ def _dependence(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats
 
 @inner
 def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
-    levels, size = test.tally.data.levels, len(given)
+    levels, size = test.crosstab.data.levels, len(given)
     draws = levels[DRAW]
     for i in range(size):
         test.given[i] = given[i]
     test.given[size] = DRAW
     if draws > 1:
         # The draws as one table, for `_deviate` to set beside the draws apart.
-        strata = stratify(test.tally, test.given[:size], x)
+        strata = stratify(test.crosstab, test.given[:size], x)
         for i, y in enumerate(targets):
             out[i] = _add_strata(test, strata, x, y, draws, True).g_squared
-    strata = stratify(test.tally, test.given[: size + (draws > 1)], x)
+    strata = stratify(test.crosstab, test.given[: size + (draws > 1)], x)
     room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
     for i, y in enumerate(targets):
         together = out[i]
@@ -109,14 +117,14 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
 def _add_strata(
     test: TableTest, strata: Strata, x: int, y: int, copies: int, is_rough: bool
 ) -> Sums:
-    tally, survey, levels = test.tally, test.survey, test.tally.data.levels
+    crosstab, survey, levels = test.crosstab, test.survey, test.crosstab.data.levels
     statistic = g_squared = mean = variance = ceiling = freedom = 0.0
     is_thin, has_design = False, len(survey.terms) > 0 and copies == 1
     survey.products[:] = 0.0
     for s in range(strata.size):
-        if cross(tally, strata, s, x, y):
+        if cross(crosstab, strata, s, x, y):
             share = share_of(
-                tally, test.margins, levels[x], levels[y], test.is_pearson, copies, is_rough
+                crosstab, test.margins, levels[x], levels[y], test.is_pearson, copies, is_rough
             )
             statistic += share.statistic
             g_squared += share.g_squared
@@ -126,9 +134,9 @@ def _add_strata(
             freedom += share.degrees_of_freedom
             is_thin |= share.is_thin
             if has_design and share.degrees_of_freedom > 0:
-                add_stratum(survey, tally, s, x, y, share.scale)
+                add_stratum(survey, crosstab, s, x, y, share.scale)
     part = copies / levels[DRAW]
-    is_plain = not is_thin and not len(tally.data.masses)
+    is_plain = not is_thin and not len(crosstab.data.masses)
     if is_plain and (mean - freedom) * part < _NEGLIGIBLE_BIAS * math.sqrt(2 * freedom * part):
         mean, variance = freedom, 2 * freedom
     return Sums(
@@ -152,11 +160,11 @@ def _deviate(test: TableTest, sums: Sums, between: float) -> float:
         freedom, doubt = min(freedom, design_freedom), 1 / test.survey.degrees_of_freedom
     if between > 1e-9:
         # Meng and Rubin's rule (1992) for pooling likelihood ratios.
-        draws = test.tally.data.levels[DRAW]
+        draws = test.crosstab.data.levels[DRAW]
         increase = (draws + 1) / (draws - 1) * between / sums.mean
         total = effect + increase
         effect, doubt = total, doubt * (effect / total) ** 2 + (increase / total) ** 2 / (draws - 1)
     corrected = ratio / effect - bias
     if corrected < 1e-9:
         return 0.0
-    return f_z(corrected, freedom, freedom / doubt if doubt else np.inf)
+    return recorded_f_z(test.last, corrected, freedom, freedom / doubt if doubt else np.inf)

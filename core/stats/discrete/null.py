@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats
-from core.jit import inlined
-from core.stats.discrete.tally import Data
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined
+from core.stats.discrete.crosstab import CodedRows
 
 # For a cell that expects more rows than this, a series gives the moments to a few parts in 1,000.
 SERIES_FROM = 8.0
@@ -37,7 +37,7 @@ def most_moments(n: float, freedom: float) -> tuple[float, float]:
 
 @inlined
 def g_squared_moments(
-    data: Data, xs: Floats, ys: Floats, total: float, scale: float, slopes: Floats
+    data: CodedRows, xs: Floats, ys: Floats, total: float, scale: float, slopes: Floats
 ) -> tuple[float, float]:
     """The mean and variance of G-squared, given the margins.
 
@@ -71,7 +71,7 @@ def g_squared_moments(
 
 
 @inlined
-def _cell_moments(data: Data, p: float, q: float, n: float) -> tuple[float, float, float]:
+def _cell_moments(data: CodedRows, p: float, q: float, n: float) -> tuple[float, float, float]:
     """A cell's deviance: its mean, its slope on the count, and the variance left over."""
     expected, ratio = n * p * q, (1 - p) * (1 - q) * n / max(n - 1, 1.0)
     if expected > SERIES_FROM:

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
 from core.data.counts import Counts
-from core.jit import implements, inlined, inner
-from core.stats.discrete.tally import (
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import implements, inlined, inner
+from core.stats.discrete.crosstab import (
     CONSTANT,
     WEIGHT,
+    Crosstab,
     Strata,
-    Tally,
     cross,
-    new_tally,
+    new_crosstab,
     shared_data,
     stratify,
     x_log_x,
@@ -26,7 +26,7 @@ _PRIOR_ROWS = 1.0
 
 
 class TableScore(NamedTuple):
-    tally: Tally
+    crosstab: Crosstab
     is_bdeu: bool
     # What turns counts into effective rows, and the price of one parameter.
     scale: float
@@ -39,38 +39,38 @@ def complete_score(counts: Counts, penalty: float, is_bdeu: bool) -> TableScore:
     # BDeu already charges as BIC does, so only a penalty above 1 adds to it.
     price = (max(penalty - 1, 0.0) if is_bdeu else penalty) * math.log(max(counts.n_score, 2))
     trial = np.empty(len(counts.levels), np.int64)
-    return TableScore(new_tally(shared_data(counts)), is_bdeu, float(scale), float(price), trial)
+    return TableScore(new_crosstab(shared_data(counts)), is_bdeu, float(scale), float(price), trial)
 
 
 @inlined
 def _configurations(score: TableScore, parents: Ints) -> float:
     product = 1.0
     for u in parents:
-        product *= score.tally.data.levels[u]
+        product *= score.crosstab.data.levels[u]
     return product
 
 
 @inlined
 def _charge(score: TableScore, v: int, configurations: float) -> float:
-    return float(score.price * (score.tally.data.levels[v] - 1) * configurations)
+    return float(score.price * (score.crosstab.data.levels[v] - 1) * configurations)
 
 
 @inner
 def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: float) -> float:
     """Minus twice the log likelihood of v given the strata and u: the greatest, or the marginal."""
-    tally, data = score.tally, score.tally.data
+    crosstab, data = score.crosstab, score.crosstab.data
     prior = _PRIOR_ROWS / configurations
     cell_prior = prior / data.levels[v]
     at_prior = math.lgamma(prior) if score.is_bdeu else 0.0
     at_cell_prior = math.lgamma(cell_prior) if score.is_bdeu else 0.0
     total = 0.0
     for s in range(strata.size):
-        if not cross(tally, strata, s, v, u):
+        if not cross(crosstab, strata, s, v, u):
             continue
         for j in range(1, data.levels[u] + 1):
             rows = 0.0
             for i in range(1, data.levels[v] + 1):
-                count = tally.table[i, j, WEIGHT]
+                count = crosstab.table[i, j, WEIGHT]
                 rows += count
                 if not score.is_bdeu:
                     total -= x_log_x(data, count)
@@ -86,15 +86,15 @@ def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: f
 @inner
 def _family_cost(score: TableScore, v: int, parents: Ints) -> float:
     size, configurations = len(parents), _configurations(score, parents)
-    strata = stratify(score.tally, parents[: max(size - 1, 0)], v)
+    strata = stratify(score.crosstab, parents[: max(size - 1, 0)], v)
     last = parents[size - 1] if size else CONSTANT
     return _misfit(score, strata, v, last, configurations) + _charge(score, v, configurations)
 
 
 @inner
 def rank_additions(score: TableScore, v: int, parents: Ints, out: Floats) -> None:
-    levels, configurations = score.tally.data.levels, _configurations(score, parents)
-    strata = stratify(score.tally, parents, v)
+    levels, configurations = score.crosstab.data.levels, _configurations(score, parents)
+    strata = stratify(score.crosstab, parents, v)
     before = _misfit(score, strata, v, len(levels) + CONSTANT, configurations)
     before += _charge(score, v, configurations)
     out[:] = 1.0

@@ -4,10 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
-from core.jit import inlined
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined
+from core.stats.discrete.crosstab import (
+    FOURTH,
+    LAYERS,
+    ROWS,
+    SQUARE,
+    WEIGHT,
+    CodedRows,
+    Crosstab,
+    x_log_x,
+)
 from core.stats.discrete.null import SERIES_FROM, g_squared_moments, most_moments, williams_moments
-from core.stats.discrete.tally import FOURTH, LAYERS, ROWS, SQUARE, WEIGHT, Data, Tally, x_log_x
 from core.stats.discrete.weighting import ALL, Weighting, weighting
 
 # Cochran's rule: a table is thin if a cell expects fewer rows than this.
@@ -50,16 +59,16 @@ def new_margins(side: int) -> Margins:
 
 
 @inlined
-def _add_up(tally: Tally, sums: Floats, r: int, c: int, layer: int, with_logs: bool) -> float:
+def _add_up(crosstab: Crosstab, sums: Floats, r: int, c: int, layer: int, with_logs: bool) -> float:
     """Fill one layer's margins. With `with_logs`, return the sum of x log x over its cells."""
     total = logs = 0.0
     for i in range(1, r + 1):
         row = 0.0
         for j in range(1, c + 1):
-            count = tally.table[i, j, layer]
+            count = crosstab.table[i, j, layer]
             row += count
             sums[1, j, layer] = count + (sums[1, j, layer] if i > 1 else 0.0)
-            logs += x_log_x(tally.data, count) if with_logs else 0.0
+            logs += x_log_x(crosstab.data, count) if with_logs else 0.0
         sums[0, i, layer] = row
         total += row
     sums[0, ALL, layer] = total
@@ -67,7 +76,7 @@ def _add_up(tally: Tally, sums: Floats, r: int, c: int, layer: int, with_logs: b
 
 
 @inlined
-def _summarise(data: Data, margin: Floats) -> _Margin:
+def _summarise(data: CodedRows, margin: Floats) -> _Margin:
     levels, least, logs, inverses = 0, np.inf, 0.0, 0.0
     for i in range(len(margin)):
         if margin[i] > 0:
@@ -90,21 +99,27 @@ def _pearson_ratio(table: Floats, xs: Floats, ys: Floats, layer: int) -> float:
 
 @inlined
 def share_of(
-    tally: Tally, margins: Margins, r: int, c: int, is_pearson: bool, copies: int, is_rough: bool
+    crosstab: Crosstab,
+    margins: Margins,
+    r: int,
+    c: int,
+    is_pearson: bool,
+    copies: int,
+    is_rough: bool,
 ) -> Share:
     """The share of the r by c table just counted, in which each row stands `copies` times.
 
     With `is_rough`, a thin table gets a ceiling on its moments, which costs far less.
     """
-    data, table, sums = tally.data, tally.table, margins.sums
+    data, table, sums = crosstab.data, crosstab.table, margins.sums
     layer, is_weighted = WEIGHT, False
     if len(data.masses):
         for power in (WEIGHT, SQUARE, FOURTH):
-            _add_up(tally, sums, r, c, power, False)
+            _add_up(crosstab, sums, r, c, power, False)
         least_weight = _FEWEST_WEIGHTED_ROWS * copies * sums[0, ALL, SQUARE]
         is_weighted = sums[0, ALL, WEIGHT] ** 2 > least_weight
         layer = WEIGHT if is_weighted else ROWS
-    logs = _add_up(tally, sums, r, c, layer, True)
+    logs = _add_up(crosstab, sums, r, c, layer, True)
     xs, ys, total = sums[0, 1 : r + 1, layer], sums[1, 1 : c + 1, layer], sums[0, ALL, layer]
     x, y = _summarise(data, xs), _summarise(data, ys)
     if x.levels < 2 or y.levels < 2:
@@ -124,7 +139,7 @@ def share_of(
         statistic, mean, variance = freedom + weighted.excess, freedom, weighted.excess_variance
     elif is_pearson and not is_thin:
         statistic = n * _pearson_ratio(table, xs, ys, layer)
-        mean, variance = freedom * n / (n - 1), 2 * freedom * weighted.spread
+        mean, variance = freedom * n / (n - 1), 2 * freedom * weighted.variance_factor
     else:
         # In a thin table Pearson's statistic has a tail that no chi-squared distribution follows.
         if weighted.least_expected > SERIES_FROM * copies:
@@ -133,5 +148,5 @@ def share_of(
             mean, variance = most_moments(n, freedom)
         else:
             mean, variance = g_squared_moments(data, xs, ys, total, scale, margins.slopes)
-        statistic, variance = g_squared, variance * weighted.spread
+        statistic, variance = g_squared, variance * weighted.variance_factor
     return Share(statistic, g_squared, mean, variance, ceiling, freedom, scale, is_thin)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
 from core.data.counts import Counts, Singles
-from core.jit import inlined, inner
-from core.stats.discrete.tally import WEIGHT, Tally
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined, inner
+from core.stats.discrete.crosstab import WEIGHT, Crosstab
 
 
 class Survey(NamedTuple):
@@ -42,16 +42,16 @@ def _add(total: Floats, terms: Floats | Singles) -> None:
 
 
 @inner
-def add_stratum(survey: Survey, tally: Tally, s: int, x: int, y: int, scale: float) -> None:
+def add_stratum(survey: Survey, crosstab: Crosstab, s: int, x: int, y: int, scale: float) -> None:
     """Add the stratum whose table was just counted; `scale` turns weights into effective rows."""
-    data, totals, change, products = tally.data, survey.totals, survey.change, survey.products
+    data, totals, change, products = crosstab.data, survey.totals, survey.change, survey.products
     r, c, n = data.levels[x], data.levels[y], len(survey.terms)
     totals[: r + 1, : c + 1] = 0.0
-    for row in tally.order[tally.starts[s] : tally.starts[s + 1]]:
+    for row in crosstab.order[crosstab.starts[s] : crosstab.starts[s + 1]]:
         i, j = data.codes[x, row], data.codes[y, row]
         if 0 < i <= r and 0 < j <= c:
             _add(totals[i, j], survey.terms[row if row < n else row % n])
-    weights = tally.table[:, :, WEIGHT]
+    weights = crosstab.table[:, :, WEIGHT]
     weights[0, :] = weights[:, 0] = 0.0
     for i in range(1, r + 1):
         for j in range(1, c + 1):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
-from core.jit import inlined
-from core.stats.discrete.tally import FOURTH, SQUARE, WEIGHT
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined
+from core.stats.discrete.crosstab import FOURTH, SQUARE, WEIGHT
 
 # Where `sums` keeps the whole table's sum.
 ALL = 0
@@ -18,7 +18,7 @@ ALL = 0
 class Weighting(NamedTuple):
     # Rao and Scott's corrections: the factors on the statistic's mean, and then on its variance.
     effect: float
-    spread: float
+    variance_factor: float
     # What the emptiest cell expects, in rows of Kish's effective size.
     least_expected: float
     # Pearson's statistic without each row's product with itself, less its mean; and its variance.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.cholesky import SINGULAR, factorise
-from core.data.moments import Moments
-from core.jit import implements, inlined
+from core.data.moments.matrix import Moments
+from core.runtime.arrays import Floats, Ints
+from core.runtime.cholesky import SINGULAR, factorise
+from core.runtime.jit import implements, inlined
 from core.stats.interface import additions, cost, removals
 
 
@@ -31,15 +31,15 @@ def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
     p, n = len(moments.correlation), float(moments.n_score)
     per_parent = penalty * math.log(n)
     return GaussianBic(
-        moments.correlation,
-        n,
-        per_parent,
-        -math.expm1(-per_parent / n),
-        np.full(p + 1, -1),
-        np.empty((p, p)),
-        np.empty((p, p)),
-        np.empty(p),
-        np.empty(p),
+        correlation=moments.correlation,
+        n=n,
+        per_parent=per_parent,
+        threshold=-math.expm1(-per_parent / n),
+        family=np.full(p + 1, -1),
+        lower=np.empty((p, p)),
+        loading=np.empty((p, p)),
+        variance=np.empty(p),
+        covariance=np.empty(p),
     )
 
 

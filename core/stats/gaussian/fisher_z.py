@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.cholesky import SINGULAR
-from core.data.moments import Moments
-from core.jit import implements, inlined
+from core.data.moments.matrix import Moments
+from core.runtime.arrays import Floats, Ints
+from core.runtime.cholesky import SINGULAR
+from core.runtime.jit import implements, inlined
 from core.stats.interface import MAX_GIVEN, condition, critical_value, dependence, z_value
 
 

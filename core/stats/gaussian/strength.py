@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from core.arrays import Bytes, Floats, Ints
-from core.cholesky import factorise
-from core.data.moments import Moments
-from core.graph.pdag import Pdag, is_arrow
-from core.jit import is_raised, kernel
+from core.data.statistics import Correlations
+from core.graph.pdag.graph import Pdag, is_arrow
+from core.runtime.arrays import Bytes, Floats, Ints
+from core.runtime.cholesky import factorise
+from core.runtime.jit import is_raised, kernel
 
 
-def strengths(moments: Moments, graph: Pdag, edges: Ints, stop: Bytes) -> Floats:
+def strengths(correlations: Correlations, graph: Pdag, edges: Ints, stop: Bytes) -> Floats:
     """Each end speaks through its first column. NaN where the parents determine an end."""
-    q = len(moments.correlation)
+    q = len(correlations.matrix)
     out = np.full(len(edges), np.nan)
     scratch = np.empty(q, np.int64), np.empty((q, q))
-    _strengths(moments.correlation, moments.offsets, graph, edges, *scratch, out, stop)
+    _strengths(correlations.matrix, correlations.blocks.offsets, graph, edges, *scratch, out, stop)
     return out
 
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.graph.pdag import Pdag, empty_graph
-from core.graph.separation import Walk, follow_open_paths, is_connected, new_walk
-from core.jit import implements, inner
+from core.graph.pdag.graph import Pdag, empty_graph
+from core.graph.pdag.separation import BayesBall, follow_open_paths, is_connected, new_bayes_ball
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import implements, inner
 from core.stats.interface import dependence
 from core.stats.oracles.statements import Statements
 
@@ -30,7 +30,7 @@ class Answers(NamedTuple):
     is_listed: bool
     listed: Index
     dag: Pdag
-    walk: Walk
+    ball: BayesBall
 
 
 def index_statements(statements: Statements, p: int) -> Index:
@@ -47,12 +47,12 @@ def index_statements(statements: Statements, p: int) -> Index:
 
 
 def listed_answers(listed: Index, p: int) -> Answers:
-    return Answers(p, True, listed, empty_graph(0), new_walk(0))
+    return Answers(p, True, listed, empty_graph(0), new_bayes_ball(0))
 
 
 def dag_answers(dag: Pdag) -> Answers:
     p = len(dag.degree)
-    return Answers(p, False, index_statements({}, p), dag, new_walk(p))
+    return Answers(p, False, index_statements({}, p), dag, new_bayes_ball(p))
 
 
 @implements(dependence, Answers)
@@ -64,14 +64,14 @@ def _dependence(test: Answers, x: int, given: Ints, targets: Ints, out: Floats) 
             is_found = number != ABSENT and _find(test.listed.statements, code) != ABSENT
             out[i] = INDEPENDENT if is_found else DEPENDENT
     else:
-        follow_open_paths(test.dag, x, given, test.walk)
+        follow_open_paths(test.dag, x, given, test.ball)
         for i in range(len(targets)):
-            out[i] = DEPENDENT if is_connected(test.walk, targets[i]) else INDEPENDENT
+            out[i] = DEPENDENT if is_connected(test.ball, targets[i]) else INDEPENDENT
 
 
 @inner
 def _set_number(listed: Index, p: int, given: Ints) -> int:
-    """Walk the trie by ascending member; `given` may be in any order."""
+    """BayesBall the trie by ascending member; `given` may be in any order."""
     number, last = 0, -1
     for _ in range(len(given)):
         least = p

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from core.context import Context
-from core.errors import InvalidInput
-from core.graph.equivalence import extension
-from core.graph.pdag import Pdag, from_marks
-from core.graph.separation import separations, set_sizes
-from core.limits import limits
+from core.graph.pdag.equivalence import extension
+from core.graph.pdag.graph import Pdag, from_marks
+from core.graph.pdag.separation import separations, set_sizes
 from core.models.base import check_known
+from core.models.errors import InvalidInput
 from core.models.inputs import IndependencesInput
+from core.runtime.context import Context
+from core.runtime.limits import Limits
 
 # Each conditioning set, ascending, to the pairs (x, y) with x < y that it separates.
 Statements = dict[tuple[int, ...], set[tuple[int, int]]]
 
 
-def read_statements(source: IndependencesInput) -> Statements:
+def read_statements(source: IndependencesInput, limits: Limits) -> Statements:
     """Those with sets past `max_given` are left out."""
-    if len(source.statements) > (most := limits().max_statements):
+    if len(source.statements) > (most := limits.max_statements):
         message = f"There are {len(source.statements):,} statements; the limit is {most:,}."
         raise InvalidInput("too_many_statements", message)
     index = {name: v for v, name in enumerate(source.variables)}

@@ -1,4 +1,4 @@
-"""The test and score for blocks of columns, and for stacks of matrices."""
+"""The test and score for blocks of columns, and for matrices with replicates."""
 
 from core.stats.interface import ScoreSpec, TestSpec
 from core.stats.pooled.bic import block_bic

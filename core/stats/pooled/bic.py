@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.cholesky import SINGULAR
-from core.data.moments import Moments
-from core.jit import implements, inlined, inner
+from core.data.moments.matrix import Moments
+from core.runtime.arrays import Floats, Ints
+from core.runtime.cholesky import SINGULAR, factorise
+from core.runtime.jit import implements, inlined, inner
 from core.stats.interface import additions, cost
 from core.stats.pooled.residuals import EMPTY
 
@@ -21,11 +21,10 @@ RIDGE = 1e-5
 
 
 class BlockBic(NamedTuple):
-    # Of the leading columns only.
+    # Of the leading columns only, with the ridge.
     correlation: Floats
     offsets: Ints
-    # Each column's variance, with the ridge.
-    diagonal: Floats
+
     # The log determinant of each variable's own block.
     own: Floats
     n: float
@@ -47,33 +46,32 @@ def block_bic(moments: Moments, penalty: float) -> BlockBic:
     p, n = len(moments.leading), float(moments.n_score)
     offsets = np.concatenate(([0], np.cumsum(moments.leading)))
     q = offsets[-1]
-    kept = moments.layout.leading_columns
+    kept = moments.blocks.leading_columns
     correlation = moments.correlation
     if q < len(correlation):
         correlation = correlation[np.ix_(kept, kept)]
-    diagonal = 1 + RIDGE * moments.layout.is_level[kept]
+    if moments.blocks.has_levels.any():
+        correlation = correlation + np.diag(RIDGE * moments.blocks.is_level[kept])
     own = np.zeros(p)
-    own[moments.leading > 0] = np.log(diagonal[offsets[:-1][moments.leading > 0]])
+    own[moments.leading > 0] = np.log(correlation.diagonal()[offsets[:-1][moments.leading > 0]])
     for v in np.flatnonzero(moments.leading > 1):
         block = slice(offsets[v], offsets[v + 1])
-        ridged = correlation[block, block] + RIDGE * np.eye(moments.leading[v])
-        own[v] = np.linalg.slogdet(ridged).logabsdet
+        own[v] = np.linalg.slogdet(correlation[block, block]).logabsdet
     factors = [factor for factor in (moments.sparseness, moments.noisiness) if factor is not None]
     return BlockBic(
-        correlation,
-        offsets,
-        diagonal,
-        own,
-        n,
-        penalty * math.log(n),
-        np.prod(factors, axis=0) if factors else np.empty((0, 0)),
-        np.empty(p, np.int64),
-        np.empty(p, np.int64),
-        np.empty(q, np.int64),
-        np.empty((q, q)),
-        np.empty((q, q)),
-        np.empty(q),
-        np.empty(q),
+        correlation=correlation,
+        offsets=offsets,
+        own=own,
+        n=n,
+        per_parameter=penalty * math.log(n),
+        surcharge=np.prod(factors, axis=0) if factors else np.empty((0, 0)),
+        trial=np.empty(p, np.int64),
+        family=np.empty(p, np.int64),
+        columns=np.empty(q, np.int64),
+        lower=np.empty((q, q)),
+        loading=np.empty((q, q)),
+        before=np.empty(q),
+        after=np.empty(q),
     )
 
 
@@ -97,28 +95,28 @@ def _has_room(score: BlockBic, columns: int) -> bool:
 @inner
 def _factorise(score: BlockBic, family: Ints) -> tuple[int, float]:
     """Put the family's Cholesky factor in `lower`. Returns its size and least squared pivot."""
-    correlation, columns, lower = score.correlation, score.columns, score.lower
     size, least = 0, 1.0
     for v in family:
         for column in range(score.offsets[v], score.offsets[v + 1]):
-            columns[size], variance = column, score.diagonal[column]
-            for j in range(size):
-                entry = correlation[column, columns[j]]
-                for t in range(j):
-                    entry -= lower[size, t] * lower[j, t]
-                lower[size, j] = entry = entry / lower[j, j]
-                variance -= entry * entry
-            least = min(least, variance)
-            lower[size, size] = math.sqrt(max(variance, SINGULAR))
+            score.columns[size] = column
             size += 1
+    factorise(score.correlation, score.columns[:size], score.lower, EMPTY)
+    for i in range(size):
+        least = min(least, _pivot(score.lower, i))
     return size, least
+
+
+@inlined
+def _pivot(lower: Floats, i: int) -> float:
+    """Column i's variance given those before it, and at least SINGULAR."""
+    return float(1 / lower[i, i] ** 2) if lower[i, i] > 0 else SINGULAR
 
 
 @inlined
 def _log_determinant(lower: Floats, first: int, last: int) -> float:
     total = 0.0
     for i in range(first, last):
-        total += 2 * math.log(lower[i, i])
+        total += math.log(_pivot(lower, i))
     return total
 
 
@@ -167,7 +165,7 @@ def _gains(score: BlockBic, v: int, parents: Ints, out: Floats) -> None:
     """u explains as much of v as v does of u, so one sweep over v's family serves every u."""
     before, after = score.before, score.after
     for column in range(len(after)):
-        after[column] = score.diagonal[column]
+        after[column] = score.correlation[column, column]
     given = EMPTY
     for u in parents:
         given = _sweep(score, given, u)
@@ -218,17 +216,16 @@ def _sweep(score: BlockBic, size: int, v: int) -> int:
 def _determinant(score: BlockBic, u: int, size: int) -> float:
     """The determinant of u's block, given the first `size` columns swept."""
     loading, lower, first = score.loading, score.lower, score.offsets[u]
-    determinant = 1.0
-    for i in range(_width(score, u)):
+    width = _width(score, u)
+    for i in range(width):
+        score.columns[i] = i
         for j in range(i + 1):
-            entry = score.correlation[first + i, first + j] if j < i else score.diagonal[first + i]
+            entry = score.correlation[first + i, first + j]
             for t in range(size):
                 entry -= loading[t, first + i] * loading[t, first + j]
-            # The factorisation is L D L', with L times D below the diagonal and 1 / D on it.
-            for t in range(j):
-                entry -= lower[i, t] * lower[j, t] * lower[t, t]
             lower[i, j] = entry
-        pivot = max(lower[i, i], SINGULAR)
-        determinant *= pivot
-        lower[i, i] = 1 / pivot
+    factorise(lower, score.columns[:width], lower, EMPTY)
+    determinant = 1.0
+    for i in range(width):
+        determinant *= _pivot(lower, i)
     return determinant

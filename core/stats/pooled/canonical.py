@@ -1,8 +1,8 @@
 """A test of the partial correlations between two blocks of columns. Its statistic is z.
 
 For two single columns it is Fisher's z; for one and a block, Bartlett's form of Wilks's test.
-A stack gives the statistic its variance, and rare levels widen its null distribution.
-Between two variables with levels, it also allows for curvature and for uneven spreads.
+Replicates give the statistic its variance, and rare levels widen its null distribution.
+Between two variables with levels, it also allows for curvature and for heteroscedasticity.
 """
 
 import math
@@ -10,15 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
-from core.cholesky import SINGULAR
-from core.data.moments import BENDS, MATERIAL_SPARSENESS, Moments
-from core.jit import implements, inlined, inner
-from core.stats.interface import dependence
-from core.stats.pooled.residuals import EMPTY, Residuals, extend, residuals
-from core.stats.pooled.spread import Spread, combine, pool, project, spread
-from core.stats.pooled.unevenness import Unevenness, fit_variances, unevenness, variance_ratio
-from core.stats.tails import f_z, resampling_bias
+from core.data.moments.blocks import BENDS
+from core.data.moments.matrix import MATERIAL_SPARSENESS, Moments
+from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.cholesky import SINGULAR
+from core.runtime.jit import implements, inlined, inner
+from core.stats.interface import dependence, reference
+from core.stats.pooled.heteroscedasticity import (
+    Heteroscedasticity,
+    fit_variances,
+    heteroscedasticity,
+    variance_ratio,
+)
+from core.stats.pooled.rao_scott import RaoScott, combine, pool, project, rao_scott
+from core.stats.pooled.residuals import EMPTY, Residuals, add_columns, residuals
+from core.stats.tails import recorded, recorded_f_z, resampling_bias
 
 
 class CanonicalTest(NamedTuple):
@@ -38,36 +44,43 @@ class CanonicalTest(NamedTuple):
     x_coefficients: Floats
     # One of x's residuals' covariance with each of y's columns.
     covariances: Floats
-    spread: Spread
-    unevenness: Unevenness
+    rao_scott: RaoScott
+    heteroscedasticity: Heteroscedasticity
+    last: Floats
 
 
 def canonical_test(moments: Moments) -> CanonicalTest:
     q, widest = len(moments.correlation), moments.leading.max()
-    layout, bends = moments.layout, np.zeros_like(moments.leading)
-    bends[layout.curved] = layout.offsets[-1] + BENDS * np.arange(len(layout.curved))
+    blocks, bends = moments.blocks, np.zeros_like(moments.leading)
+    bends[blocks.curved] = blocks.offsets[-1] + BENDS * np.arange(len(blocks.curved))
     return CanonicalTest(
-        float(moments.n_eff),
-        moments.is_redrawn,
-        moments.offsets,
-        moments.leading,
-        layout.has_levels,
-        bends,
-        np.empty((0, 0)) if moments.sparseness is None else moments.sparseness,
-        residuals(moments),
-        np.empty(q, np.int64),
-        np.empty((widest, q)),
-        np.empty(widest),
-        spread(moments),
-        unevenness(moments),
+        n=float(moments.n_eff),
+        is_redrawn=moments.is_redrawn,
+        offsets=moments.offsets,
+        leading=moments.leading,
+        has_levels=blocks.has_levels,
+        bends=bends,
+        sparseness=np.empty((0, 0)) if moments.sparseness is None else moments.sparseness,
+        residuals=residuals(moments),
+        x_columns=np.empty(q, np.int64),
+        x_coefficients=np.empty((widest, q)),
+        covariances=np.empty(widest),
+        rao_scott=rao_scott(moments),
+        heteroscedasticity=heteroscedasticity(moments),
+        last=np.empty(3),
     )
 
 
 def budget(moments: Moments) -> int:
     """Fewer tests as each takes longer, with wider blocks and more members."""
     width = moments.offsets[-1] / len(moments.leading)
-    members = moments.stack.deviations.shape[1] if moments.stack else 0
+    members = moments.replicates.deviations.shape[1] if moments.replicates else 0
     return max(int(2**18 / width**2 / (1 + members / 64)), 2**13)
+
+
+@implements(reference, CanonicalTest)
+def _reference(test: CanonicalTest, z: float) -> tuple[float, float, float]:
+    return recorded(test.last, z)
 
 
 @implements(dependence, CanonicalTest)
@@ -80,7 +93,7 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
     offsets, residuals = test.offsets, test.residuals
     start = EMPTY
     for v in given:
-        start = extend(residuals, start, offsets[v], offsets[v + 1] - offsets[v])
+        start = add_columns(residuals, start, offsets[v], offsets[v + 1] - offsets[v])
     # Pairs in which both have levels come last, as they condition on curvature too.
     x_has_levels = test.has_levels[x] and len(given) > 0
     for both_levels in (False, True):
@@ -91,10 +104,10 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
             if x_end < 0:
                 for v in given:
                     if both_levels and test.bends[v]:
-                        start = extend(residuals, start, test.bends[v], EMPTY + BENDS)
+                        start = add_columns(residuals, start, test.bends[v], EMPTY + BENDS)
                 x_end = _take_x(test, x, start)
                 if both_levels:
-                    _fit_variances(test, x, start, test.unevenness.x_variances)
+                    _fit_variances(test, x, start, test.heteroscedasticity.x_variances)
             out[index] = _deviate(test, x, y, start, x_end, both_levels)
 
 
@@ -102,7 +115,7 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
 def _take_x(test: CanonicalTest, x: int, start: int) -> int:
     """Work out all that depends only on x and the `start` columns conditioned on."""
     residuals = test.residuals
-    x_end = extend(residuals, start, test.offsets[x], test.leading[x])
+    x_end = add_columns(residuals, start, test.offsets[x], test.leading[x])
     for t in range(x_end):
         test.x_columns[t] = residuals.columns[t]
         for i in range(max(t, start), x_end):
@@ -113,9 +126,9 @@ def _take_x(test: CanonicalTest, x: int, start: int) -> int:
 
 @inlined
 def _project(test: CanonicalTest, start: int, x_end: int, first: int, last: int) -> None:
-    if len(test.spread.deviations):
+    if len(test.rao_scott.deviations):
         x_columns, x_coefficients = test.x_columns[:x_end], test.x_coefficients[: x_end - start]
-        project(test.spread, x_columns, x_coefficients, test.residuals.columns, first, last)
+        project(test.rao_scott, x_columns, x_coefficients, test.residuals.columns, first, last)
 
 
 @inlined
@@ -123,7 +136,7 @@ def _fit_variances(test: CanonicalTest, v: int, start: int, out: Floats) -> None
     if len(out):
         first, last = test.offsets[v], test.offsets[v + 1]
         middle = first + test.leading[v]
-        fit_variances(test.unevenness, test.residuals, start, first, middle, last, out)
+        fit_variances(test.heteroscedasticity, test.residuals, start, first, middle, last, out)
 
 
 @inlined
@@ -133,7 +146,7 @@ def _deviate(
     if test.leading[x] == 0 or test.leading[y] == 0:
         # All its levels but one are rare, and those are no evidence for an edge.
         return 0.0
-    y_end = extend(test.residuals, start, test.offsets[y], test.leading[y])
+    y_end = add_columns(test.residuals, start, test.offsets[y], test.leading[y])
     x_width, y_width = x_end - start, y_end - start
     if x_width == 0 or y_width == 0 or test.n <= start + x_width + y_width + 1:
         return np.inf
@@ -142,17 +155,17 @@ def _deviate(
     # Where two rare levels seldom meet, an estimated variance can come out far too small.
     least = 1.0 if sparseness > MATERIAL_SPARSENESS else SINGULAR
     effect, numerator, denominator = 1.0, float(cells), math.inf
-    if len(test.spread.deviations):
+    if len(test.rao_scott.deviations):
         _project(test, start, x_end, start, y_end)
-        combine(test.spread, test.residuals, start, y_end, x_width)
+        combine(test.rao_scott, test.residuals, start, y_end, x_width)
         unit = (1 + squares / cells) / test.n
-        effect, numerator, denominator = pool(test.spread, cells, unit, least)
-    if both_levels and len(test.unevenness.fitted):
-        _fit_variances(test, y, start, test.unevenness.y_variances)
-        effect *= max(variance_ratio(test.unevenness), least)
+        effect, numerator, denominator = pool(test.rao_scott, cells, unit, least)
+    if both_levels and len(test.heteroscedasticity.fitted):
+        _fit_variances(test, y, start, test.heteroscedasticity.y_variances)
+        effect *= max(variance_ratio(test.heteroscedasticity), least)
     statistic = _chi_squared(squares, x_width, y_width, test.n - start) / effect
     statistic -= resampling_bias(test.is_redrawn, cells)
-    return f_z(statistic / cells, numerator / sparseness, denominator)
+    return recorded_f_z(test.last, statistic / cells, numerator / sparseness, denominator)
 
 
 @inlined

@@ -5,10 +5,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.cholesky import SINGULAR
-from core.data.moments import Moments
-from core.jit import inner
+from core.data.moments.matrix import Moments
+from core.runtime.arrays import Floats, Ints
+from core.runtime.cholesky import SINGULAR
+from core.runtime.jit import inner
 
 # Imputed indicators are not exact, so a level counts as determined sooner than a measurement.
 DETERMINED = 1e-8
@@ -27,12 +27,12 @@ class Residuals(NamedTuple):
 
 def residuals(moments: Moments) -> Residuals:
     q = len(moments.correlation)
-    negligible = np.where(moments.layout.is_level, DETERMINED, SINGULAR)
+    negligible = np.where(moments.blocks.is_level, DETERMINED, SINGULAR)
     return Residuals(moments.correlation, negligible, np.empty(q, np.int64), np.empty((q, q)))
 
 
 @inner
-def extend(residuals: Residuals, size: int, first: int, count: int) -> int:
+def add_columns(residuals: Residuals, size: int, first: int, count: int) -> int:
     """Keep `size` residuals, add those of `count` columns, and return how many there now are.
 
     A column that the earlier ones determine is left out.

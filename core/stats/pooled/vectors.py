@@ -1,7 +1,7 @@
-"""The two loops that run along a stack or a profile."""
+"""The two loops that run along replicates or a profile."""
 
-from core.arrays import Floats
-from core.jit import inlined
+from core.runtime.arrays import Floats
+from core.runtime.jit import inlined
 
 
 @inlined

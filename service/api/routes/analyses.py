@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Request, Response
 
 from core.analysis.registry import ANALYSES
-from core.context import Context
-from core.limits import MB
+from core.runtime.context import Context
+from core.runtime.limits import MB
+from core.runtime.settings import configured_limits
 from service.api.access import owner_of
 from service.api.bodies import JsonRoute, unparsed
 from service.api.errors import problems
@@ -47,10 +48,12 @@ class Submission(Call):
         analysis = ANALYSES[self.kind]
         request = parse_request(analysis.request, body)
         idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
-        if earlier := jobs.replay(self.owner, idempotency):
+        if earlier := jobs.replay(self.owner, idempotency, self.kind, request):
             return earlier, False
         datasets = OwnedDatasets(self.owner, most_bytes=most_dataset_bytes)
-        analysis.check(request, Context(cores=lambda: 1, datasets=datasets))
+        analysis.check(
+            request, Context(cores=lambda: 1, datasets=datasets, limits=configured_limits())
+        )
         job, wake_ups = jobs.submit(self.owner, self.kind, request, body, idempotency)
         return job, wake_ups < _ENOUGH_WAKE_UPS
 

@@ -10,10 +10,11 @@ from typing import IO, Annotated
 from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.datastructures import UploadFile
 
-from core.data.files import read_file
-from core.errors import InvalidInput
-from core.limits import MB, limits
+from core.io.files import read_file
 from core.models.datasets import ReadOptions
+from core.models.errors import InvalidInput
+from core.runtime.limits import MB
+from core.runtime.settings import configured_limits
 from service.api.access import owner_of
 from service.api.bodies import limited_receive, media_type_of
 from service.api.errors import problems
@@ -51,16 +52,16 @@ class Ingestion(Call):
 
     def perform(self, body: bytes) -> Reply:
         # A damaged file can claim any size, and a reader may believe it.
-        most = 2048 * MB + 4 * limits().max_upload_bytes
+        most = 2048 * MB + 4 * configured_limits().max_upload_bytes
         allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if allowed == resource.RLIM_INFINITY or allowed > most:
             resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
-        stored = datasets.save(self.owner, *read_file(self.path, self.options))
+        stored = datasets.save(self.owner, *read_file(self.path, self.options, configured_limits()))
         return Reply(content=stored.model_dump_json().encode())
 
 
 async def _receive_raw(request: Request, file: IO[bytes]) -> None:
-    receive = limited_receive(request, "file", limits().max_upload_bytes)
+    receive = limited_receive(request, "file", configured_limits().max_upload_bytes)
     pending = bytearray()
     async for piece in Request(request.scope, receive).stream():
         pending += piece
@@ -70,7 +71,9 @@ async def _receive_raw(request: Request, file: IO[bytes]) -> None:
 
 
 async def _receive_form(request: Request, file: IO[bytes]) -> None:
-    receive = limited_receive(request, "file", limits().max_upload_bytes, _MULTIPART_FRAMING_BYTES)
+    receive = limited_receive(
+        request, "file", configured_limits().max_upload_bytes, _MULTIPART_FRAMING_BYTES
+    )
     async with Request(request.scope, receive).form(max_files=2, max_fields=16) as form:
         parts = [part for _, part in form.multi_items()]
         if len(parts) != 1 or not isinstance(parts[0], UploadFile):

@@ -5,16 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from core.analysis.graph_operations import (
-    GRAPH_OPERATIONS,
-    ExportedFile,
-    export_graph,
-    graph_in_result,
-)
+from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
-from core.context import Context
+from core.io.export import ExportedFile, export_graph
 from core.models.base import Model
 from core.models.graph_operations import ExportFormat
+from core.runtime.context import Context
+from core.runtime.settings import configured_limits
 from service.api.access import owner_of
 from service.api.bodies import JsonRoute, unparsed
 from service.api.errors import problems
@@ -22,7 +19,6 @@ from service.api.isolation import Call, Reply
 from service.api.routes.jobs import JobId
 from service.settings import service_settings
 from service.validation import parse_request
-from workers.problems import Refused
 from workers.store import jobs
 
 router = APIRouter(tags=["graphs"], route_class=JsonRoute)
@@ -48,7 +44,7 @@ class GraphCall(Call):
     def perform(self, body: bytes) -> Reply:
         operation = GRAPH_OPERATIONS[self.name]
         request = parse_request(operation.request, body)
-        return _reply(operation.run(request, Context(cores=lambda: 1)))
+        return _reply(operation.run(request, Context(cores=lambda: 1, limits=configured_limits())))
 
 
 class ResultExport(Call):
@@ -58,13 +54,9 @@ class ResultExport(Call):
     which: str | None
 
     def perform(self, body: bytes) -> Reply:
-        summary, stored = jobs.get(self.owner, self.job_id)
-        if stored is None:
-            raise Refused(
-                409, "no_result", f"The job has no result: its status is {summary.status}."
-            )
-        result = ANALYSES[summary.kind].result.model_validate_json(stored)
-        return _reply(export_graph(graph_in_result(result, self.which), self.format))
+        job = jobs.get(self.owner, self.job_id)
+        graph = ANALYSES[job.summary.kind].graph_in(job.opened(), self.which)
+        return _reply(export_graph(graph, self.format))
 
 
 async def _respond(request: Request, call: Call, body: bytes = b"") -> Response:

@@ -7,11 +7,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from core.errors import SepsetError
+from core.models.errors import SepsetError
+from core.models.problems import Problem
 from service.api.access import owner_of
 from service.api.errors import problems
 from service.api.models import AnyJob, Cursor, JobPage, Limit, Prefer, seconds_to_wait
-from workers.problems import Problem
 from workers.store import jobs
 from workers.store.jobs import Job
 

@@ -2,18 +2,18 @@
 -- Keys in format 1, all behind the prefix:
 --
 --   format                       the format's version
---   job:ID, dataset:ID           hashes: the records
+--   job:ID, dataset:ID           hashes: the records. A result with no `version` has version 1
 --   job:ID:units                 hash: each unfinished part of the job, to the times it was lost
---   job:ID:outcomes              hash: a spread job's items, to their outcomes
+--   job:ID:outcomes              hash: a repeated job's items, to their outcomes
 --   dataset:ID:chunks            list: the data, in binary
 --   jobs:OWNER, datasets:OWNER   sorted sets: ids, by age
 --   unfinished:OWNER             set: job ids
 --   idempotency:OWNER            hash: keys, to job ids
 --   expiries, deadlines          sorted sets: records, by when they go; jobs, by when they time out
---   waiting, untried             sorted sets: units (ID:PART), by their turn; those due a trial
+--   waiting, untried             sorted sets: units (ID:PART), by their turn; those due the express lane
 --   leases, lease:UNIT           sorted set: running units, by expiry; hash: who holds one
---   seated:WORKER, busy:WORKER   sets: a worker's seated units; all of its running units
---   workers, seats               sorted set: workers, by when they count as gone; hash: their seats
+--   seated:WORKER, busy:WORKER   sets: a worker's units in slots; all of its running units
+--   workers, seats               sorted set: workers, by when they count as gone; hash: their slots
 --   swept_at, metrics            the last sweep's time; hash of counters
 
 local FORMAT = '1'

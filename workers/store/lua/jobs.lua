@@ -106,7 +106,7 @@ end
 
 function operations.get_job(owner, id)
   require_owned(owner, 'job', id)
-  return {describe_job(id), if_small(id, 'result')}
+  return {describe_job(id), if_small(id, 'result'), call('HGET', key('job', id), 'version') or 1}
 end
 
 function operations.list_jobs(owner, cursor, limit)

@@ -31,12 +31,12 @@ function operations.retire(worker)
 end
 
 -- Each worker calls this every second. Answers how many wake-ups to send, in case one was lost.
-function operations.sweep(worker, seats)
+function operations.sweep(worker, slots)
   forgive_outage()
   call('SET', key('swept_at'), now)
   for _, gone in ipairs(due('workers')) do operations.retire(gone) end
   call('ZADD', key('workers'), now + WORKER_SILENCE, worker)
-  call('HSET', key('seats'), worker, seats)
+  call('HSET', key('seats'), worker, slots)
 
   for _, unit in ipairs(due('leases')) do recover(unit) end
   for _, id in ipairs(due('deadlines')) do end_job(id, 'failed', 'error', 'timeout') end
@@ -45,17 +45,17 @@ function operations.sweep(worker, seats)
     if kind == 'job' then delete_job(id) else delete_dataset(id) end
   end
 
-  local claimable = call('ZCARD', key(has_free_seat(worker) and 'waiting' or 'untried'))
+  local claimable = call('ZCARD', key(has_free_slot(worker) and 'waiting' or 'untried'))
   if claimable == 0 or call('LLEN', key('wake-ups')) > 0 then return 0 end
   -- Any worker may take a wake-up, so enough are sent to reach this one.
-  return math.min(claimable, seats) * #live_workers()
+  return math.min(claimable, slots) * #live_workers()
 end
 
 function operations.health()
-  local workers, seats = live_workers(), 0
-  for _, worker in ipairs(workers) do seats = seats + call('HGET', key('seats'), worker) end
+  local workers, slots = live_workers(), 0
+  for _, worker in ipairs(workers) do slots = slots + call('HGET', key('seats'), worker) end
   return {
-    'workers', #workers, 'seats', seats, 'has_room', has_room(0) and 1 or 0,
+    'workers', #workers, 'slots', slots, 'has_room', has_room(0) and 1 or 0,
     'waiting', call('ZCARD', key('waiting')), 'running', call('ZCARD', key('leases')),
     'used_bytes', tonumber(call('INFO', 'memory'):match('\nused_memory:(%d+)'))}
 end

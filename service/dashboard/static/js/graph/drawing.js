@@ -4,6 +4,7 @@ import { svg } from "../dom.js";
 import { DIRECTIONS } from "./camera.js";
 import { route } from "./geometry.js";
 import { widthOf } from "./looks.js";
+import { endsOf, isArrow } from "./marks.js";
 import { joins } from "./model.js";
 
 /**
@@ -20,7 +21,7 @@ const MOST_STEERED_PAIRS = 40_000;
 
 function edgeElement({ source, target, type, tone, weight, badge }, boxes, obstacles) {
   const width = widthOf(weight);
-  const isDirected = type === "directed";
+  const isDirected = isArrow({ type });
   const { whole, line, head, middle } = route(
     boxes.get(source),
     boxes.get(target),
@@ -30,7 +31,7 @@ function edgeElement({ source, target, type, tone, weight, badge }, boxes, obsta
   const element = svg(
     "g",
     { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
-    svg("title", {}, `${source} ${isDirected ? "→" : "–"} ${target}`),
+    svg("title", {}, `${source} ${endsOf({ type }).sign} ${target}`),
     svg("path", { class: "halo", d: whole }),
     svg("path", { class: "line", d: line, "stroke-width": width }),
     isDirected && svg("polygon", { points: head }),

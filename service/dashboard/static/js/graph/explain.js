@@ -5,6 +5,7 @@ import { fill, hint, html, listed, named, prose, worded } from "../dom.js";
 import { METHOD_NAMES, counted, fixed, pValue } from "../format.js";
 import { reporting } from "../problems.js";
 import { barOn, hasRule, tierOf } from "../setup/rules.js";
+import { endsOf, isArrow } from "./marks.js";
 import { edgeBetween, joins, parentsOf, separatorIn } from "./model.js";
 
 const MOST_CONFLICTS = 5;
@@ -13,7 +14,7 @@ const arrow = (...names) => names.map((name, index) => [index > 0 && " → ", na
 
 export const edgeName = ({ source, target, type }) => [
   named(source),
-  type === "directed" ? " → " : " – ",
+  ` ${endsOf({ type }).sign} `,
   named(target),
 ];
 
@@ -113,7 +114,7 @@ const DIRECTIONS = {
 };
 
 function direction(edge, found, knowledge) {
-  if (edge.type === "directed")
+  if (isArrow(edge))
     return part("Why it points this way", DIRECTIONS[edge.reason](edge, found, knowledge));
   return part(
     "Why it has no arrow",

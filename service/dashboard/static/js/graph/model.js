@@ -1,5 +1,7 @@
 /** Questions about a graph as the API gives it. */
 
+import { isArrow, isLine } from "./marks.js";
+
 /**
  * @typedef {{source: string, target: string, type: "directed" | "undirected"}} Edge
  * @typedef {{nodes: string[], edges: Edge[]}} Graph
@@ -19,9 +21,7 @@ export const edgesAt = (edges, name) =>
   edges.filter(({ source, target }) => source === name || target === name);
 
 export const parentsOf = (edges, name) =>
-  edges
-    .filter(({ target, type }) => target === name && type === "directed")
-    .map(({ source }) => source);
+  edges.filter((edge) => edge.target === name && isArrow(edge)).map(({ source }) => source);
 
 /** A variable, and those within some steps of it. */
 export function neighbourhood(edges, name, steps) {
@@ -65,7 +65,7 @@ export function separatorIn(dag, a, b) {
   return sets.filter(Boolean).sort((x, y) => x.length - y.length)[0];
 }
 
-const markOf = ({ type, source }) => (type === "directed" ? source : null);
+const markOf = (edge) => (isLine(edge) ? null : `${edge.type} ${edge.source}`);
 
 /** @returns {(Edge & {change: "added" | "turned" | "removed"})[]} */
 export function changesBetween(earlier, later) {

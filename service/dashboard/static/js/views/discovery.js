@@ -1,5 +1,6 @@
 /** The Graph tab: one search's result, to read and to question. */
 
+import { isLine } from "../graph/marks.js";
 import { button, byId, fill, hint, html, longList, options } from "../dom.js";
 import { counted, fixed, whole } from "../format.js";
 import { explainPair } from "../graph/explain.js";
@@ -107,7 +108,7 @@ class DiscoveryView {
 
   #headline() {
     const { graph, method, sample, stats } = this.#analysis.result;
-    const undirected = graph.edges.filter(({ type }) => type === "undirected").length;
+    const undirected = graph.edges.filter(isLine).length;
     return headline(
       titleOf(methodName(method), this.#analysis),
       [

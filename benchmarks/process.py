@@ -1,0 +1,5 @@
+"""Imported before numpy, to set a benchmark's process up as the `sepset` command does."""
+
+from core.runtime.process import limit_blas_threads
+
+limit_blas_threads()

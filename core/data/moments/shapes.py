@@ -1,0 +1,101 @@
+"""What the moments beyond the second say about how far a test can be trusted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.data.missing.completion import Completions
+from core.data.moments.encoding import Columns
+from core.data.moments.matrix import MATERIAL_SPARSENESS, Profile
+from core.data.rows import Rows
+from core.runtime.arrays import Bools, Floats
+
+# A test at 1% rejects 2% once its variance is 1.22 times the assumed one: 1.1 for each end.
+MATERIAL_VARIANCE_RATIO = 1.1
+# In standard errors. Chance alone should not take an analysis away from Kish's size.
+CLEAR_EVIDENCE = 4.0
+PROFILE_ROWS = 512
+CELLS_AT_ONCE = 2**17
+
+
+class Shapes(NamedTuple):
+    """Of each variable's squared distance from its centre, in its leading columns."""
+
+    # Its variance beyond the normal's, for each column and as it counts with missing cells.
+    kurtosis: Floats
+    # Whether the weights clearly depend on the variable, and enough to make Kish's size wrong.
+    informs_weights: Bools
+    # As in `Profile`.
+    slopes: Floats
+
+
+def shapes(rows: Rows, columns: Columns) -> Shapes:
+    p, q = len(rows.names), len(columns.values)
+    step = max(CELLS_AT_ONCE * p // (q * rows.n), 1)
+    parts = [_shapes(rows, columns, first, min(first + step, p)) for first in range(0, p, step)]
+    return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _shapes(rows: Rows, columns: Columns, first: int, last: int) -> Shapes:
+    """Those of the variables first:last."""
+    blocks, weights, shares = columns.blocks, rows.row_weights, rows.row_weights / rows.n
+    span = slice(blocks.offsets[first], blocks.offsets[last])
+    starts, owners = blocks.offsets[first:last] - span.start, blocks.owners[span] - first
+    leads = np.arange(len(owners)) - starts[owners] < blocks.leading[first:last][owners]
+    scores, excess, observed = _standard_scores(columns.values[span], shares)
+    excess[~leads] = 0.0
+    if len(starts) < len(owners):
+        excess = (owners == np.arange(len(starts))[:, None]) @ excess
+    levels = blocks.is_level[span]
+    slopes = np.zeros(len(owners))
+    slopes[levels] = scores[levels] * excess[owners[levels]] @ shares / observed[levels]
+    observed, widths = observed[starts], np.maximum(blocks.leading[first:last], 1)
+    variance = np.square(excess) @ shares
+    kurtosis = np.maximum(variance / observed / widths - 2, 0) / observed
+
+    # Kish's size assumes that heavy rows are no more and no less extreme than light ones, so
+    # that a variable's spread is the same under the weights and under their squares.
+    tilt = weights**2 / (weights @ weights) - shares
+    change, threshold = excess @ tilt, CLEAR_EVIDENCE * np.sqrt(tilt @ tilt)
+    ratio = 1 + change / widths / observed
+    is_material = (ratio > MATERIAL_VARIANCE_RATIO) | (ratio < 1 / MATERIAL_VARIANCE_RATIO)
+    is_spread = np.abs(change) > threshold * np.sqrt(variance)
+    is_shifted = np.logical_or.reduceat(leads & (np.abs(scores @ tilt) > threshold), starts)
+    return Shapes(kurtosis, is_material & (is_spread | is_shifted), slopes)
+
+
+def _standard_scores(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
+    """Scores and their squares less 1, both 0 where missing, and each column's observed share."""
+    missing, scores = np.isnan(values), values.copy()
+    observed = ~missing @ shares if missing.any() else np.ones(len(values))
+    scores[missing] = 0.0
+    scores -= (scores @ shares / observed)[:, None]
+    scores[missing] = 0.0
+    scores *= np.sqrt(observed / (np.square(scores) @ shares))[:, None]
+    return scores, np.square(scores) - ~missing, observed
+
+
+def sparseness(kurtosis: Floats, has_levels: Bools, n_eff: float) -> Floats | None:
+    """Under independence, n times the summed squares of d correlations has a variance of about
+    2 d + k k' / n, where k and k' are the two variables' multivariate excess kurtoses.
+
+    The second term is what lets two rare levels that meet by chance look like an edge.
+    """
+    ratios = 1 + np.outer(kurtosis, kurtosis / (2 * n_eff)) * (has_levels[:, None] | has_levels)
+    np.fill_diagonal(ratios, 1.0)
+    return ratios if ratios.max() > MATERIAL_SPARSENESS else None
+
+
+def profile(rows: Rows, completions: Completions, slopes: Floats) -> Profile:
+    """Rows taken evenly from the most ordinary to the most extreme, whatever their order."""
+    shares, values = rows.row_weights / rows.n, completions.values(0, 0)
+    centre, (_, scale) = values @ shares, completions.standardised
+    distances = np.zeros(rows.n)
+    for column, mean, deviation in zip(values, centre, scale, strict=True):
+        distances += np.square((column - mean) / deviation)
+    # In single precision, rows that differ only by rounding error keep their order.
+    order = np.argsort(distances.astype(np.float32), kind="stable")
+    count = min(rows.n, PROFILE_ROWS)
+    # The offset is irrational, so that no mark falls just between two rows.
+    taken = order[np.searchsorted(np.cumsum(shares[order]), (np.arange(count) + 1 / np.pi) / count)]
+    return Profile((values.take(taken, axis=1) - centre[:, None]) / scale[:, None], slopes)

@@ -1,0 +1,1 @@
+"""Total effects: what a graph identifies, and how to estimate it."""

@@ -1,0 +1,7 @@
+"""Every estimator, by its name."""
+
+from core.effects.estimators import linear
+
+ESTIMATORS = {
+    "linear": linear.ESTIMATOR,
+}

@@ -1,0 +1,1 @@
+"""Background knowledge, inside a search and on a finished graph."""

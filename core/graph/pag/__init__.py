@@ -1,0 +1,1 @@
+"""Partial ancestral graphs, whose edges have a mark at each end."""

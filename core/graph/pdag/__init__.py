@@ -1,0 +1,1 @@
+"""Partially directed graphs: DAGs, CPDAGs and MPDAGs."""

@@ -1,0 +1,1 @@
+"""Data files and their cells, knowledge files, and exports."""

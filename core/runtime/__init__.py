@@ -1,0 +1,1 @@
+"""What work runs in: its context, limits, compiled kernels, processes and logs."""

@@ -1,0 +1,12 @@
+"""What an entry point does to its process. Importing sepset changes nothing."""
+
+import os
+
+
+def limit_blas_threads() -> None:
+    """BLAS threads in several processes fight over the cores, so `Context.map` shares out work.
+
+    BLAS reads its setting once, so this must come before the first import of numpy.
+    """
+    for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(library, "1")

@@ -1,0 +1,43 @@
+"""What the rest of the program needs to know about a search."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from core.data.sample import Sample
+from core.models.base import Model
+from core.runtime.context import Context
+from core.search.space import Found, SearchSpace
+from core.stats.bound import IndependenceTest, LocalScore
+
+Options = TypeVar("Options", bound=Model)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run of a search. It has a test and a score only if the search needs them."""
+
+    space: SearchSpace
+    test: IndependenceTest | None = None
+    score: LocalScore | None = None
+    # Whether to record the set that separated each pair.
+    keep_sets: bool = False
+
+
+@dataclass(frozen=True)
+class Search(Generic[Options]):
+    options: type[Options]
+    run: Callable[[Task, Options, Context], Found]
+    # The options then have a `test`; or a `score`, a `penalty` and `max_parents`.
+    needs_test: bool = False
+    needs_score: bool = False
+    # Values for the options, beside `test` and `score`, whose defaults depend on the sample.
+    defaults: Callable[[Options, Sample], dict[str, Any]] = lambda *_: {}
+
+
+def penalty_for(asked: float | str, sample: Sample) -> dict[str, Any]:
+    """`auto` is the extended BIC's."""
+    p, n = len(sample.names), sample.statistics.n_score
+    extended = 1 + 2 * math.log(p) / math.log(max(n, 2))
+    return {"penalty": extended if asked == "auto" else float(asked)}

@@ -1,0 +1,159 @@
+"""A search's findings as the models that users read."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import erfc
+
+from core import __version__
+from core.data.sample import Sample, as_matrix_input
+from core.graph.marks import EDGE_TYPES
+from core.graph.pdag.equivalence import kind_of
+from core.graph.pdag.graph import Pdag, edge_list
+from core.graph.pdag.triples import are_colliders, unshielded_triples
+from core.models.base import Notice
+from core.models.discovery import Discovery, Extra, SearchStats, SeparatingSet
+from core.models.graph import DiscoveredGraph, GraphKind, Reason
+from core.models.sample import SampleSummary
+from core.runtime.arrays import Floats, Ints
+from core.runtime.context import Context
+from core.search.conflicts import conflicts
+from core.search.plan import Plan
+from core.search.space import Found, SearchSpace, Separations
+from core.stats import registry
+from core.stats.fit import cost_of_class
+from core.stats.gaussian.strength import strengths
+
+_REASONS: tuple[Reason | None, ...] = (None, "propagated", "consistency", "collider", "knowledge")
+
+
+def discovery(
+    plan: Plan, found: Found, context: Context, include: Sequence[Extra], started: float
+) -> Discovery:
+    """`started` is the `perf_counter` reading from which the work is timed."""
+    sample, evidence = plan.sample, found.evidence
+    warnings = (sample.warnings if sample else []) + found.warnings
+    sets = matrix = None
+    if "separating_sets" in include and evidence is not None:
+        sets = separating_sets(evidence.separations, plan.space.names, sample is not None)
+    if sample and "correlation" in include and (matrix := as_matrix_input(sample)) is None:
+        message = "No correlation matrix is included: categories do not reduce to one."
+        warnings.append(Notice(code="no_correlation_matrix", message=message))
+    return Discovery(
+        graph=describe_graph(found, plan.space, sample, context),
+        method=plan.method,
+        sample=sample.summary if sample else SampleSummary(),
+        conflicts=conflicts(found.clashes | plan.disagreements(found, context), plan.space),
+        warnings=warnings,
+        version=__version__,
+        separating_sets=sets,
+        correlation=matrix,
+        stats=SearchStats(
+            ci_tests=None if evidence is None else evidence.ci_tests,
+            bic=bic(found.graph, sample) if sample else None,
+            seconds=time.perf_counter() - started,
+        ),
+    )
+
+
+def describe_graph(
+    found: Found, space: SearchSpace, sample: Sample | None, context: Context
+) -> DiscoveredGraph:
+    """`sample` is None when an oracle answered the tests."""
+    names, edges = space.names, edge_list(found.graph)
+    strength = p_values = np.full(len(edges), np.nan)
+    if sample is not None:
+        strength = _strengths(found.graph, edges, sample, context)
+        if found.evidence is not None:
+            p_values = _p_values(found.evidence.least_z[edges[:, 0], edges[:, 1]])
+    columns = (
+        edges.T.tolist(),
+        _reasons(found, space, edges),
+        strength.tolist(),
+        p_values.tolist(),
+    )
+    described = [
+        {
+            "source": names[a],
+            "target": names[b],
+            "type": EDGE_TYPES[place],
+            "reason": _REASONS[reason],
+            "strength": None if math.isnan(r) else r,
+            "p_value": None if math.isnan(p) else p,
+        }
+        for a, b, place, reason, r, p in zip(*columns[0], *columns[1:], strict=True)
+    ]
+    kind = kind_found(found.graph, space, found.is_class)
+    return DiscoveredGraph.model_validate({"kind": kind, "nodes": names, "edges": described})
+
+
+def kind_found(graph: Pdag, space: SearchSpace, is_class: bool) -> GraphKind:
+    if space.constraints.binding:
+        return kind_of(graph)
+    # With no knowledge, arrows beyond a CPDAG's are no `mpdag`'s, however they look.
+    return "cpdag" if is_class or kind_of(graph) == "cpdag" else "pdag"
+
+
+def bic(graph: Pdag, sample: Sample) -> float | None:
+    spec = registry.SCORES[registry.AUTO_SCORES[sample.reading]]
+    total = cost_of_class(spec.build(sample.statistics, 1.0), graph)
+    return total if math.isfinite(total) else None
+
+
+def separating_sets(
+    separations: list[Separations], names: list[str], has_p_values: bool
+) -> list[SeparatingSet]:
+    rows = [
+        row
+        for level in separations
+        for row in zip(
+            level.pairs.tolist(), level.sets.tolist(), _p_values(level.z).tolist(), strict=True
+        )
+    ]
+    return [
+        SeparatingSet(
+            x=names[x],
+            y=names[y],
+            given=[names[v] for v in sorted(given)],
+            p_value=p if has_p_values else None,
+        )
+        for (x, y), given, p in sorted(rows)
+    ]
+
+
+def _p_values(z: Floats) -> Floats:
+    """NaN where no test could be made."""
+    return np.where(z < np.inf, erfc(z / math.sqrt(2)), np.nan)
+
+
+def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Floats:
+    if (correlations := sample.statistics.correlations) is None:
+        return np.full(len(edges), np.nan)
+    values = strengths(correlations, graph, edges, context.stop)
+    context.raise_if_stopped()
+    if sample.reading == "mixed":
+        # A category's sign would depend on how its levels are labelled.
+        types = np.array([sample.summary.types[name] for name in sample.names])
+        is_signed = (types != "categorical") & (correlations.blocks.leading == 1)
+        values[~is_signed[edges[:, :2]].all(axis=1)] = np.nan
+    return values
+
+
+def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[int]:
+    """Places in `_REASONS`, where a later reason outranks an earlier one."""
+    graph, p = found.graph, len(space.names)
+    triples = unshielded_triples(graph)
+    made = triples[are_colliders(graph, triples)]
+    shown = made if found.evidence is None else found.evidence.colliders
+    table = np.zeros((p, p), np.uint8)
+    if found.is_class:
+        table[made[:, ::2], made[:, 1:2]] = _REASONS.index("consistency")
+        shown = shown[are_colliders(graph, shown)]
+    table[shown[:, ::2], shown[:, 1:2]] = _REASONS.index("collider")
+    a, b, directed = edges.T
+    reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
+    reasons[~space.constraints.allowed[b, a]] = _REASONS.index("knowledge")
+    places: list[int] = (reasons * directed).tolist()
+    return places

@@ -1,0 +1,117 @@
+"""A method bound to an input and its knowledge: ready to search the sample, or a resample."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core.data.reading import Reading
+from core.data.sample import Sample
+from core.data.statistics import Statistics
+from core.graph.knowledge.constraints import add_required, check_knowledge, constraints_from
+from core.models.errors import InvalidInput, quoted
+from core.models.knowledge import Knowledge
+from core.models.methods import Method
+from core.runtime.context import Context
+from core.search.conflicts import against_knowledge
+from core.search.definition import Task
+from core.search.registry import SEARCHES
+from core.search.space import Clashes, Found, SearchSpace
+from core.stats import registry
+from core.stats.bound import IndependenceTest, LocalScore
+from core.stats.fit import cost_of_class
+
+
+def reading_of(method: Method) -> Reading:
+    search, options = SEARCHES[method.name], dict(method)
+    if search.needs_score and options["score"] != "auto":
+        return registry.SCORES[options["score"]].reading
+    if search.needs_test and options["test"] != "auto":
+        return registry.TESTS[options["test"]].reading
+    return "auto"
+
+
+def check_method(method: Method, knowledge: Knowledge | None, names: list[str]) -> None:
+    if knowledge is None:
+        return
+    check_knowledge(knowledge, names)
+    if SEARCHES[method.name].needs_score and (most := dict(method)["max_parents"]) is not None:
+        arrows = {(arrow.source, arrow.target) for arrow in knowledge.required}
+        counts = Counter(target for _, target in arrows)
+        if crowded := sorted(name for name, count in counts.items() if count > most):
+            message = f"More than max_parents arrows are required into {quoted(crowded)}."
+            raise InvalidInput("contradictory_knowledge", message, crowded)
+
+
+@dataclass(frozen=True)
+class Plan:
+    # With every default filled in.
+    method: Method
+    space: SearchSpace
+    # The space without the required arrows, if there are any.
+    unforced: SearchSpace | None
+    # None if an oracle answers the tests.
+    sample: Sample | None
+
+    def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
+        task = Task(self.space, self._test(statistics), self._score(statistics), keep_sets)
+        return self.run(task, context)
+
+    def run(self, task: Task, context: Context) -> Found:
+        """Requiring what a search finds anyway must not send it down another path."""
+        search = SEARCHES[self.method.name].run
+        if self.unforced is not None:
+            found = search(replace(task, space=self.unforced), self.method, context)
+            if add_required(found.graph, self.space.constraints.required, found.is_class):
+                return found
+        return search(task, self.method, context)
+
+    def disagreements(self, found: Found, context: Context) -> Clashes:
+        """A score search never sees what knowledge rules out, so it searches once more without."""
+        score = self.sample and self._score(self.sample.statistics)
+        if not (self.sample and score and self.space.constraints.binding):
+            return {}
+        free = make_plan(self.sample, self.method, None).search(self.sample.statistics, context)
+        # If knowledge only steered the search past a poor local optimum, the data do not disagree.
+        built = score.build()
+        is_better = cost_of_class(built, free.graph) < cost_of_class(built, found.graph)
+        return against_knowledge(free.graph, self.space) if is_better else {}
+
+    def _test(self, statistics: Statistics) -> IndependenceTest | None:
+        if not SEARCHES[self.method.name].needs_test:
+            return None
+        return registry.bind_test(vars(self.method)["test"], statistics)
+
+    def _score(self, statistics: Statistics) -> LocalScore | None:
+        if not SEARCHES[self.method.name].needs_score:
+            return None
+        options = vars(self.method)
+        return registry.bind_score(options["score"], statistics, options["penalty"])
+
+
+def make_plan(sample: Sample, method: Method, knowledge: Knowledge | None) -> Plan:
+    return _plan(sample.names, _fill_defaults(method, sample), knowledge, sample)
+
+
+def oracle_plan(names: list[str], method: Method, knowledge: Knowledge | None) -> Plan:
+    return _plan(names, method, knowledge, None)
+
+
+def _plan(
+    names: list[str], method: Method, knowledge: Knowledge | None, sample: Sample | None
+) -> Plan:
+    check_method(method, knowledge, names)
+    unforced = None
+    if knowledge is not None and knowledge.required:
+        rest = knowledge.model_copy(update={"required": []})
+        unforced = SearchSpace(names, constraints_from(rest, names))
+    return Plan(method, SearchSpace(names, constraints_from(knowledge, names)), unforced, sample)
+
+
+def _fill_defaults(method: Method, sample: Sample) -> Method:
+    search, options = SEARCHES[method.name], dict(method)
+    filled: dict[str, Any] = search.defaults(method, sample)
+    if search.needs_test and options["test"] == "auto":
+        filled["test"] = registry.AUTO_TESTS[sample.reading]
+    if search.needs_score and options["score"] == "auto":
+        filled["score"] = registry.AUTO_SCORES[sample.reading]
+    return method.model_copy(update=filled)

@@ -1,0 +1,1 @@
+"""The adjacency search that PC and its relatives share."""

@@ -1,0 +1,31 @@
+"""Small requests that between them use every search with every class of test and score."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from core.search.registry import SEARCHES
+
+GRAPH = {"nodes": [*"ABCD"], "edges": [{"source": "A", "target": "B"}]}
+_KNOWLEDGE = {"required": [{"source": "D", "target": "A"}]}
+
+
+def warm_requests() -> Iterator[dict[str, Any]]:
+    for name, search in SEARCHES.items():
+        oracles = [] if search.needs_score else [{"type": "dag", "graph": GRAPH}]
+        for source in (*_tables(), *oracles):
+            yield {"input": source, "method": {"name": name}, "knowledge": _KNOWLEDGE}
+
+
+def _tables() -> Iterator[dict[str, Any]]:
+    """A table for each class of test and score."""
+    a, b, noise, more = np.random.default_rng(0).standard_normal((4, 300))
+    numbers = np.column_stack((a, b, a + b + noise, a + b + noise + more))
+    levels = np.digitize(numbers, [-0.5, 0.5])
+    mixed = np.column_stack((levels[:, 0], numbers[:, 1:]))
+    for values in (numbers, mixed, levels):
+        rows = values.tolist()
+        if values is not numbers:
+            rows[0][1] = None
+        yield {"type": "table", "columns": [*"ABCD"], "rows": rows}

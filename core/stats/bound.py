@@ -1,0 +1,77 @@
+"""A test or a score bound to one sample: what a search is given, and what Python can call."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from core.runtime.arrays import Floats, Ints
+from core.runtime.jit import kernel
+from core.stats.interface import Score, Test, condition, cost, dependence, reference, z_value
+
+
+class Outcome(NamedTuple):
+    """One test. If it could not be made, `z` is infinite and the rest is NaN."""
+
+    # Chi-squared; or, with finite `variance_degrees_of_freedom`, F times `degrees_of_freedom`.
+    statistic: float
+    degrees_of_freedom: float
+    variance_degrees_of_freedom: float
+    p_value: float
+    # The normal deviate with that two-sided p-value. It keeps its order after they underflow.
+    z: float
+
+
+@dataclass(frozen=True)
+class IndependenceTest:
+    # Makes the form that kernels use, with scratch for one thread.
+    build: Callable[[], Test]
+    # The tests that a search may spend on one variable at one level.
+    budget: int
+    # No larger set separates anything.
+    max_given: int | None = None
+
+    @cached_property
+    def _own(self) -> Test:
+        return self.build()
+
+    def __call__(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
+        """Test whether x and y are independent given a set. One thread may call at a time."""
+        z = _test_once(self._own, x, np.array([*given, y], np.int64), np.empty(1))
+        if z == math.inf:
+            return Outcome(math.nan, math.nan, math.nan, math.nan, z)
+        statistic, freedom, variance_freedom = map(float, reference(self._own, z))
+        return Outcome(statistic, freedom, variance_freedom, math.erfc(z / math.sqrt(2)), z)
+
+
+@dataclass(frozen=True)
+class LocalScore:
+    # Makes the form that kernels use, with scratch for one thread.
+    build: Callable[[], Score]
+    # Costs that differ by less are equal.
+    tolerance: float
+
+    @cached_property
+    def _own(self) -> Score:
+        return self.build()
+
+    def __call__(self, v: int, parents: Sequence[int] = ()) -> float:
+        """The cost of v given its parents. One thread may call at a time."""
+        return _cost_once(self._own, v, np.array(parents, np.int64))
+
+
+@kernel
+def _test_once(test: Test, x: int, given_and_y: Ints, out: Floats) -> float:
+    size = len(given_and_y) - 1
+    for length in range(1, size):
+        condition(test, x, given_and_y[:length], given_and_y)
+    dependence(test, x, given_and_y[:size], given_and_y[size:], out)
+    return z_value(test, out[0], size)
+
+
+@kernel
+def _cost_once(score: Score, v: int, parents: Ints) -> float:
+    return cost(score, v, parents)

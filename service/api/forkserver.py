@@ -1,0 +1,30 @@
+"""The entry point of the fork server, which imports it to load what isolated calls will need."""
+
+import gc
+import importlib
+import os
+
+from service.processes import become_child
+
+become_child("forkserver", os.getppid())
+gc.disable()
+
+from core.analysis.graph_operations import GRAPH_OPERATIONS  # noqa: E402
+from core.analysis.registry import preload  # noqa: E402
+from core.models.base import Model  # noqa: E402
+from core.runtime.logs import configure_logs  # noqa: E402
+from workers.settings import store_settings  # noqa: E402
+
+# Importing polars before a fork is safe; using it is not.
+_MODULES = ("service.api.app", "core.io.files.formats", "networkx", "pygraphviz")
+
+configure_logs(store_settings().log_level)
+for _module in _MODULES:
+    importlib.import_module(_module)
+# Models are built at first use, which every child would otherwise pay for again.
+for _operation in GRAPH_OPERATIONS.values():
+    for _model in (_operation.request, _operation.result):
+        if issubclass(_model, Model):
+            _model.model_rebuild()
+preload()
+gc.enable()

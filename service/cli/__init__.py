@@ -1,0 +1,147 @@
+"""The `sepset` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import atexit
+import gc
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from core import __version__
+from core.models.errors import SepsetError
+from core.runtime.process import limit_blas_threads
+from service.cli.run import run
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Host = Annotated[str, Option(help="Any but a loopback address needs SEPSET_API_KEYS.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
+Slots = Annotated[int | None, Option(min=1, help="Long jobs at a time.  [default: the cores]")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sepset {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def sepset(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Causal discovery, as a service or on one file.
+
+    Of the methods pc, ges and boss, boss is the most accurate. Settings are SEPSET_* environment
+    variables.
+    """
+
+
+@app.command()
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    data_dir: Annotated[
+        Path | None,
+        Option(file_okay=False, help="Where jobs and data sets are kept.  [default: per user]"),
+    ] = None,
+    workers: Slots = None,
+) -> None:
+    """Start the API, a worker and a private Redis."""
+    from service.api.listening import check_address
+    from service.serve.private_redis import find_redis
+    from service.settings import service_settings
+
+    port, redis = check_address(host, port), find_redis()
+
+    from core.runtime.context import usable_cores
+    from service.serve import supervisor
+
+    directory = (data_dir or service_settings().data_dir).expanduser().resolve()
+    supervisor.serve(host, port, directory, workers or usable_cores(), redis)
+
+
+@app.command()
+def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Start only an API, on SEPSET_REDIS_URL."""
+    from service.api.listening import check_address
+    from service.api.server import run_api
+
+    check_address(host, port)
+    _join_store()
+    run_api(host, port)
+
+
+@app.command()
+def worker(concurrency: Slots = None) -> None:
+    """Start only a worker, on SEPSET_REDIS_URL."""
+    from core.runtime.context import usable_cores
+    from workers.worker import run_worker
+
+    _join_store()
+    run_worker(concurrency or usable_cores())
+
+
+def _join_store() -> None:
+    from core.analysis.registry import preload
+    from core.runtime.logs import configure_logs
+    from workers.settings import store_settings
+    from workers.store.upkeep import inspect_store
+
+    configure_logs(store_settings().log_level)
+    inspect_store()
+    preload()
+
+
+app.command()(run)
+
+
+@app.command("compile")
+def compile_() -> None:
+    """Compile the kernels now, not at first use."""
+    from core.analysis.registry import warm_steps
+    from core.runtime.warmup import fill_cache
+
+    fill_cache(warm_steps)
+
+
+@app.command()
+def openapi() -> None:
+    """Print the OpenAPI document."""
+    import json
+
+    from service.api.app import create_app
+
+    print(json.dumps(create_app().openapi(), indent=2))
+
+
+def main() -> None:
+    limit_blas_threads()
+    # Importing numba makes a million objects that stay. Looking for cycles among them, at every
+    # few hundred and again at exit, is a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    try:
+        app(prog_name="sepset")
+    except (SepsetError, OSError) as error:
+        sys.exit(f"sepset: {error}")
+    except ValueError as error:
+        sys.exit(f"sepset: {_bad_settings(error)}")
+
+
+def _bad_settings(error: ValueError) -> str:
+    """Name the environment variables behind an error, or raise it again if there are none."""
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError) or not error.title.endswith("Settings"):
+        raise error
+    return " ".join(f"SEPSET_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())

@@ -1,0 +1,50 @@
+"""Writing a result in the format asked for."""
+
+import sys
+from pathlib import Path
+from typing import Any, cast, get_args
+
+import numpy as np
+
+from core.data.table import Dataset, Table
+from core.io.export import export_graph
+from core.models.base import Model
+from core.models.errors import InvalidInput
+from core.models.graph_operations import ExportFormat
+from core.runtime.definition import Analysis
+from service.cli.tables import as_text
+
+_FORMATS = ("table", "json", *get_args(ExportFormat))
+
+
+def check_format(format_name: str) -> None:
+    if format_name not in _FORMATS:
+        raise InvalidInput("invalid_option", f"--format is one of {', '.join(_FORMATS)}.")
+
+
+def write_result(
+    analysis: Analysis[Any, Any],
+    result: Model,
+    format_name: str,
+    which: str | None,
+    path: Path | None,
+) -> None:
+    if format_name == "table":
+        content = f"{as_text(result)}\n".encode()
+    elif format_name == "json":
+        content = f"{result.model_dump_json(indent=2)}\n".encode()
+    else:
+        graph = analysis.graph_in(result, which)
+        content = export_graph(graph, cast(ExportFormat, format_name)).content
+        for warning in getattr(result, "warnings", ()):
+            print(f"Warning: {warning.message}", file=sys.stderr)
+    if path:
+        path.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)
+
+
+def write_simulated(dataset: Dataset | None, path: Path) -> None:
+    if not isinstance(dataset, Table):
+        raise InvalidInput("invalid_option", "--save-data is for a simulation.")
+    np.savetxt(path, dataset.values.T, "%.17g", ",", header=",".join(dataset.names), comments="")

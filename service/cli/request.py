@@ -1,0 +1,126 @@
+"""From a file and the command's options to a request."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from core.analysis.registry import ANALYSES
+from core.data.table import Dataset
+from core.io.decoding import decode
+from core.io.files import read_file
+from core.models.datasets import ReadOptions
+from core.models.errors import InvalidInput, quoted
+from core.runtime.definition import Analysis
+from core.runtime.settings import configured_limits
+from service.validation import parse_request
+
+# The id of FILE itself, when it is a data file.
+_THE_FILE = "FILE"
+# A brace before any other printed character of ASCII.
+_OPENS_OBJECT = re.compile(rb"[^!-~]*\{")
+
+
+@dataclass
+class FileDatasets:
+    """Data sets whose ids are paths, from the folder of `file`."""
+
+    file: Path
+    options: ReadOptions
+    held: dict[str, Dataset] = field(default_factory=dict)
+
+    def load(self, dataset_id: str) -> Dataset:
+        if dataset_id not in self.held:
+            path = self.file if dataset_id == _THE_FILE else self.file.parent / dataset_id
+            self.held[dataset_id], _ = read_file(path, self.options, configured_limits())
+        return self.held[dataset_id]
+
+    def save(self, dataset: Dataset) -> str:
+        self.held["simulated"] = dataset
+        return "simulated"
+
+
+def read_document(file: Path) -> dict[str, Any]:
+    """The JSON request that `file` holds, or one for the data that it holds."""
+    if not file.is_file():
+        raise InvalidInput("not_a_file", f"{file} is not a regular file.")
+    with file.open("rb") as stream:
+        is_object = _OPENS_OBJECT.match(stream.read(1024))
+    if is_object or file.suffix.lower() == ".json":
+        return _read_object(file)
+    return {"input": {"type": "dataset", "id": _THE_FILE}}
+
+
+def read_graph(file: Path) -> Any:
+    """The graph that a file holds: alone, in a result, or in a job."""
+    found: Any = _read_object(file)
+    for field_name in ("result", "graph"):
+        if isinstance(found, dict):
+            found = found.get(field_name, found)
+    return found
+
+
+def _read_object(file: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(decode(file.read_bytes()).text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput("invalid_json", f"{file} is not valid JSON: {error}.") from None
+    if not isinstance(document, dict):
+        raise InvalidInput("invalid_json", f"{file} must hold one JSON object.")
+    return document
+
+
+def assignment(text: str) -> tuple[str, Any]:
+    path, equals, value = text.partition("=")
+    if not equals:
+        raise InvalidInput("invalid_option", f"--set takes PATH=VALUE, not {text!r}.")
+    return path, value_of(value)
+
+
+def value_of(text: str) -> Any:
+    """A value that is not JSON is a string."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+def change(document: dict[str, Any], changes: Mapping[str, Any]) -> None:
+    """Set fields by their dotted paths. Naming another method drops the old one's options."""
+    if any(path.startswith("method.") for path in changes):
+        method = document.setdefault("method", {"name": "pc"})
+        name = changes.get("method.name")
+        if name and isinstance(method, dict) and method.get("name") != name:
+            method.clear()
+    for path, value in changes.items():
+        *parents, last = path.split(".")
+        place = document
+        for parent in parents:
+            place = place.setdefault(parent, {})
+            if not isinstance(place, dict):
+                raise InvalidInput("invalid_option", f"{parent!r} in {path!r} is not an object.")
+        place[last] = value
+
+
+def choose_analysis(document: Mapping[str, Any], kind: str | None) -> Analysis[Any, Any]:
+    """The analysis named, or else the first that takes all of the document's fields."""
+    if kind is not None:
+        if kind not in ANALYSES:
+            raise InvalidInput("invalid_option", f"--analysis is one of {', '.join(ANALYSES)}.")
+        return ANALYSES[kind]
+
+    fields = {kind: analysis.request.model_fields for kind, analysis in ANALYSES.items()}
+    # A field that no analysis takes is a slip, which validation will name.
+    given = {name for name in document if any(name in taken for taken in fields.values())}
+    for kind, taken in fields.items():
+        needs_input = "input" in taken and taken["input"].is_required()
+        if given <= taken.keys() and ("input" in given or not needs_input):
+            return ANALYSES[kind]
+    message = f"No analysis takes just {quoted(sorted(given))}. Name one with --analysis."
+    raise InvalidInput("invalid_request", message)
+
+
+def build_request(analysis: Analysis[Any, Any], document: Mapping[str, Any]) -> Any:
+    return parse_request(analysis.request, json.dumps(document).encode())

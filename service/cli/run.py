@@ -1,0 +1,129 @@
+"""The options of `sepset run`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def _names(text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",")]
+
+
+def run(
+    file: Annotated[
+        Path, Argument(exists=True, dir_okay=False, help="A data file, or a JSON request.")
+    ],
+    method: Annotated[
+        str | None, Option(help="pc (the default), ges, or boss, which is the most accurate.")
+    ] = None,
+    alpha: Annotated[float | None, Option(help="For pc: the tests' level.")] = None,
+    test: Annotated[
+        str | None, Option(help="For pc: fisher_z, spearman, g2, chi2 or mixed.")
+    ] = None,
+    score: Annotated[
+        str | None, Option(help="For ges and boss: gaussian, discrete, bdeu or mixed.")
+    ] = None,
+    penalty: Annotated[
+        str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")
+    ] = None,
+    variables: Annotated[str | None, Option(help="The columns to analyse, as A,B,C.")] = None,
+    weights: Annotated[str | None, Option(help="A column of survey weights.")] = None,
+    clusters: Annotated[str | None, Option(help="A column of sampling units.")] = None,
+    strata: Annotated[str | None, Option(help="A column of strata.")] = None,
+    n: Annotated[float | None, Option(help="The sample size behind a matrix file.")] = None,
+    knowledge: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A knowledge file: JSON, or Tetrad's format."),
+    ] = None,
+    bootstrap: Annotated[int | None, Option(help="Repeat on this many resamples.")] = None,
+    graph: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="For an effect: a graph or a result, as JSON."),
+    ] = None,
+    treatment: Annotated[str | None, Option(help="For an effect: the cause.")] = None,
+    outcome: Annotated[str | None, Option(help="For an effect: what it changes.")] = None,
+    seed: Annotated[int | None, Option(help="For resamples, simulations or boss.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="PATH=VALUE", help="Any other field, as method.colliders=sepset."),
+    ] = None,
+    kind: Annotated[
+        str | None, Option("--analysis", help="A route's name; by default told from the fields.")
+    ] = None,
+    delimiter: Annotated[str | None, Option(help="The data file's delimiter.")] = None,
+    decimal: Annotated[str | None, Option(help="The data file's decimal mark.")] = None,
+    header: Annotated[bool | None, Option(help="Whether a row names the columns.")] = None,
+    skip_rows: Annotated[int | None, Option(help="The lines above the table.")] = None,
+    missing_values: Annotated[
+        str | None, Option(help="More spellings of a missing value, as -99,refused.")
+    ] = None,
+    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    format_name: Annotated[
+        str, Option("--format", help="table, json, or an export format such as svg or dagitty.")
+    ] = "table",
+    which: Annotated[str | None, Option(help="The graph to export, such as consensus.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")
+    ] = None,
+    save_data: Annotated[
+        Path | None, Option(dir_okay=False, help="Write a simulation's data to this CSV file.")
+    ] = None,
+) -> None:
+    """Run one analysis here, with no server."""
+    from core.analysis.registry import warm_steps
+    from core.io.knowledge_file import read_knowledge
+    from core.models.datasets import ReadOptions
+    from core.runtime.warmup import fill_cache
+    from service.cli import output as writing
+    from service.cli import request as building
+    from service.cli.progress import run_with_progress
+    from service.validation import parse_request
+
+    writing.check_format(format_name)
+    known = knowledge and read_knowledge(knowledge.read_bytes())
+    fields = {
+        "method.name": method,
+        "method.alpha": alpha,
+        "method.test": test,
+        "method.score": score,
+        "method.penalty": penalty and building.value_of(penalty),
+        "input.variables": _names(variables),
+        "input.weights": weights,
+        "input.clusters": clusters,
+        "input.strata": strata,
+        "input.n": n,
+        "knowledge": known and known.model_dump(mode="json"),
+        "resamples": bootstrap,
+        "graph": graph and building.read_graph(graph),
+        "treatment": treatment,
+        "outcome": outcome,
+    }
+    document = building.read_document(file)
+    building.change(document, _given(fields) | dict(map(building.assignment, assignments or ())))
+    analysis = building.choose_analysis(document, kind)
+    seed_path = "seed" if "seed" in analysis.request.model_fields else "method.seed"
+    building.change(document, _given({seed_path: seed}))
+    request = building.build_request(analysis, document)
+
+    reading = {
+        "delimiter": delimiter,
+        "decimal": decimal,
+        "header": header,
+        "skip_rows": skip_rows,
+        "missing_values": _names(missing_values),
+        "sheet": sheet,
+    }
+    options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())
+    datasets = building.FileDatasets(file, options)
+
+    fill_cache(warm_steps)
+    result = run_with_progress(analysis, request, datasets)
+    writing.write_result(analysis, result, format_name, which, output)
+    if save_data:
+        writing.write_simulated(datasets.held.get("simulated"), save_data)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

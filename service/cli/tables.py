@@ -1,0 +1,190 @@
+"""Results as text for a person to read."""
+
+from collections.abc import Iterable, Sequence
+from functools import singledispatch
+
+from tabulate import tabulate
+
+from core.graph.marks import END_MARKS, link
+from core.models.base import Model, Notice
+from core.models.discovery import Discovery
+from core.models.effects import Effect
+from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
+from core.models.graph import Conflict
+from core.models.sample import SampleSummary
+from core.models.stability import Stability
+
+_MARKS = {
+    **{edge_type: link(ends) for edge_type, ends in END_MARKS.items()},
+    "forward": "-->",
+    "backward": "<--",
+    "absent": "",
+}
+_MOST_CONFLICTS = 5
+
+
+@singledispatch
+def as_text(result: Model) -> str:
+    """An analysis with no table of its own shows its JSON."""
+    return result.model_dump_json(indent=2)
+
+
+@as_text.register
+def _discovery(result: Discovery) -> str:
+    graph, method = result.graph, result.method.name
+    rows = [
+        (e.source, _MARKS[e.type], e.target, e.strength, e.p_value, e.reason) for e in graph.edges
+    ]
+    has_lines = any(edge.type == "undirected" for edge in graph.edges)
+    has_data = result.sample.n_eff is not None
+    return _paragraphs(
+        f"{method} found {_count(len(rows), 'edge')} among {_count(len(graph.nodes), 'variable')}"
+        f"{_size(result.sample)}. The graph's kind is {graph.kind}.",
+        _table(("source", "", "target", "strength", "p-value", "reason"), rows),
+        "--- marks a direction that is unknown." if has_lines else "",
+        "These statements fit no DAG exactly." if result.faithful is False else "",
+        _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
+        f"--format json lists all {len(result.conflicts)} conflicts."
+        if len(result.conflicts) > _MOST_CONFLICTS
+        else "",
+        _notes("Warning", result.warnings),
+        "The most accurate method is boss: try --method boss."
+        if has_data and method != "boss"
+        else "",
+    )
+
+
+@as_text.register
+def _stability(result: Stability) -> str:
+    agreed = {(e.source, e.target): e.type for e in result.consensus.edges}
+
+    def mark(source: str, target: str) -> str:
+        if agreed.get((target, source)) == "directed":
+            return _MARKS["backward"]
+        return _MARKS[agreed.get((source, target)) or agreed.get((target, source)) or "absent"]
+
+    rows = [
+        (
+            pair.source,
+            mark(pair.source, pair.target),
+            pair.target,
+            *(f"{s:.2f}" for s in (pair.adjacent, pair.forward, pair.backward, pair.undirected)),
+        )
+        for pair in result.pairs
+    ]
+    return _paragraphs(
+        f"{result.method.name} on {result.resamples:,} resamples ({result.scheme})"
+        f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
+        _table(("source", "", "target", "adjacent", "-->", "<--", "---"), rows),
+        _notes("Warning", result.warnings),
+    )
+
+
+@as_text.register
+def _comparison(result: Comparison) -> str:
+    names = [found.method.name for found in result.results]
+    agreement = result.agreement
+    figures: list[Sequence[object]] = [("edges", *agreement.edge_counts)]
+    if result.metrics:
+        scored = [metrics.model_dump() for metrics in result.metrics]
+        figures += [(name, *(metrics[name] for metrics in scored)) for name in scored[0]]
+    rows = [
+        (pair.source, pair.target, *(_MARKS[mark] or "none" for mark in pair.marks))
+        for pair in agreement.disagreements
+    ]
+    warnings = {w.message: w for found in result.results for w in found.warnings}
+    return _paragraphs(
+        f"The methods share {_count(agreement.in_all, 'edge')}, "
+        f"and differ on {_count(len(rows), 'pair')}.",
+        _table(("", *names), figures),
+        _table(("source", "target", *names), rows),
+        _notes("Warning", warnings.values()),
+    )
+
+
+@as_text.register
+def _effect(result: Effect) -> str:
+    if result.estimate is not None and result.interval is not None:
+        if result.adjustment_set is None:
+            return _paragraphs(_printable(result.explanation), _notes("Warning", result.warnings))
+        cases = [(result.adjustment_set, result.estimate, result.interval)]
+    else:
+        cases = [(e.parents, e.estimate, e.interval) for e in result.possible_effects]
+    heading = "adjusted for" if result.identifiable else "if the treatment is caused by"
+    rows = [
+        (", ".join(given) or "nothing", estimate, f"{low:.4g} to {high:.4g}")
+        for given, estimate, (low, high) in cases
+    ]
+    return _paragraphs(
+        _printable(result.explanation),
+        _table((heading, "effect", "95% interval"), rows),
+        "Intervals take the graph as given, and assume linear effects and no hidden common cause.",
+        _notes("Warning", result.warnings),
+    )
+
+
+@as_text.register
+def _study(result: Study) -> str:
+    def figure(name: str, mean: StudyFigures, error: StudyFigures | None) -> str | None:
+        if getattr(mean, name) is None:
+            return None
+        return f"{getattr(mean, name):.3f}" + (f" ({getattr(error, name):.3f})" if error else "")
+
+    rows = [
+        (name, *(figure(name, s.mean, s.standard_error) for s in result.summary))
+        for name in StudyFigures.model_fields
+    ]
+    return _paragraphs(
+        _table(("mean (standard error)", *(s.method.name for s in result.summary)), rows),
+        _notes("Warning", result.warnings),
+    )
+
+
+@as_text.register
+def _simulated(result: Simulated) -> str:
+    rows = [(c.source, _MARKS["directed"], c.target, c.weight) for c in result.coefficients]
+    return _paragraphs(
+        f"The true DAG has {_count(len(rows), 'edge')} "
+        f"among {_count(len(result.truth.nodes), 'variable')}.",
+        _table(("source", "", "target", "weight"), rows),
+    )
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _size(sample: SampleSummary) -> str:
+    if sample.n_eff is None:
+        return ""
+    size = f", with an effective sample size of {sample.n_eff:,.1f}".removesuffix(".0")
+    return (
+        f"{size} ({_count(dropped, 'row')} dropped)" if (dropped := sample.rows_dropped) else size
+    )
+
+
+def _printable(text: str) -> str:
+    """A name must not move the cursor."""
+    return text if text.isprintable() else repr(text)[1:-1]
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:.4g}" if isinstance(value, float) else _printable(str(value))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns, without those that are empty."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    used = [at for at in range(len(header)) if any(row[at] for row in cells)]
+    lines = [[row[at] for at in used] for row in (header, *cells)]
+    return tabulate(lines, tablefmt="plain", disable_numparse=True) if used else ""
+
+
+def _notes(label: str, notes: Iterable[Notice | Conflict]) -> str:
+    return "\n".join(f"{label}: {_printable(note.message)}" for note in notes)
+
+
+def _paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))

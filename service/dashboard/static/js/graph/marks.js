@@ -1,0 +1,16 @@
+/** The marks at an edge's two ends. Whatever treats edge types differently reads this table. */
+
+const END_MARKS = {
+  undirected: { source: "tail", target: "tail", sign: "–" },
+  directed: { source: "tail", target: "head", sign: "→" },
+};
+
+/** A type that the page cannot show must not pass for another. */
+export function endsOf({ type }) {
+  if (!Object.hasOwn(END_MARKS, type)) throw new Error(`This page cannot show ${type} edges.`);
+  return END_MARKS[type];
+}
+
+export const isArrow = (edge) => endsOf(edge) === END_MARKS.directed;
+
+export const isLine = (edge) => endsOf(edge) === END_MARKS.undirected;

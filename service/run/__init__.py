@@ -1,1 +1,0 @@
-"""`sepset run`: one analysis in this process, with no server."""

@@ -1,0 +1,1 @@
+"""`sepset serve`: the supervisor, and its private Redis."""

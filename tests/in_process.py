@@ -1,0 +1,37 @@
+"""The API and a worker's loop in the test's own process, on a real Redis."""
+
+from contextlib import contextmanager
+
+from fastapi.testclient import TestClient
+
+from core.runtime.settings import configured_limits
+from service.api.app import create_app
+from service.settings import service_settings
+from workers.broker import celery_app
+from workers.runner import Runner
+from workers.settings import store_settings
+from workers.store import upkeep
+from workers.store.connection import store
+
+
+@contextmanager
+def configuring(monkeypatch):
+    def change(**settings):
+        for name, value in settings.items():
+            monkeypatch.setenv(f"SEPSET_{name.upper()}", str(value))
+        for cached in (configured_limits, service_settings, store_settings, store, celery_app):
+            cached.cache_clear()
+
+    yield change
+    change()
+
+
+def api_client(**options):
+    """To be used in a `with` block, once the settings name a Redis."""
+    return TestClient(create_app(), base_url="http://localhost", **options)
+
+
+def work():
+    """Run every waiting unit here."""
+    upkeep.sweep("worker", 1)
+    Runner("worker", is_draining=lambda: False, must_leave=lambda: False).work()
