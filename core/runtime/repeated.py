@@ -12,7 +12,7 @@ Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 # Items are timed for the first of these seconds, and shared if the second are still to go.
-_TIMING_SECONDS, _WORTH_SHARING = 0.005, 0.04
+_TIMING_SECONDS, _WORTH_SHARING = 0.002, 0.04
 # An item this long is mostly kernels, so threads can share it.
 _WORTH_THREADS = 0.004
 

@@ -16,7 +16,13 @@ from core.runtime.logs import configure_logs  # noqa: E402
 from workers.settings import store_settings  # noqa: E402
 
 # Importing polars before a fork is safe; using it is not.
-_MODULES = ("service.api.app", "core.io.files.formats", "networkx", "pygraphviz")
+_MODULES = (
+    "service.api.app",
+    "core.io.files.formats",
+    "multiprocessing.popen_forkserver",
+    "networkx",
+    "pygraphviz",
+)
 
 configure_logs(store_settings().log_level)
 for _module in _MODULES:

@@ -145,4 +145,4 @@ def test_the_rough_mean_is_a_ceiling(side, n):
     rng, margin = np.random.default_rng(0), np.arange(n) % side
     tables = [np.bincount(side * margin + rng.permutation(margin)) for _ in range(2000)]
     mean = np.mean([2 * xlogy(table, table * side**2 / n).sum() for table in tables])
-    assert mean < most_moments.py_func(n, (side - 1) ** 2)[0]
+    assert mean < most_moments(n, (side - 1) ** 2)[0]
