@@ -23,6 +23,7 @@ from workers.settings import store_settings
 from workers.store import queue, upkeep
 from workers.store.connection import StoreUnavailable
 from workers.store.datasets import OwnedDatasets
+from workers.store.jobs import EarlierJobs
 
 _CHUNK_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
@@ -102,6 +103,7 @@ class Runner:
             stop=self._stop,
             cores=lambda: self._lease.idle_cores(),
             datasets=OwnedDatasets(unit.owner, pinned=unit.dataset_id, save_as=unit.job_id),
+            earlier_job=EarlierJobs(unit.owner, reader=unit.job_id),
             limits=configured_limits(),
         )
         if not isinstance(run, Repeated):

@@ -8,16 +8,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from core.models.errors import NotFound, Stopped
+from core.models.errors import InvalidInput, NotFound, Stopped
 from core.runtime.arrays import Bytes
 from core.runtime.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from core.data.table import Dataset
+    from core.models.base import JobRequest, Model
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -48,6 +49,19 @@ class MemoryDatasets:
         return dataset_id
 
 
+class EarlierJob(NamedTuple):
+    """A job that succeeded, which a request names in its `job` field."""
+
+    kind: str
+    request: "JobRequest"
+    result: "Model"
+
+
+def _no_earlier_job(job_id: str) -> EarlierJob:
+    message = "`job` names a job of a running service, and there is none here. Give `input`."
+    raise InvalidInput("option_not_applicable", message)
+
+
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -76,6 +90,8 @@ class Context:
     # How many cores are free for this work right now. Results never depend on it.
     cores: Callable[[], int] = usable_cores
     datasets: Datasets = field(default_factory=MemoryDatasets)
+    # The caller's job of that id. Its input can be loaded through `datasets`.
+    earlier_job: Callable[[str], EarlierJob] = _no_earlier_job
     limits: Limits = DEFAULT_LIMITS
     # Whether work may be shared with forked processes. Only a process's owner can know.
     may_fork: bool = False

@@ -21,7 +21,7 @@ _MEANINGS = {
     401: "The key is missing or wrong.",
     403: "The Host or Origin is not allowed.",
     404: "Nothing is stored under that id for this key.",
-    409: "The job has no result.",
+    409: "The job has no result, or its request was not kept.",
     413: "The body is past its limit.",
     415: "The body is not JSON.",
     422: "The request cannot be carried out as it stands.",

@@ -92,7 +92,7 @@ def delete(owner: str, dataset_id: str) -> None:
 
 
 class TooHeavy(Exception):
-    """A data set is larger than this process should load."""
+    """A data set or a job is larger than this process should load."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Jobs, as their owners see them."""
 
 import asyncio
+import math
 import secrets
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
@@ -12,8 +14,10 @@ from core.models.base import JobRequest, Model
 from core.models.inputs import DatasetInput
 from core.models.migrations import RESULT_VERSION, open_result
 from core.models.problems import Problem, Refused
+from core.runtime.context import EarlierJob
 from workers.settings import store_settings
 from workers.store.connection import PREFIX, as_dict, refusal, store
+from workers.store.datasets import TooHeavy
 from workers.store.fingerprints import fingerprint, fingerprint_in_format_1
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -137,12 +141,13 @@ def submit(
         source.id if isinstance(source, DatasetInput) else "",
         *idempotency,
         store_settings().max_unfinished_jobs,
+        getattr(request, "job", None) or "",
     )
     return JobSummary.from_store(job), wake_ups
 
 
-def get(owner: str, job_id: str) -> Job:
-    job = Job.from_store(store().call("get_job", owner, job_id))
+def get(owner: str, job_id: str, reader: str = "") -> Job:
+    job = Job.from_store(store().call("get_job", owner, job_id, reader))
     return job if job.is_current else _completed(job)
 
 
@@ -161,6 +166,37 @@ def _completed(job: Job) -> Job:
     if job.result and job.version < RESULT_VERSION:
         return Job(job.summary, job.opened().model_dump_json().encode())
     return job
+
+
+def request_of(owner: str, job_id: str, reader: str = "") -> bytes:
+    """The request as it was sent."""
+    size, _ = store().call("measure_job", owner, job_id, reader)
+    if not size:
+        message = "This job ended under release 0.1.0, which kept no requests. Run it again."
+        raise Refused(409, "request_not_kept", message)
+    with store().client() as client:
+        body: bytes | None = client.hget(f"{PREFIX}job:{job_id}", "request")
+    if body is None:
+        raise refusal("job_not_found")
+    return body
+
+
+@dataclass(frozen=True)
+class EarlierJobs:
+    """One owner's jobs, for a `Context`."""
+
+    owner: str
+    # The job that asks. It reads the job that it pinned even if that has since been deleted.
+    reader: str = ""
+    most_bytes: float = math.inf
+
+    def __call__(self, job_id: str) -> EarlierJob:
+        if sum(store().call("measure_job", self.owner, job_id, self.reader)) > self.most_bytes:
+            raise TooHeavy
+        job = get(self.owner, job_id, self.reader)
+        kind, result = job.summary.kind, job.opened()
+        body = request_of(self.owner, job_id, self.reader)
+        return EarlierJob(kind, ANALYSES[kind].request.model_validate_json(body), result)
 
 
 def page(owner: str, cursor: str | None, limit: int) -> tuple[list[JobSummary], str | None]:

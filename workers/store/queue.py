@@ -48,7 +48,7 @@ class Unit:
         return range(*map(int, self.part.split("-")))
 
     def request(self) -> bytes | None:
-        """None once the job has ended."""
+        """None once the job is deleted."""
         if self.small_request:
             return self.small_request
         with store().client() as client:

@@ -22,7 +22,7 @@ from service.validation import parse_request
 from workers.broker import wake
 from workers.store import jobs
 from workers.store.datasets import OwnedDatasets, TooHeavy
-from workers.store.jobs import Idempotency, Job, JobSummary
+from workers.store.jobs import EarlierJobs, Idempotency, Job, JobSummary
 
 router = APIRouter(tags=["analyses"], route_class=JsonRoute)
 
@@ -43,27 +43,33 @@ class Submission(Call):
     kind: str
     idempotency_key: str | None
 
-    def store(self, body: bytes, most_dataset_bytes: float) -> tuple[JobSummary, bool]:
+    def store(self, body: bytes, is_light: bool) -> tuple[JobSummary, bool]:
         """Check the request and store its job. Also answers whether to wake a worker."""
         analysis = ANALYSES[self.kind]
         request = parse_request(analysis.request, body)
         idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
         if earlier := jobs.replay(self.owner, idempotency, self.kind, request):
             return earlier, False
-        datasets = OwnedDatasets(self.owner, most_bytes=most_dataset_bytes)
-        analysis.check(
-            request, Context(cores=lambda: 1, datasets=datasets, limits=configured_limits())
+        dataset_bytes, job_bytes = (
+            (_LIGHT_DATASET_BYTES, _LIGHT_BODY_BYTES) if is_light else (math.inf, math.inf)
         )
+        context = Context(
+            cores=lambda: 1,
+            datasets=OwnedDatasets(self.owner, most_bytes=dataset_bytes),
+            earlier_job=EarlierJobs(self.owner, most_bytes=job_bytes),
+            limits=configured_limits(),
+        )
+        analysis.check(request, context)
         job, wake_ups = jobs.submit(self.owner, self.kind, request, body, idempotency)
         return job, wake_ups < _ENOUGH_WAKE_UPS
 
     def perform(self, body: bytes) -> Reply:
-        job, _ = self.store(body, math.inf)
+        job, _ = self.store(body, is_light=False)
         return Reply(content=job.model_dump_json().encode())
 
 
 def _admit_light(submission: Submission, body: bytes) -> JobSummary:
-    job, needs_waking = submission.store(body, _LIGHT_DATASET_BYTES)
+    job, needs_waking = submission.store(body, is_light=True)
     if needs_waking:
         wake()
     return job

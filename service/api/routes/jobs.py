@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
@@ -43,6 +43,19 @@ async def get_job(request: Request, job_id: JobId, prefer: Prefer = None) -> Res
     if (patience := seconds_to_wait(prefer)) and not job.summary.has_ended:
         job = await request.state.changes.wait(owner_of(request), job, patience)
     return Response(job.to_json(), media_type="application/json")
+
+
+@router.get(
+    "/v1/jobs/{job_id}/request",
+    summary="Read a job's request",
+    response_model=dict[str, Any],
+    responses=problems(404, 409),
+)
+async def get_job_request(request: Request, job_id: JobId) -> Response:
+    """The body as it was sent. Posting it to the route that the job's `kind` names repeats it."""
+    body = await asyncio.to_thread(jobs.request_of, owner_of(request), job_id)
+    request.state.job_id = job_id
+    return Response(body, media_type="application/json")
 
 
 @router.get(

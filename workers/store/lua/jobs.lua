@@ -36,19 +36,28 @@ local function withdraw(unit)
   end
 end
 
+-- A job that another builds on is pinned by it, and then outlives deletion and expiry unseen.
+local function drop_if_unneeded(id)
+  local deleted, pins = unpack(call('HMGET', key('job', id), 'deleted', 'pins'))
+  if deleted and tonumber(pins or 0) == 0 then call('UNLINK', key('job', id)) end
+end
+
 local function end_job(id, status, field, value)
   local job = key('job', id)
-  local owner, kind, dataset, started_at, finished_at =
-    unpack(call('HMGET', job, 'owner', 'kind', 'dataset', 'started_at', 'finished_at'))
+  local owner, kind, dataset, earlier, started_at, finished_at =
+    unpack(call('HMGET', job, 'owner', 'kind', 'dataset', 'earlier', 'started_at', 'finished_at'))
   if finished_at then return end
   for _, part in ipairs(call('HKEYS', key('job', id, 'units'))) do withdraw(id .. ':' .. part) end
   call('UNLINK', key('job', id, 'units'), key('job', id, 'outcomes'))
   call('ZREM', key('deadlines'), id)
   call('SREM', key('unfinished', owner), id)
-  call('HDEL', job, 'request')
   call('HSET', job, 'status', status, 'finished_at', now)
   if field then call('HSET', job, field, value) end
   if dataset ~= '' then unpin_dataset(dataset) end
+  if earlier then
+    call('HINCRBY', key('job', earlier), 'pins', -1)
+    drop_if_unneeded(earlier)
+  end
   keep('job', id)
   count('ended ' .. kind .. ' ' .. status)
   if started_at then observe('run', kind, now - started_at) end
@@ -61,7 +70,8 @@ local function delete_job(id)
   call('HDEL', key('idempotency', owner), idempotency)
   call('ZREM', key('jobs', owner), id)
   call('ZREM', key('expiries'), 'job:' .. id)
-  call('UNLINK', key('job', id))
+  call('HSET', key('job', id), 'deleted', 1)
+  drop_if_unneeded(id)
 end
 
 -- The job that an earlier request with this idempotency key made, if any.
@@ -80,16 +90,24 @@ end
 
 -- Answers {the job, the wake-ups that Celery has not yet delivered}.
 function operations.submit(
-    owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished)
+    owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished, earlier)
   local job = operations.replay(owner, idempotency, fingerprint)
   if not job then
     if call('SCARD', key('unfinished', owner)) >= tonumber(most_unfinished) then
       refuse('too_many_jobs')
     end
     operations.require_room(#request)
+    if earlier ~= '' then
+      require_owned(owner, 'job', earlier)
+      if dataset == '' then dataset = call('HGET', key('job', earlier), 'dataset') end
+    end
     if dataset ~= '' then
       require_owned(owner, 'dataset', dataset)
       pin_dataset(dataset)
+    end
+    if earlier ~= '' then
+      call('HINCRBY', key('job', earlier), 'pins', 1)
+      call('HSET', key('job', id), 'earlier', earlier)
     end
     call('HSET', key('job', id), 'id', id, 'owner', owner, 'kind', kind, 'request', request,
       'timeout', timeout, 'dataset', dataset, 'idempotency', idempotency,
@@ -104,8 +122,21 @@ function operations.submit(
   return {job, call('LLEN', key('wake-ups'))}
 end
 
-function operations.get_job(owner, id)
-  require_owned(owner, 'job', id)
+-- The job `reader` may read the one that it pinned, even if that has since been deleted.
+local function require_readable(owner, id, reader)
+  if not reader or call('HGET', key('job', reader), 'earlier') ~= id then
+    require_owned(owner, 'job', id)
+  end
+end
+
+-- Answers the sizes of its request and result.
+function operations.measure_job(owner, id, reader)
+  require_readable(owner, id, reader)
+  return {call('HSTRLEN', key('job', id), 'request'), call('HSTRLEN', key('job', id), 'result')}
+end
+
+function operations.get_job(owner, id, reader)
+  require_readable(owner, id, reader)
   return {describe_job(id), if_small(id, 'result'), call('HGET', key('job', id), 'version') or 1}
 end
 
