@@ -1,9 +1,10 @@
-"""Data from a random linear Gaussian model."""
+"""Data from a random causal model."""
 
 import math
 
 import numpy as np
 
+from core.data.simulation import draw_world
 from core.data.table import Column, Table
 from core.models.base import check_variable_count
 from core.models.errors import InvalidInput
@@ -14,8 +15,6 @@ from core.runtime.definition import Analysis
 from core.runtime.limits import MB
 
 MAX_EXPECTED_EDGES = 250_000
-# Beside values any larger, a 64-bit float keeps under three digits of the unit noise.
-LARGEST_VALUE = 1e13
 
 
 def check_simulation(simulation: Simulation, context: Context) -> None:
@@ -26,47 +25,31 @@ def check_simulation(simulation: Simulation, context: Context) -> None:
             f"of {p:,} variables. Lower n or n_variables."
         )
         raise InvalidInput("simulation_too_large", message)
-    if (edges := math.comb(p, 2) * simulation.edge_probability) > MAX_EXPECTED_EDGES:
+    expected = math.comb(p, 2) * simulation.edge_probability
+    edges = expected if simulation.n_edges is None else simulation.n_edges
+    if edges > MAX_EXPECTED_EDGES:
         message = (
             f"The DAG would have about {edges:,.0f} edges; the limit is {MAX_EXPECTED_EDGES:,}. "
-            "Lower edge_probability."
+            "Lower edge_probability or n_edges."
         )
         raise InvalidInput("simulation_too_large", message)
 
 
 def draw(simulation: Simulation, random: np.random.Generator, context: Context) -> Simulated:
-    """The model is drawn apart from the noise, so that a seed gives the same one at every n."""
-    p = simulation.n_variables
-    names = [f"X{v + 1}" for v in range(p)]
-    model, noise = random.spawn(2)
-    order, values = model.permutation(p), np.empty((p, simulation.n))
-    arcs: list[tuple[int, int, float]] = []
-    for at, v in enumerate(order.tolist()):
-        context.raise_if_stopped()
-        parents = order[:at][model.random(at) < simulation.edge_probability].tolist()
-        weights = model.uniform(*simulation.weight_range, len(parents))
-        signs = model.choice([-1, 1], len(parents))
-        if simulation.signs == "mixed":
-            weights *= signs
-        noise.standard_normal(out=values[v])
-        for u, weight in zip(parents, weights.tolist(), strict=True):
-            values[v] += weight * values[u]
-            arcs.append((u, v, weight))
-        if np.abs(values[v]).max() > LARGEST_VALUE:
-            message = (
-                "Effects multiply along so many paths that the noise is lost to rounding. "
-                "Lower edge_probability or weight_range."
-            )
-            raise InvalidInput("simulation_overflows", message, [names[v]])
-    arcs.sort()
-    edges = [Edge(source=names[u], target=names[v]) for u, v, _ in arcs]
+    """A world, stored as a data set."""
+    world = draw_world(simulation, random, context)
+    names = world.names
+    coefficients = [
+        TrueCoefficient(
+            source=names[arc.cause], target=names[arc.effect], weight=arc.weight, shape=arc.curve
+        )
+        for arc in world.arcs
+    ]
+    edges = [Edge(source=each.source, target=each.target) for each in coefficients]
     return Simulated(
-        dataset_id=context.datasets.save(Table(tuple(map(Column, names)), values)),
+        dataset_id=context.datasets.save(Table(tuple(map(Column, names)), world.values)),
         truth=Graph(kind="dag", nodes=names, edges=edges),
-        coefficients=[
-            TrueCoefficient(source=names[u], target=names[v], weight=weight)
-            for u, v, weight in arcs
-        ],
+        coefficients=coefficients,
     )
 
 

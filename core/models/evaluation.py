@@ -17,6 +17,8 @@ Methods = Annotated[
     list[Method],
     Field(min_length=1, max_length=50, fail_fast=True, description="PC and GES by default."),
 ]
+Curve = Literal["line", "tanh", "square", "sine", "abs", "relu"]
+Measurement = Literal["exact", "skewed", "outliers", "five_point"]
 WeightSize = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -92,17 +94,47 @@ class Comparison(Model):
 
 
 class Simulation(Model):
-    """A random DAG, and linear data from it with unit Gaussian noise."""
+    """A random DAG, and data from it: by default linear, with unit Gaussian noise."""
 
     n_variables: int = Field(8, ge=2, description="Named X1, X2, ..., in no causal order.")
     n: int = Field(2000, ge=4, description="The number of rows.")
     edge_probability: float = Field(0.35, ge=0, le=1, description="For each pair, independently.")
+    n_edges: int | None = Field(
+        None, ge=0, description="Exactly this many edges, in place of `edge_probability`."
+    )
     weight_range: tuple[WeightSize, WeightSize] = Field(
         (0.25, 1), description="Each coefficient's size is uniform between these."
     )
     signs: Literal["positive", "mixed"] = Field(
         "positive", description="`mixed` gives each coefficient a random sign."
     )
+    shapes: Literal["linear", "curved"] = Field(
+        "linear", description="`curved` gives each edge one of six shapes, of which one is a line."
+    )
+    noise: Literal["gaussian", "non_gaussian"] = Field(
+        "gaussian", description="`non_gaussian` is uniform, exponential or Laplace, by variable."
+    )
+    measurement: Measurement = Field(
+        "exact",
+        description="What is recorded: each value, its exponential (`skewed`), the values with "
+        "five bad rows (`outliers`), or a rating from 1 to 5 (`five_point`).",
+    )
+    standardize: bool | None = Field(
+        None,
+        description="Give each variable mean 0 and variance 1 as it is drawn. By default, only "
+        "if `shapes` is `curved` or `measurement` is not `exact`.",
+    )
+
+    @property
+    def is_standardized(self) -> bool:
+        needs_a_scale = self.shapes == "curved" or self.measurement != "exact"
+        return needs_a_scale if self.standardize is None else self.standardize
+
+    @model_validator(mode="after")
+    def _edges_fit(self) -> Self:
+        if (self.n_edges or 0) > (pairs := self.n_variables * (self.n_variables - 1) // 2):
+            raise ValueError(f"n_edges may be at most {pairs:,}, the number of pairs")
+        return self
 
     @model_validator(mode="after")
     def _range_ascends(self) -> Self:
@@ -125,6 +157,7 @@ class TrueCoefficient(Model):
     source: str = Field(description="The cause.")
     target: str = Field(description="The effect.")
     weight: float = Field(description="The cause's coefficient in the effect's equation.")
+    shape: Curve = Field("line", description="The function of the cause that is weighted.")
 
 
 class Simulated(Model):
