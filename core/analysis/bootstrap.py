@@ -93,6 +93,8 @@ def _merge(
         resamples=len(outcomes),
         failed_resamples=len(failures),
         method=full.method,
+        seed=request.seed,
+        knowledge=request.knowledge,
         sample=full.sample,
         warnings=warnings,
         separating_sets=full.separating_sets,

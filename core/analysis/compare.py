@@ -59,7 +59,12 @@ def compare(request: CompareRequest, context: Context) -> Comparison:
     if request.truth is not None:
         truth = truth_from(request.truth, names, request.knowledge)
         metrics = [metrics_of(graph, truth) for graph in graphs]
-    return Comparison(results=results, agreement=_agreement(graphs, names), metrics=metrics)
+    return Comparison(
+        results=results,
+        agreement=_agreement(graphs, names),
+        metrics=metrics,
+        knowledge=request.knowledge,
+    )
 
 
 def _agreement(graphs: list[Marks], names: list[str]) -> Agreement:

@@ -86,7 +86,13 @@ def _merge(request: MonteCarloRequest, outcomes: Sequence[bytes]) -> Study:
         warnings.append(Notice(code="replications_failed", message=message))
     methods = len(request.methods)
     summary = [_summarise(runs[at::methods]) for at in range(methods)]
-    return Study(summary=summary, runs=runs, failed_replications=len(failures), warnings=warnings)
+    return Study(
+        summary=summary,
+        runs=runs,
+        failed_replications=len(failures),
+        warnings=warnings,
+        seed=request.seed,
+    )
 
 
 def _summarise(runs: list[StudyRun]) -> MethodSummary:

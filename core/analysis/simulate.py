@@ -55,7 +55,8 @@ def draw(simulation: Simulation, random: np.random.Generator, context: Context) 
 
 def simulate(request: SimulateRequest, context: Context) -> Simulated:
     check_simulation(request, context)
-    return draw(request, np.random.default_rng(request.seed), context)
+    simulated = draw(request, np.random.default_rng(request.seed), context)
+    return simulated.model_copy(update={"seed": request.seed})
 
 
 SIMULATE = Analysis(

@@ -8,7 +8,8 @@ from core.models.base import Items, JobRequest, Model, Notice
 from core.models.graph import Conflict, DiscoveredGraph
 from core.models.inputs import Input, MatrixInput, Statement
 from core.models.knowledge import Knowledge
-from core.models.methods import PC, Method
+from core.models.methods import PC, Method, MethodUsed
+from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
 Extra = Literal["separating_sets", "correlation"]
@@ -56,16 +57,15 @@ class SearchStats(Model):
     )
 
 
-class Discovery(Model):
+class Discovery(JobResult):
     """A graph, and the evidence for it."""
 
     graph: DiscoveredGraph = Field(description="What the search found.")
-    method: Method = Field(description="The method, with every default filled in.")
+    method: MethodUsed = Field(description="The method, with every default filled in.")
     sample: SampleSummary = Field(description="The data as the search saw it.")
     stats: SearchStats = Field(description="The work done and the fit reached.")
     conflicts: list[Conflict] = Field(description="Evidence that the graph could not honour.")
     warnings: list[Notice] = Field(description="What to know before using the graph.")
-    version: str = Field(description="The version of sepset that made this result.")
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: why each missing edge is missing."
     )

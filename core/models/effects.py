@@ -6,6 +6,7 @@ from core.models.base import JobRequest, Model, Notice
 from core.models.discovery import EXAMPLE_INPUT
 from core.models.graph_operations import EXAMPLE_GRAPH, EffectQuery, example
 from core.models.inputs import Data
+from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
 Interval = tuple[float, float]
@@ -27,7 +28,7 @@ class PossibleEffect(Model):
     interval: Interval = Field(description="95%, taking the parents as given.")
 
 
-class Effect(Model):
+class Effect(JobResult):
     """The change in the outcome for one unit of the treatment, in the input's units."""
 
     identifiable: bool = Field(description="Whether every member DAG gives the same effect.")

@@ -10,7 +10,8 @@ from core.models.graph import Graph, GraphInput
 from core.models.graph_operations import EXAMPLE_GRAPH, example
 from core.models.inputs import Input
 from core.models.knowledge import Knowledge
-from core.models.methods import GES, PC, Method
+from core.models.methods import GES, PC, Method, MethodUsed
+from core.models.result import JobResult
 
 Mark = Literal["forward", "backward", "undirected", "absent"]
 Methods = Annotated[
@@ -85,7 +86,7 @@ class Agreement(Model):
     disagreements: list[Disagreement] = Field(description="In column order.")
 
 
-class Comparison(Model):
+class Comparison(JobResult):
     """Several methods' results on the same input."""
 
     results: list[Discovery] = Field(description="For each method, in order.")
@@ -160,7 +161,7 @@ class TrueCoefficient(Model):
     shape: Curve = Field("line", description="The function of the cause that is weighted.")
 
 
-class Simulated(Model):
+class Simulated(JobResult):
     """A stored data set, and the model behind it."""
 
     dataset_id: str = Field(description="For an input of type `dataset`.")
@@ -191,7 +192,7 @@ class StudyFigures(Shares):
 class MethodSummary(Model):
     """One method's record."""
 
-    method: Method = Field(description="With every default filled in.")
+    method: MethodUsed = Field(description="With every default filled in.")
     mean: StudyFigures = Field(description="Over the replications that ran.")
     standard_error: StudyFigures | None = Field(description="Of the mean; null for a single run.")
 
@@ -200,12 +201,12 @@ class StudyRun(Metrics):
     """One method on one replication."""
 
     replication: int = Field(description="Counted from 0.")
-    method: Method = Field(description="With every default filled in.")
+    method: MethodUsed = Field(description="With every default filled in.")
     method_index: int = Field(description="The method's place in the request and in `summary`.")
     ci_tests: int | None = Field(description="PC only: the skeleton's tests.")
 
 
-class Study(Model):
+class Study(JobResult):
     """How well each method recovers simulated truths. All methods see the same data sets."""
 
     summary: list[MethodSummary] = Field(description="For each method, in order.")

@@ -1,15 +1,21 @@
 """The searches and their options."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from core.models.base import Model, Seed
 
 TestName = Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]
 ScoreName = Literal["auto", "gaussian", "discrete", "bdeu", "mixed"]
 ColliderRule = Literal["max_p", "sepset", "majority", "conservative"]
-Penalty = Annotated[float, Field(gt=0, le=1e6)] | Literal["auto"]
+Penalty = Annotated[float, Field(gt=0, le=1e6)]
+Alpha = Annotated[float, Field(gt=0, lt=1)]
+# Tagged, so that a bad number gets one error, and no second one about `auto`.
+AlphaOrAuto = Annotated[
+    Annotated[Alpha, Tag("number")] | Annotated[Literal["auto"], Tag("auto")],
+    Discriminator(lambda value: "auto" if value == "auto" else "number"),
+]
 SetSize = Annotated[int, Field(ge=0, le=1_000_000)]
 
 _PENALTY = "Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n."
@@ -19,7 +25,11 @@ class PC(Model):
     """The PC algorithm: remove edges by independence tests, then orient what remains."""
 
     name: Literal["pc"] = Field(description="Chooses this method.")
-    alpha: float = Field(0.01, gt=0, lt=1, description="A p-value this large removes an edge.")
+    alpha: AlphaOrAuto = Field(
+        "auto",
+        description="A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, "
+        "and 0.01 (100 / p)² beyond.",
+    )
     test: TestName = Field("auto", description="`auto` follows the column types.")
     skeleton: Literal["stable", "original"] = Field(
         "stable", description="`original` depends on the column order."
@@ -44,8 +54,10 @@ class GES(ScoreSearch):
     """Greedy equivalence search."""
 
     name: Literal["ges"] = Field(description="Chooses this method.")
-    penalty: Penalty | None = Field(
-        None, description=f"{_PENALTY} The default is 1, or `auto` when p >= n."
+    penalty: Penalty | Literal["auto"] | None = Field(
+        None,
+        description=f"{_PENALTY} The default is 1 up to 10 variables, and grows to reach `auto` "
+        "at 100, or when p >= n.",
     )
     turning: bool = Field(
         True,
@@ -58,11 +70,46 @@ class BOSS(ScoreSearch):
     """Search over variable orders. The most accurate of the three."""
 
     name: Literal["boss"] = Field(description="Chooses this method.")
-    penalty: Penalty = Field("auto", description=_PENALTY)
+    penalty: Penalty | Literal["auto"] = Field("auto", description=_PENALTY)
     restarts: int = Field(
         20, ge=0, le=1_000_000, description="How often to perturb the best order and search again."
     )
     seed: Seed = 0
 
 
-Method = Annotated[PC | GES | BOSS, Field(discriminator="name")]
+# A result's method has numbers where a request's may say `auto`, and generated clients see that.
+class PCUsed(PC):
+    """The PC algorithm, as it ran."""
+
+    alpha: Alpha = Field(description="A p-value this large removed an edge.")
+
+
+class GESUsed(GES):
+    """Greedy equivalence search, as it ran."""
+
+    penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
+
+
+class BOSSUsed(BOSS):
+    """The search over variable orders, as it ran."""
+
+    penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
+
+
+def _spelt_out(method: Any) -> Any:
+    return {"name": method} if isinstance(method, str) else method
+
+
+def _options(method: Any) -> Any:
+    return dict(method) if isinstance(method, Model) else method
+
+
+MethodName = Literal["pc", "ges", "boss"]
+_Options = Annotated[PC | GES | BOSS, Field(discriminator="name")]
+# A name alone is short for the method with its defaults.
+Method = Annotated[
+    _Options, BeforeValidator(_spelt_out, json_schema_input_type=_Options | MethodName)
+]
+MethodUsed = Annotated[
+    PCUsed | GESUsed | BOSSUsed, Field(discriminator="name"), BeforeValidator(_options)
+]

@@ -11,8 +11,16 @@ from core.models.base import Model
 # model needs a new version, whose step fills in whatever has no default.
 Migration = Callable[[str, dict[str, Any]], None]
 
+
+def _to_version_2(kind: str, result: dict[str, Any]) -> None:
+    """Release 0.1.0 alone wrote version 1."""
+    result["version"] = "0.1.0"
+    for found in {"discover": [result], "compare": result.get("results", [])}.get(kind, []):
+        found["seed"] = found["method"].get("seed")
+
+
 # The first takes version 1 to version 2.
-MIGRATIONS: list[Migration] = []
+MIGRATIONS: list[Migration] = [_to_version_2]
 RESULT_VERSION = 1 + len(MIGRATIONS)
 
 

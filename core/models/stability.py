@@ -8,7 +8,8 @@ from core.models.base import Model, Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
 from core.models.graph import DiscoveredGraph, Graph
 from core.models.inputs import Data, MatrixInput
-from core.models.methods import Method
+from core.models.methods import MethodUsed
+from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
 Scheme = Literal["rows", "subsample", "design", "parametric"]
@@ -46,7 +47,7 @@ class PairShares(Model):
     undirected: float = Field(description="Joined with no direction.")
 
 
-class Stability(Model):
+class Stability(JobResult):
     """How well each edge withstands resampling."""
 
     graph: DiscoveredGraph = Field(description="The graph of the full sample.")
@@ -56,7 +57,7 @@ class Stability(Model):
     threshold: float = Field(description="The share a consensus edge needed.")
     resamples: int = Field(description="How many resamples were drawn.")
     failed_resamples: int = Field(description="Those that could not be analysed.")
-    method: Method = Field(description="The method, with every default filled in.")
+    method: MethodUsed = Field(description="The method, with every default filled in.")
     sample: SampleSummary = Field(description="The full sample as the search saw it.")
     warnings: list[Notice] = Field(description="What to know before using the shares.")
     separating_sets: list[SeparatingSet] | None = Field(

@@ -36,6 +36,11 @@ class Search(Generic[Options]):
     defaults: Callable[[Options, Sample], dict[str, Any]] = lambda *_: {}
 
 
+def auto_alpha(p: int) -> float:
+    """Beyond 100 variables, the unrelated pairs that pass a test grow no more in number."""
+    return 0.01 * min(1.0, 100 / p) ** 2
+
+
 def penalty_for(asked: float | str, sample: Sample) -> dict[str, Any]:
     """`auto` is the extended BIC's."""
     p, n = len(sample.names), sample.statistics.n_score

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import erfc
 
-from core import __version__
 from core.data.sample import Sample, as_matrix_input
 from core.graph.marks import EDGE_TYPES
 from core.graph.pdag.equivalence import kind_of
@@ -47,7 +46,8 @@ def discovery(
         sample=sample.summary if sample else SampleSummary(),
         conflicts=conflicts(found.clashes | plan.disagreements(found, context), plan.space),
         warnings=warnings,
-        version=__version__,
+        seed=dict(plan.method).get("seed"),
+        knowledge=plan.knowledge,
         separating_sets=sets,
         correlation=matrix,
         stats=SearchStats(

@@ -13,7 +13,7 @@ from core.models.knowledge import Knowledge
 from core.models.methods import Method
 from core.runtime.context import Context
 from core.search.conflicts import against_knowledge
-from core.search.definition import Task
+from core.search.definition import Task, auto_alpha
 from core.search.registry import SEARCHES
 from core.search.space import Clashes, Found, SearchSpace
 from core.stats import registry
@@ -51,6 +51,7 @@ class Plan:
     unforced: SearchSpace | None
     # None if an oracle answers the tests.
     sample: Sample | None
+    knowledge: Knowledge | None
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
         task = Task(self.space, self._test(statistics), self._score(statistics), keep_sets)
@@ -104,7 +105,10 @@ def _plan(
     if knowledge is not None and knowledge.required:
         rest = knowledge.model_copy(update={"required": []})
         unforced = SearchSpace(names, constraints_from(rest, names))
-    return Plan(method, SearchSpace(names, constraints_from(knowledge, names)), unforced, sample)
+    if dict(method).get("alpha") == "auto":
+        method = method.model_copy(update={"alpha": auto_alpha(len(names))})
+    space = SearchSpace(names, constraints_from(knowledge, names))
+    return Plan(method, space, unforced, sample, knowledge)
 
 
 def _fill_defaults(method: Method, sample: Sample) -> Method:

@@ -91,6 +91,8 @@ def change(document: dict[str, Any], changes: Mapping[str, Any]) -> None:
     """Set fields by their dotted paths. Naming another method drops the old one's options."""
     if any(path.startswith("method.") for path in changes):
         method = document.setdefault("method", {"name": "pc"})
+        if isinstance(method, str):
+            method = document["method"] = {"name": method}
         name = changes.get("method.name")
         if name and isinstance(method, dict) and method.get("name") != name:
             method.clear()

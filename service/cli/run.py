@@ -18,7 +18,7 @@ def run(
     method: Annotated[
         str | None, Option(help="pc (the default), ges, or boss, which is the most accurate.")
     ] = None,
-    alpha: Annotated[float | None, Option(help="For pc: the tests' level.")] = None,
+    alpha: Annotated[str | None, Option(help="For pc: the tests' level, or auto.")] = None,
     test: Annotated[
         str | None, Option(help="For pc: fisher_z, spearman, g2, chi2 or mixed.")
     ] = None,
@@ -85,7 +85,7 @@ def run(
     known = knowledge and read_knowledge(knowledge.read_bytes())
     fields = {
         "method.name": method,
-        "method.alpha": alpha,
+        "method.alpha": alpha and building.value_of(alpha),
         "method.test": test,
         "method.score": score,
         "method.penalty": penalty and building.value_of(penalty),

@@ -18,7 +18,7 @@ from core.io.export import FORMATS, export_graph
 from core.models.errors import InvalidInput
 from core.models.graph import Edge, EdgeType, Graph
 from core.models.graph_operations import ExportFormat
-from core.models.methods import Method, ScoreName
+from core.models.methods import Method, MethodName, MethodUsed, ScoreName
 from core.models.methods import TestName as NameOfTest
 from core.runtime.kernel_cache import cache_name
 from core.search.registry import SEARCHES
@@ -31,6 +31,10 @@ from tests.service.support import undisturbed
 
 def test_the_vocabulary_names_what_the_registries_hold():
     assert set(get_args(get_args(Method)[0])) == {search.options for search in SEARCHES.values()}
+    assert {used.__base__ for used in get_args(get_args(MethodUsed)[0])} == {
+        search.options for search in SEARCHES.values()
+    }
+    assert set(get_args(MethodName)) == set(SEARCHES)
     assert set(get_args(NameOfTest)) == {"auto", *TESTS}
     assert set(get_args(ScoreName)) == {"auto", *SCORES}
     assert set(get_args(ExportFormat)) == set(FORMATS)

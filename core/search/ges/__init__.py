@@ -1,5 +1,6 @@
 """Greedy equivalence search."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -82,8 +83,12 @@ def ges(task: Task, method: GES, context: Context) -> Found:
 
 
 def _defaults(method: GES, sample: Sample) -> dict[str, Any]:
-    is_wide = len(sample.names) >= sample.statistics.n_score
-    return penalty_for(method.penalty or ("auto" if is_wide else 1.0), sample)
+    p, n = len(sample.names), sample.statistics.n_score
+    if method.penalty or p >= min(n, 100):
+        return penalty_for(method.penalty or "auto", sample)
+    # Beyond 10 variables, the unrelated pairs that gain by chance grow no more in number. At 100
+    # this meets the extended BIC.
+    return penalty_for(1 + 4 * math.log(max(p / 10, 1)) / math.log(n), sample)
 
 
 SEARCH = Search(GES, ges, needs_score=True, defaults=_defaults)

@@ -29,6 +29,7 @@ _TRUNCATED = (
 
 def pc(task: Task, method: PC, context: Context) -> Found:
     assert task.test
+    assert method.alpha != "auto"
     space, test = task.space, task.test
     constraints, p = space.constraints, len(space.names)
     testers = Testers(test.build, p, test.budget, context)
