@@ -16,6 +16,7 @@ services:
       SEPSET_REDIS_URL: redis://redis:6379/0
       SEPSET_API_KEYS: ${SEPSET_API_KEYS:?set it to one or more keys, separated by commas}
       SEPSET_CORS_ORIGINS: ${SEPSET_CORS_ORIGINS:-}
+      SEPSET_WEBHOOK_HOSTS: ${SEPSET_WEBHOOK_HOSTS:-}
     ports:
       - ${SEPSET_PORT:-8000}:8000
 

@@ -29,6 +29,7 @@ class ServiceSettings(BaseSettings):
 
     api_keys: CommaSeparated = Field([], repr=False)
     cors_origins: CommaSeparated = []
+    webhook_hosts: CommaSeparated = []
     max_body_bytes: PositiveInt = 64 * MB
     max_graph_seconds: PositiveFloat = 10
     max_parse_seconds: PositiveFloat = 120

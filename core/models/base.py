@@ -79,11 +79,28 @@ Resamples = Annotated[int, Field(ge=1), AfterValidator(_check_resamples)]
 Seed = Annotated[int, Field(ge=0, lt=2**63, description="The same seed gives the same result.")]
 
 
+def _check_label(label: str) -> str:
+    if "/" in label or not label.isprintable() or label in (".", ".."):
+        raise ValueError("a label is part of a URL's path: printable, with no slash, and not a dot")
+    return label
+
+
+Label = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_check_label)]
+
+
 class JobRequest(Model):
     """A request that runs as a job."""
 
     timeout_seconds: float = Field(
         3600, gt=0, le=30 * 86400, description="The job fails this long after its work starts."
+    )
+    label: Label | None = Field(
+        None, description="A name to find the job by. Many jobs may share it. It has no slash."
+    )
+    webhook: str | None = Field(
+        None,
+        max_length=2000,
+        description="A URL that is called when the job ends. SEPSET_WEBHOOK_HOSTS lists its host.",
     )
 
 

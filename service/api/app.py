@@ -18,8 +18,9 @@ from service.api.envelope import Envelope
 from service.api.errors import handle_errors, problems
 from service.api.isolation import Isolation
 from service.api.openapi import complete
-from service.api.routes import analyses, datasets, graphs, health, jobs
+from service.api.routes import analyses, datasets, graphs, health, jobs, labels, webhooks
 from service.api.routes.pages import add_pages
+from service.api.webhooks import deliver_webhooks
 from service.settings import service_settings
 from workers.broker import wake
 from workers.store.connection import store
@@ -43,10 +44,11 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     isolation = Isolation()
     # Celery takes a tenth of a second over its first message.
     await asyncio.to_thread(wake)
-    listening = asyncio.create_task(app.state.changes.listen())
+    tasks = [asyncio.create_task(part) for part in (app.state.changes.listen(), deliver_webhooks())]
     yield {"isolation": isolation, "changes": app.state.changes}
-    listening.cancel()
-    await asyncio.wait([listening])
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
     await store().close_async()
 
 
@@ -65,7 +67,7 @@ def create_app() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.changes = Changes()
-    for routes in (analyses, jobs, datasets, graphs):
+    for routes in (analyses, jobs, labels, datasets, graphs, webhooks):
         app.include_router(routes.router, responses=problems(401, 403, 422, 503))
     app.include_router(health.router, responses=problems(403))
     add_pages(app)

@@ -7,10 +7,10 @@ from fastapi import Header, Query
 from pydantic import Field, create_model
 
 from core.analysis.registry import ANALYSES
-from core.models.base import Model
+from core.models.base import Label, Model
 from core.runtime.definition import Analysis
 from workers.store.datasets import StoredDataset
-from workers.store.jobs import JobSummary
+from workers.store.jobs import JobStatus, JobSummary
 
 _LONGEST_WAIT_SECONDS = 3600
 _WAIT = re.compile(r'(?:^|[,;])\s*wait\s*=\s*"?(\d+(?:\.\d+)?)', re.IGNORECASE | re.ASCII)
@@ -47,6 +47,19 @@ def _job_model(analysis: Analysis[Any, Any]) -> type[JobSummary]:
 # These only describe jobs: a response is the stored bytes, which no model parses again.
 JOB_MODELS = {kind: _job_model(analysis) for kind, analysis in ANALYSES.items()}
 AnyJob: Any = Annotated[Union[*JOB_MODELS.values()], Field(discriminator="kind")]
+
+
+Kind: Any = Literal[*ANALYSES]
+
+
+class JobQuery(Model):
+    """Which jobs to list."""
+
+    status: JobStatus | None = Field(None, description="Only jobs in this state.")
+    kind: Kind | None = Field(None, description="Only jobs of this route.")
+    label: Label | None = Field(None, description="Only jobs with this label.")
+    cursor: Cursor = None
+    limit: Limit = 50
 
 
 class JobPage(Model):

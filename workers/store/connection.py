@@ -22,7 +22,7 @@ CHANGES_CHANNEL = f"{PREFIX}changes"
 # The list that holds Celery's messages.
 BROKER_QUEUE = f"{PREFIX}wake-ups"
 
-_LUA_FILES = ("common", "datasets", "jobs", "queue", "upkeep", "dispatch")
+_LUA_FILES = ("common", "datasets", "outbox", "jobs", "queue", "upkeep", "dispatch")
 # After a timeout, calls fail at once for this long, or they would queue up behind a frozen Redis.
 _PAUSE_SECONDS = 0.5
 _MOST_AWAITED = 16

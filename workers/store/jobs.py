@@ -22,6 +22,8 @@ from workers.store.fingerprints import fingerprint, fingerprint_in_format_1
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
+_MOST_SCANNED = 500
+
 # Lua fails a job by naming one of these; any other error is stored as a whole problem.
 _VERDICTS = {
     b"timeout": Refused(408, "timeout", "The job ran past its timeout_seconds, and was stopped."),
@@ -46,6 +48,7 @@ class JobSummary(Model):
 
     id: str = Field(description="The job's address is `/v1/jobs/{id}`.")
     kind: str = Field(description="The name of the route that made it.")
+    label: str | None = Field(None, description="The request's `label`.")
     status: JobStatus = Field(description="The last three are final.")
     progress: Progress = Field(description="How far it has come.")
     created_at: datetime = Field(description="When it was accepted.")
@@ -53,6 +56,9 @@ class JobSummary(Model):
     finished_at: datetime | None = Field(None, description="When it ended.")
     expires_at: datetime | None = Field(None, description="When it goes; null until it ends.")
     error: Problem | None = Field(None, description="Why it failed.")
+    webhook_status: Literal["pending", "delivered", "abandoned"] | None = Field(
+        None, description="Null if the request has no `webhook`."
+    )
 
     @property
     def has_ended(self) -> bool:
@@ -65,7 +71,8 @@ class JobSummary(Model):
         if error := fields.get("error"):
             verdict = _VERDICTS.get(error)
             fields["error"] = Problem.of(verdict) if verdict else Problem.model_validate_json(error)
-        fields["status"] = fields["status"].decode()
+        for name in fields.keys() & {"status", "webhook_status"}:
+            fields[name] = fields[name].decode()
         return cls.model_validate({**fields, "progress": progress})
 
 
@@ -142,6 +149,8 @@ def submit(
         *idempotency,
         store_settings().max_unfinished_jobs,
         getattr(request, "job", None) or "",
+        request.label or "",
+        request.webhook or "",
     )
     return JobSummary.from_store(job), wake_ups
 
@@ -199,9 +208,35 @@ class EarlierJobs:
         return EarlierJob(kind, ANALYSES[kind].request.model_validate_json(body), result)
 
 
-def page(owner: str, cursor: str | None, limit: int) -> tuple[list[JobSummary], str | None]:
-    next_cursor, items = store().call("list_jobs", owner, cursor or "", limit)
-    return [JobSummary.from_store(item) for item in items], next_cursor.decode() or None
+def page(
+    owner: str,
+    cursor: str | None,
+    limit: int,
+    *,
+    status: JobStatus | None = None,
+    kind: str | None = None,
+    label: str | None = None,
+) -> tuple[list[JobSummary], str | None]:
+    """Only the last page is short. The search goes in steps, so that Redis is never held long."""
+    filters = (status or "", kind or "", label or "")
+    found: list[Any] = []
+    place, step = cursor or "", limit + 1
+    while True:
+        place, items = store().call("list_jobs", owner, place, step, *filters)
+        found += items
+        if len(found) > limit or not place:
+            break
+        step = _MOST_SCANNED
+    next_cursor = found[limit - 1][0].decode() if len(found) > limit else None
+    return [JobSummary.from_store(fields) for _, fields in found[:limit]], next_cursor
+
+
+def newest_success(owner: str, label: str) -> str:
+    """The id of the last job to be submitted under the label, of those that succeeded."""
+    found, _ = page(owner, None, 1, status="succeeded", label=label)
+    if not found:
+        raise Refused(404, "label_not_found", "No job has succeeded under this label.")
+    return found[0].id
 
 
 def cancel(owner: str, job_id: str) -> Job:

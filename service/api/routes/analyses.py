@@ -17,6 +17,7 @@ from service.api.bodies import JsonRoute, unparsed
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
 from service.api.models import JOB_MODELS, Prefer, seconds_to_wait
+from service.api.webhooks import check_webhook
 from service.settings import service_settings
 from service.validation import parse_request
 from workers.broker import wake
@@ -50,6 +51,8 @@ class Submission(Call):
         idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
         if earlier := jobs.replay(self.owner, idempotency, self.kind, request):
             return earlier, False
+        if request.webhook is not None:
+            check_webhook(request.webhook)
         dataset_bytes, job_bytes = (
             (_LIGHT_DATASET_BYTES, _LIGHT_BODY_BYTES) if is_light else (math.inf, math.inf)
         )

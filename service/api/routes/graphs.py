@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
@@ -23,7 +24,7 @@ from workers.store import jobs
 
 router = APIRouter(tags=["graphs"], route_class=JsonRoute)
 
-_FILE_RESPONSE = {
+FILE_RESPONSE = {
     "description": "The file, with the media type of its format.",
     "content": {
         media_type: {"schema": {"type": "string", "format": "binary"}}
@@ -47,19 +48,30 @@ class GraphCall(Call):
         return _reply(operation.run(request, Context(cores=lambda: 1, limits=configured_limits())))
 
 
+class GraphQuery(BaseModel):
+    """Which of a result's graphs to export, and how. A panel's own parameters are passed over."""
+
+    format: ExportFormat = Field("svg", description="The file's format.")
+    which: str | None = Field(
+        None,
+        max_length=100,
+        description="`graph` or `consensus` of a bootstrap; a method's name or its place, "
+        "from 0, in a comparison. By default, the first.",
+    )
+
+
 class ResultExport(Call):
     owner: str
     job_id: str
-    format: ExportFormat
-    which: str | None
+    query: GraphQuery
 
     def perform(self, body: bytes) -> Reply:
         job = jobs.get(self.owner, self.job_id)
-        graph = ANALYSES[job.summary.kind].graph_in(job.opened(), self.which)
-        return _reply(export_graph(graph, self.format))
+        graph = ANALYSES[job.summary.kind].graph_in(job.opened(), self.query.which)
+        return _reply(export_graph(graph, self.query.format))
 
 
-async def _respond(request: Request, call: Call, body: bytes = b"") -> Response:
+async def respond_apart(request: Request, call: Call, body: bytes = b"") -> Response:
     seconds = service_settings().max_graph_seconds
     reply = await request.state.isolation.run(call, body, seconds=seconds)
     response = Response(reply.content, media_type=reply.media_type)
@@ -73,7 +85,7 @@ def _endpoint(name: str) -> Callable[..., Any]:
         request: Request,
         body: unparsed(GRAPH_OPERATIONS[name].request),  # type: ignore[valid-type]
     ) -> Response:
-        return await _respond(request, GraphCall(name=name), body)
+        return await respond_apart(request, GraphCall(name=name), body)
 
     return operate
 
@@ -84,7 +96,7 @@ for _name, _operation in GRAPH_OPERATIONS.items():
         if issubclass(_operation.result, Model)
         else {
             "response_class": Response,
-            "responses": {200: _FILE_RESPONSE, **problems(400, 413, 415)},
+            "responses": {200: FILE_RESPONSE, **problems(400, 413, 415)},
         }
     )
     router.add_api_route(
@@ -101,20 +113,10 @@ for _name, _operation in GRAPH_OPERATIONS.items():
     "/v1/jobs/{job_id}/graph",
     summary="Export a graph of a job's result",
     response_class=Response,
-    responses={200: _FILE_RESPONSE, **problems(404, 409)},
+    responses={200: FILE_RESPONSE, **problems(404, 409)},
 )
 async def get_job_graph(
-    request: Request,
-    job_id: JobId,
-    format: Annotated[ExportFormat, Query(description="The file's format.")] = "svg",
-    which: Annotated[
-        str | None,
-        Query(
-            max_length=100,
-            description="`graph` or `consensus` of a bootstrap; a method's name or its place, "
-            "from 0, in a comparison. By default, the first.",
-        ),
-    ] = None,
+    request: Request, job_id: JobId, query: Annotated[GraphQuery, Query()]
 ) -> Response:
-    call = ResultExport(owner=owner_of(request), job_id=job_id, format=format, which=which)
-    return await _respond(request, call)
+    call = ResultExport(owner=owner_of(request), job_id=job_id, query=query)
+    return await respond_apart(request, call)

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from core.models.errors import SepsetError
 from core.models.problems import Problem
 from service.api.access import owner_of
 from service.api.errors import problems
-from service.api.models import AnyJob, Cursor, JobPage, Limit, Prefer, seconds_to_wait
+from service.api.models import AnyJob, JobPage, JobQuery, Prefer, seconds_to_wait
 from workers.store import jobs
 from workers.store.jobs import Job
 
@@ -27,8 +27,8 @@ async def find_job(request: Request, job_id: JobId) -> Job:
 
 
 @router.get("/v1/jobs", summary="List jobs")
-async def list_jobs(request: Request, cursor: Cursor = None, limit: Limit = 50) -> JobPage:
-    items, next_cursor = await asyncio.to_thread(jobs.page, owner_of(request), cursor, limit)
+async def list_jobs(request: Request, query: Annotated[JobQuery, Query()]) -> JobPage:
+    items, next_cursor = await asyncio.to_thread(jobs.page, owner_of(request), **dict(query))
     return JobPage(items=items, next_cursor=next_cursor)
 
 

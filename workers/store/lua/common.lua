@@ -7,6 +7,7 @@
 --   job:ID:outcomes              hash: a repeated job's items, to their outcomes
 --   dataset:ID:chunks            list: the data, in binary
 --   jobs:OWNER, datasets:OWNER   sorted sets: ids, by age
+--   labelled:OWNER:LABEL         sorted set: job ids, by age
 --   unfinished:OWNER             set: job ids
 --   idempotency:OWNER            hash: keys, to job ids
 --   expiries, deadlines          sorted sets: records, by when they go; jobs, by when they time out
@@ -14,6 +15,8 @@
 --   leases, lease:UNIT           sorted set: running units, by expiry; hash: who holds one
 --   seated:WORKER, busy:WORKER   sets: a worker's units in slots; all of its running units
 --   workers, seats               sorted set: workers, by when they count as gone; hash: their slots
+--   outbox, delivery:ID          sorted set: jobs, by when their webhook is due; hash: what it sends
+--   webhook-secrets              hash: owners, to what signs their webhooks
 --   swept_at, metrics            the last sweep's time; hash of counters
 
 local FORMAT = '1'
@@ -68,16 +71,16 @@ local function fields_of(record, names)
   return reply
 end
 
--- An owner's records, newest first: {the next cursor or '', {describe(id), ...}}.
-local function page(owner, kind, cursor, limit, describe)
+-- The owner's among the next `limit` records of an index, newest first, less those that `describe`
+-- answers nil for: {the next cursor or '', {describe(id), ...}}.
+local function page(owner, kind, index, cursor, limit, describe)
   limit = tonumber(limit)
   local start = cursor == '' and '+inf' or '(' .. cursor
-  local found = call(
-    'ZREVRANGEBYSCORE', key(kind .. 's', owner), start, '-inf', 'WITHSCORES', 'LIMIT', 0, limit + 1)
+  local found = call('ZREVRANGEBYSCORE', index, start, '-inf', 'WITHSCORES', 'LIMIT', 0, limit + 1)
   local items = {}
   for i = 1, math.min(#found / 2, limit) do
     local id = found[2 * i - 1]
-    if exists_for(owner, kind, id) then items[#items + 1] = describe(id) end
+    if exists_for(owner, kind, id) then items[#items + 1] = describe(id, found[2 * i]) end
   end
   return {#found / 2 > limit and string.format('%.0f', found[2 * limit]) or '', items}
 end

@@ -64,7 +64,7 @@ function operations.measure_dataset(owner, id, pinned)
 end
 
 function operations.list_datasets(owner, cursor, limit)
-  return page(owner, 'dataset', cursor, limit, describe_dataset)
+  return page(owner, 'dataset', key('datasets', owner), cursor, limit, describe_dataset)
 end
 
 function operations.delete_dataset(owner, id)

@@ -12,4 +12,4 @@ elseif format ~= FORMAT then
 end
 
 -- Lua cannot unpack thousands of values; the one operation that takes so many reads ARGV.
-return operations[ARGV[1]](unpack(ARGV, 3, math.min(#ARGV, 16)))
+return operations[ARGV[1]](unpack(ARGV, 3, math.min(#ARGV, 32)))

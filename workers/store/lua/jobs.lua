@@ -2,7 +2,7 @@
 
 local function describe_job(id)
   return fields_of(key('job', id), {
-    'id', 'kind', 'status', 'stage', 'done', 'total', 'error',
+    'id', 'kind', 'status', 'stage', 'done', 'total', 'error', 'label', 'webhook_status',
     'created_at', 'started_at', 'finished_at', 'expires_at'})
 end
 
@@ -59,6 +59,7 @@ local function end_job(id, status, field, value)
     drop_if_unneeded(earlier)
   end
   keep('job', id)
+  post_webhook(id, describe_job)
   count('ended ' .. kind .. ' ' .. status)
   if started_at then observe('run', kind, now - started_at) end
   announce(id)
@@ -66,7 +67,9 @@ end
 
 local function delete_job(id)
   end_job(id, 'cancelled')
-  local owner, idempotency = unpack(call('HMGET', key('job', id), 'owner', 'idempotency'))
+  local owner, idempotency, label =
+    unpack(call('HMGET', key('job', id), 'owner', 'idempotency', 'label'))
+  if label then call('ZREM', key('labelled', owner, label), id) end
   call('HDEL', key('idempotency', owner), idempotency)
   call('ZREM', key('jobs', owner), id)
   call('ZREM', key('expiries'), 'job:' .. id)
@@ -90,7 +93,8 @@ end
 
 -- Answers {the job, the wake-ups that Celery has not yet delivered}.
 function operations.submit(
-    owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished, earlier)
+    owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished, earlier,
+    label, webhook)
   local job = operations.replay(owner, idempotency, fingerprint)
   if not job then
     if call('SCARD', key('unfinished', owner)) >= tonumber(most_unfinished) then
@@ -115,6 +119,13 @@ function operations.submit(
       'stage', 'queued', 'done', 0, 'total', 1)
     if idempotency ~= '' then call('HSET', key('idempotency', owner), idempotency, id) end
     call('ZADD', key('jobs', owner), microseconds, id)
+    if label ~= '' then
+      call('HSET', key('job', id), 'label', label)
+      call('ZADD', key('labelled', owner, label), microseconds, id)
+    end
+    if webhook ~= '' then
+      call('HSET', key('job', id), 'webhook', webhook, 'webhook_status', 'pending')
+    end
     call('SADD', key('unfinished', owner), id)
     call('ZADD', key('untried'), now, enqueue(id, 'whole', now))
     job = describe_job(id)
@@ -140,8 +151,15 @@ function operations.get_job(owner, id, reader)
   return {describe_job(id), if_small(id, 'result'), call('HGET', key('job', id), 'version') or 1}
 end
 
-function operations.list_jobs(owner, cursor, limit)
-  return page(owner, 'job', cursor, limit, describe_job)
+-- Each item is {its cursor, the job}. An empty filter lets every job through.
+function operations.list_jobs(owner, cursor, limit, status, kind, label)
+  local index = label == '' and key('jobs', owner) or key('labelled', owner, label)
+  return page(owner, 'job', index, cursor, limit, function(id, age)
+    local job = call('HMGET', key('job', id), 'status', 'kind')
+    if (status == '' or status == job[1]) and (kind == '' or kind == job[2]) then
+      return {string.format('%.0f', age), describe_job(id)}
+    end
+  end)
 end
 
 function operations.cancel_job(owner, id)
