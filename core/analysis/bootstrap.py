@@ -7,19 +7,21 @@ import numpy as np
 
 from core.analysis.discover import check_discover, run_plan
 from core.data.sample import resampler
-from core.graph.marks import HEAD, TAIL
-from core.graph.named import to_model
-from core.graph.pdag.graph import edge_list
+from core.graph.marks import EDGE_TYPES
+from core.graph.named import edges_of
 from core.io.inputs import check_scheme, sample_from
 from core.models.base import Notice
 from core.models.errors import InvalidInput
+from core.models.graph import ConsensusGraph
 from core.models.stability import BootstrapRequest, PairShares, Scheme, Stability
+from core.runtime.arrays import Ints
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
 from core.runtime.repeated import Repeated, Work
-from core.search.consensus import consensus, count_marks
+from core.search.consensus import consensus, count_marks, named_shares, pag_consensus
 from core.search.describe import kind_found
 from core.search.plan import Plan, make_plan, reading_of
+from core.search.space import SearchSpace
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
 _RAN, _FAILED = b"+", b"-"
@@ -42,7 +44,7 @@ def _start(request: BootstrapRequest, context: Context) -> Work[Stability]:
             statistics = source.draw(np.random.default_rng([request.seed, index]))
         except InvalidInput as error:
             return _FAILED + error.message.encode()
-        return _RAN + edge_list(plan.search(statistics, nested).graph).astype("<i2").tobytes()
+        return _RAN + edges_of(plan.search(statistics, nested).graph).astype("<i2").tobytes()
 
     return Work(search_resample, partial(_merge, request, plan, source.scheme, context))
 
@@ -62,9 +64,9 @@ def _merge(
     full, space = run_plan(plan, context, request.include), plan.space
     names = space.names
     pairs, counts = count_marks(np.frombuffer(b"".join(ran), "<i2").reshape(-1, 3), len(names))
-    adjacent, shares = counts.sum(axis=(1, 2)) / len(ran), counts / len(ran)
-    kept = adjacent >= request.threshold
-    agreed = consensus(pairs[kept], counts[kept], space)
+    shares = named_shares(counts, len(ran))
+    kept = counts.sum(axis=(1, 2)) / len(ran) >= request.threshold
+    agreed = _consensus(pairs[kept], counts[kept], len(ran), space, full.graph.kind == "pag")
     warnings = list(full.warnings)
     if failures:
         message = (
@@ -74,19 +76,10 @@ def _merge(
         warnings.append(Notice(code="resamples_failed", message=message))
     return Stability(
         graph=full.graph,
-        consensus=to_model(agreed, names, kind_found(agreed, space, is_class=False)),
+        consensus=agreed,
         pairs=[
-            PairShares(
-                source=names[a],
-                target=names[b],
-                adjacent=joined,
-                forward=share[TAIL][HEAD],
-                backward=share[HEAD][TAIL],
-                undirected=share[TAIL][TAIL],
-            )
-            for (a, b), joined, share in zip(
-                pairs.tolist(), adjacent.tolist(), shares.tolist(), strict=True
-            )
+            PairShares(source=names[a], target=names[b], **own)
+            for (a, b), own in zip(pairs.tolist(), shares, strict=True)
         ],
         scheme=scheme,
         threshold=request.threshold,
@@ -100,6 +93,21 @@ def _merge(
         separating_sets=full.separating_sets,
         correlation=full.correlation,
     )
+
+
+def _consensus(
+    pairs: Ints, counts: Ints, resamples: int, space: SearchSpace, is_pag: bool
+) -> ConsensusGraph:
+    graph = (pag_consensus if is_pag else consensus)(pairs, counts, space)
+    either_way = map(tuple, np.concatenate((pairs, pairs[:, ::-1])).tolist())
+    seen = named_shares(np.concatenate((counts, counts.transpose(0, 2, 1))), resamples)
+    names, shares = space.names, dict(zip(either_way, seen, strict=True))
+    edges = [
+        {"source": names[a], "target": names[b], "type": EDGE_TYPES[place], "shares": shares[a, b]}
+        for a, b, place in edges_of(graph).tolist()
+    ]
+    kind = kind_found(graph, space, is_class=False)
+    return ConsensusGraph.model_validate({"kind": kind, "nodes": names, "edges": edges})
 
 
 bootstrap = Repeated("resamples", lambda request: request.resamples, _start)

@@ -7,7 +7,7 @@ from core.analysis.discover import check_discover, discover, run_plan
 from core.data.reading import Reading
 from core.data.sample import Sample
 from core.graph.metrics import Marks, marks_of, metrics_of, truth_from
-from core.graph.named import from_model
+from core.graph.named import edges_in
 from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement
@@ -54,7 +54,7 @@ def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discover
 def compare(request: CompareRequest, context: Context) -> Comparison:
     results = list(_discoveries(request, context))
     names = list(dict.fromkeys(name for result in results for name in result.graph.nodes))
-    graphs = [marks_of(from_model(result.graph, names)) for result in results]
+    graphs = [marks_of(edges_in(result.graph, names)) for result in results]
     metrics = None
     if request.truth is not None:
         truth = truth_from(request.truth, names, request.knowledge)

@@ -9,7 +9,7 @@ from core.effects.identification import identify, named
 from core.graph.knowledge.constraints import constraints_from
 from core.graph.knowledge.orientation import apply_knowledge
 from core.graph.metrics import marks_of, metrics_of, truth_from
-from core.graph.named import from_model, to_model
+from core.graph.named import edges_of, from_model, to_model
 from core.graph.pdag.counting import count_members
 from core.graph.pdag.members import class_of, one_member, reversals
 from core.graph.pdag.separation import listing_steps, separations, set_sizes
@@ -50,7 +50,7 @@ def orient(request: OrientRequest, context: Context) -> Orientation:
 
 def score(request: ScoreRequest, context: Context) -> Metrics:
     truth = truth_from(request.truth, request.graph.nodes, request.knowledge)
-    return metrics_of(marks_of(from_model(request.graph)), truth)
+    return metrics_of(marks_of(edges_of(from_model(request.graph))), truth)
 
 
 def members(request: MembersRequest, context: Context) -> Members:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.graph.knowledge.constraints import constraints_from, orient_known
+from core.graph.marks import JOININGS, marked_pairs
 from core.graph.named import from_model
 from core.graph.pdag.equivalence import cpdag_of, extension
 from core.graph.pdag.graph import Pdag, copy_graph, edge_list
@@ -13,10 +14,12 @@ from core.models.errors import InvalidInput, quoted
 from core.models.evaluation import Mark, Metrics
 from core.models.graph import AnyGraph
 from core.models.knowledge import Knowledge
-from core.runtime.arrays import Bools
+from core.runtime.arrays import Bools, Ints
 
 # Each adjacent pair, lower node first.
 Marks = dict[tuple[int, int], Mark]
+
+_JOINING: dict[tuple[int, int], Mark] = {ends: name for name, ends in JOININGS.items()}
 
 
 class Truth(NamedTuple):
@@ -25,14 +28,8 @@ class Truth(NamedTuple):
     learnable: Marks
 
 
-def marks_of(graph: Pdag) -> Marks:
-    marks: Marks = {}
-    for a, b, directed in edge_list(graph).tolist():
-        if a < b:
-            marks[a, b] = "forward" if directed else "undirected"
-        else:
-            marks[b, a] = "backward"
-    return marks
+def marks_of(edges: Ints) -> Marks:
+    return {(a, b): _JOINING[m, k] for a, b, m, k in marked_pairs(edges).tolist()}
 
 
 def truth_from(model: AnyGraph, names: Sequence[str], knowledge: Knowledge | None = None) -> Truth:
@@ -44,7 +41,7 @@ def truth_from(model: AnyGraph, names: Sequence[str], knowledge: Knowledge | Non
     learnable = cpdag_of(dag)
     if knowledge is not None:
         learnable = _oriented(learnable, dag, constraints_from(knowledge, names).allowed)
-    return Truth(marks_of(given), marks_of(learnable))
+    return Truth(marks_of(edge_list(given)), marks_of(edge_list(learnable)))
 
 
 def _oriented(cpdag: Pdag, dag: Pdag, allowed: Bools) -> Pdag:
@@ -52,7 +49,7 @@ def _oriented(cpdag: Pdag, dag: Pdag, allowed: Bools) -> Pdag:
     oriented = copy_graph(cpdag)
     orient_known(oriented, allowed | ~(allowed | allowed.T))
     member = extension(oriented)
-    if member is None or marks_of(cpdag_of(member)) != marks_of(cpdag):
+    if member is None or (cpdag_of(member).marks != cpdag.marks).any():
         oriented = copy_graph(cpdag)
         orient_known(oriented, allowed | dag.marks)
     apply_meek_rules(oriented)

@@ -6,14 +6,14 @@ from pydantic import Field, model_validator
 
 from core.models.base import JobRequest, Model, Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, Discovery
-from core.models.graph import Graph, GraphInput
+from core.models.graph import Graph, GraphInput, Joining
 from core.models.graph_operations import EXAMPLE_GRAPH, example
 from core.models.inputs import Input
 from core.models.knowledge import Knowledge
 from core.models.methods import GES, PC, Method, MethodUsed
 from core.models.result import JobResult
 
-Mark = Literal["forward", "backward", "undirected", "absent"]
+Mark = Joining | Literal["absent"]
 Methods = Annotated[
     list[Method],
     Field(min_length=1, max_length=50, fail_fast=True, description="PC and GES by default."),

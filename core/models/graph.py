@@ -7,9 +7,19 @@ from pydantic import ConfigDict, Field, model_validator
 from core.models.base import Items, Model, Name, Variables, check_known
 from core.models.errors import InvalidInput
 
-GraphKind = Literal["cpdag", "mpdag", "dag", "pdag"]
-EdgeType = Literal["directed", "undirected"]
+GraphKind = Literal["cpdag", "mpdag", "dag", "pdag", "pag"]
+EdgeType = Literal["directed", "undirected", "bidirected", "partially_directed", "nondirected"]
+Joining = Literal[
+    "forward",
+    "backward",
+    "undirected",
+    "bidirected",
+    "partially_forward",
+    "partially_backward",
+    "nondirected",
+]
 Reason = Literal["collider", "propagated", "knowledge", "consistency"]
+MarkReason = Reason | Literal["undetermined"]
 ConflictCode = Literal[
     "collider_skipped",
     "collider_forced",
@@ -23,8 +33,15 @@ ConflictCode = Literal[
 
 _KIND = (
     "`cpdag`: a Markov equivalence class. `mpdag`: a CPDAG that knowledge has oriented further. "
-    "`dag`: one member of a class. `pdag`: anything else."
+    "`dag`: one member of a class. `pdag`: any other graph of arrows and lines. "
+    "`pag`: a partial ancestral graph, which allows for hidden common causes."
 )
+_TYPE = (
+    "`directed` (-->) or `undirected` (---). A PAG has `directed`, `bidirected` (<->), "
+    "`partially_directed` (o->) and `nondirected` (o-o). There, an arrowhead says that its end "
+    "does not cause the other, a tail that it does, and a circle that the data leave it open."
+)
+_ONLY_IN_PAGS = frozenset(("bidirected", "partially_directed", "nondirected"))
 
 
 class Edge(Model):
@@ -32,7 +49,7 @@ class Edge(Model):
 
     source: Name = Field(description="The cause, if the edge is directed.", examples=["A"])
     target: Name = Field(description="The effect, if the edge is directed.", examples=["C"])
-    type: EdgeType = Field("directed", description="Whether the direction is known.")
+    type: EdgeType = Field("directed", description=_TYPE)
 
 
 class Graph(Model):
@@ -41,6 +58,13 @@ class Graph(Model):
     kind: GraphKind = Field(description=_KIND)
     nodes: list[str] = Field(description="Every variable, isolated ones too.")
     edges: list[Edge] = Field(description="Each adjacent pair once.")
+
+
+class MarkReasons(Model):
+    """Why each end of a PAG's edge has its mark. A circle is `undetermined`."""
+
+    source: MarkReason = Field(description="For the mark at the source.")
+    target: MarkReason = Field(description="For the mark at the target.")
 
 
 class DiscoveredEdge(Edge):
@@ -52,12 +76,15 @@ class DiscoveredEdge(Edge):
         "rules; `knowledge` demands it; or it is part of a collider that the tests did not show "
         "but that `consistency` with a DAG needs. Null when undirected.",
     )
+    mark_reasons: MarkReasons | None = Field(
+        None, description="In a PAG, the reason for each end's mark; `reason` is the target's."
+    )
     strength: float | None = Field(
         None,
         description="The partial correlation of the two ends given the parents of both. "
         "Null where no signed value is defined.",
     )
-    p_value: float | None = Field(None, description="PC only: the largest of the edge's tests.")
+    p_value: float | None = Field(None, description="PC and FCI: the largest of the edge's tests.")
 
 
 class DiscoveredGraph(Model):
@@ -66,6 +93,41 @@ class DiscoveredGraph(Model):
     kind: GraphKind = Field(description=_KIND)
     nodes: list[str] = Field(description="Every variable, in the input's order.")
     edges: list[DiscoveredEdge] = Field(description="Each adjacent pair once.")
+
+
+class EdgeShares(Model):
+    """How often a pair was joined in each way, as shares of the resamples that ran."""
+
+    adjacent: float = Field(description="Joined in any way: the sum of the others.")
+    forward: float = Field(description="source --> target.")
+    backward: float = Field(description="source <-- target.")
+    undirected: float = Field(description="source --- target.")
+    bidirected: float = Field(0.0, description="source <-> target, in a PAG.")
+    partially_forward: float = Field(0.0, description="source o-> target, in a PAG.")
+    partially_backward: float = Field(0.0, description="source <-o target, in a PAG.")
+    nondirected: float = Field(0.0, description="source o-o target, in a PAG.")
+
+
+class ConsensusEdge(Edge):
+    """An edge that many resamples have."""
+
+    shares: EdgeShares = Field(description="Seen from this edge's own source.")
+
+
+class ConsensusGraph(Model):
+    """The graph on which resamples agree."""
+
+    kind: GraphKind = Field(description=_KIND)
+    nodes: list[str] = Field(description="Every variable, in the input's order.")
+    edges: list[ConsensusEdge] = Field(description="Each adjacent pair once.")
+
+
+class EdgeInput(DiscoveredEdge):
+    """An edge in a request, with whatever evidence a result gave it."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    shares: EdgeShares | None = Field(None, description="A consensus edge's, which exports carry.")
 
 
 class GraphInput(Model):
@@ -86,9 +148,13 @@ class GraphInput(Model):
         },
     )
 
-    kind: GraphKind | None = Field(None, description="Ignored; it is worked out again.")
+    kind: GraphKind | None = Field(
+        None,
+        description="`pag` is honoured, and is implied by an edge type that only a PAG has. "
+        "Any other kind is worked out again.",
+    )
     nodes: Variables = Field(description="Every variable, isolated ones too.")
-    edges: Items[DiscoveredEdge] = Field(description="Each adjacent pair once.")
+    edges: Items[EdgeInput] = Field(description="Each adjacent pair once.")
 
     @model_validator(mode="after")
     def _edges_join_distinct_nodes_once(self) -> Self:
@@ -104,8 +170,21 @@ class GraphInput(Model):
             seen.add((a, b))
         return self
 
+    @model_validator(mode="after")
+    def _edge_types_suit_the_kind(self) -> Self:
+        if self.kind is None and any(edge.type in _ONLY_IN_PAGS for edge in self.edges):
+            self.kind = "pag"
+        foreign = {"undirected"} if self.kind == "pag" else _ONLY_IN_PAGS
+        if edge := next((edge for edge in self.edges if edge.type in foreign), None):
+            message = (
+                f"The edge between {edge.source!r} and {edge.target!r} is {edge.type}, "
+                f"which has no meaning in a `{self.kind}`."
+            )
+            raise InvalidInput("unsupported_edge_type", message, [edge.source, edge.target])
+        return self
 
-AnyGraph = Graph | DiscoveredGraph | GraphInput
+
+AnyGraph = Graph | DiscoveredGraph | ConsensusGraph | GraphInput
 
 
 class Conflict(Model):

@@ -17,6 +17,20 @@ def _to_version_2(kind: str, result: dict[str, Any]) -> None:
     result["version"] = "0.1.0"
     for found in {"discover": [result], "compare": result.get("results", [])}.get(kind, []):
         found["seed"] = found["method"].get("seed")
+    if kind == "bootstrap":
+        _give_edges_their_shares(result)
+
+
+def _give_edges_their_shares(result: dict[str, Any]) -> None:
+    shares = {}
+    for pair in result["pairs"]:
+        turned = pair | {"forward": pair["backward"], "backward": pair["forward"]}
+        shares[pair["source"], pair["target"]], shares[pair["target"], pair["source"]] = (
+            pair,
+            turned,
+        )
+    for edge in result["consensus"]["edges"]:
+        edge["shares"] = shares[edge["source"], edge["target"]]
 
 
 # The first takes version 1 to version 2.

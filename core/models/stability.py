@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from core.models.base import Model, Notice, Resamples, Seed
+from core.models.base import Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
-from core.models.graph import DiscoveredGraph, Graph
+from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares
 from core.models.inputs import Data, MatrixInput
 from core.models.methods import MethodUsed
 from core.models.result import JobResult
@@ -36,22 +36,20 @@ class BootstrapRequest(DiscoverRequest):
     seed: Seed = 0
 
 
-class PairShares(Model):
+class PairShares(EdgeShares):
     """How often a pair was joined, as shares of the resamples that ran."""
 
     source: str = Field(description="The pair's earlier column.")
     target: str = Field(description="The pair's later column.")
-    adjacent: float = Field(description="Joined in any way: the sum of the other three.")
-    forward: float = Field(description="Directed from source to target.")
-    backward: float = Field(description="Directed from target to source.")
-    undirected: float = Field(description="Joined with no direction.")
 
 
 class Stability(JobResult):
     """How well each edge withstands resampling."""
 
     graph: DiscoveredGraph = Field(description="The graph of the full sample.")
-    consensus: Graph = Field(description="The pairs at or above the threshold, with no cycle.")
+    consensus: ConsensusGraph = Field(
+        description="The pairs at or above the threshold, with no cycle."
+    )
     pairs: list[PairShares] = Field(description="Every pair ever joined, most frequent first.")
     scheme: Scheme = Field(description="The scheme used.")
     threshold: float = Field(description="The share a consensus edge needed.")

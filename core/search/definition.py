@@ -32,6 +32,8 @@ class Search(Generic[Options]):
     # The options then have a `test`; or a `score`, a `penalty` and `max_parents`.
     needs_test: bool = False
     needs_score: bool = False
+    # Whether it finds a `Pag`. It then answers for required arrows, and for its own conflicts.
+    allows_hidden: bool = False
     # Values for the options, beside `test` and `score`, whose defaults depend on the sample.
     defaults: Callable[[Options, Sample], dict[str, Any]] = lambda *_: {}
 

@@ -3,14 +3,17 @@
 import math
 import time
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import erfc
 
 from core.data.sample import Sample, as_matrix_input
 from core.graph.marks import EDGE_TYPES
+from core.graph.named import edges_of
+from core.graph.pag.graph import REASONS, UNDETERMINED, Pag, possible_arrows
 from core.graph.pdag.equivalence import kind_of
-from core.graph.pdag.graph import Pdag, edge_list
+from core.graph.pdag.graph import Pdag
 from core.graph.pdag.triples import are_colliders, unshielded_triples
 from core.models.base import Notice
 from core.models.discovery import Discovery, Extra, SearchStats, SeparatingSet
@@ -62,15 +65,16 @@ def describe_graph(
     found: Found, space: SearchSpace, sample: Sample | None, context: Context
 ) -> DiscoveredGraph:
     """`sample` is None when an oracle answered the tests."""
-    names, edges = space.names, edge_list(found.graph)
+    graph, names, edges = found.graph, space.names, edges_of(found.graph)
     strength = p_values = np.full(len(edges), np.nan)
     if sample is not None:
-        strength = _strengths(found.graph, edges, sample, context)
+        arrows = possible_arrows(graph) if isinstance(graph, Pag) else graph
+        strength = _strengths(arrows, edges, sample, context)
         if found.evidence is not None:
             p_values = _p_values(found.evidence.least_z[edges[:, 0], edges[:, 1]])
     columns = (
         edges.T.tolist(),
-        _reasons(found, space, edges),
+        _mark_reasons(graph, edges) if isinstance(graph, Pag) else _reasons(found, space, edges),
         strength.tolist(),
         p_values.tolist(),
     )
@@ -79,24 +83,28 @@ def describe_graph(
             "source": names[a],
             "target": names[b],
             "type": EDGE_TYPES[place],
-            "reason": _REASONS[reason],
+            **reasons,
             "strength": None if math.isnan(r) else r,
             "p_value": None if math.isnan(p) else p,
         }
-        for a, b, place, reason, r, p in zip(*columns[0], *columns[1:], strict=True)
+        for a, b, place, reasons, r, p in zip(*columns[0], *columns[1:], strict=True)
     ]
     kind = kind_found(found.graph, space, found.is_class)
     return DiscoveredGraph.model_validate({"kind": kind, "nodes": names, "edges": described})
 
 
-def kind_found(graph: Pdag, space: SearchSpace, is_class: bool) -> GraphKind:
+def kind_found(graph: Pdag | Pag, space: SearchSpace, is_class: bool) -> GraphKind:
+    if isinstance(graph, Pag):
+        return "pag"
     if space.constraints.binding:
         return kind_of(graph)
     # With no knowledge, arrows beyond a CPDAG's are no `mpdag`'s, however they look.
     return "cpdag" if is_class or kind_of(graph) == "cpdag" else "pdag"
 
 
-def bic(graph: Pdag, sample: Sample) -> float | None:
+def bic(graph: Pdag | Pag, sample: Sample) -> float | None:
+    if isinstance(graph, Pag):
+        return None
     spec = registry.SCORES[registry.AUTO_SCORES[sample.reading]]
     total = cost_of_class(spec.build(sample.statistics, 1.0), graph)
     return total if math.isfinite(total) else None
@@ -141,9 +149,21 @@ def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Fl
     return values
 
 
-def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[int]:
-    """Places in `_REASONS`, where a later reason outranks an earlier one."""
+def _mark_reasons(graph: Pag, edges: Ints) -> list[dict[str, Any]]:
+    a, b, _ = edges.T
+    return [
+        {
+            "reason": None if target == UNDETERMINED else REASONS[target],
+            "mark_reasons": {"source": REASONS[source], "target": REASONS[target]},
+        }
+        for source, target in zip(graph.why[b, a].tolist(), graph.why[a, b].tolist(), strict=True)
+    ]
+
+
+def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, Any]]:
+    """In `_REASONS`, a later reason outranks an earlier one."""
     graph, p = found.graph, len(space.names)
+    assert isinstance(graph, Pdag)
     triples = unshielded_triples(graph)
     made = triples[are_colliders(graph, triples)]
     shown = made if found.evidence is None else found.evidence.colliders
@@ -155,5 +175,4 @@ def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[int]:
     a, b, directed = edges.T
     reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
     reasons[~space.constraints.allowed[b, a]] = _REASONS.index("knowledge")
-    places: list[int] = (reasons * directed).tolist()
-    return places
+    return [{"reason": _REASONS[place]} for place in (reasons * directed).tolist()]

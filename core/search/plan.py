@@ -8,6 +8,7 @@ from core.data.reading import Reading
 from core.data.sample import Sample
 from core.data.statistics import Statistics
 from core.graph.knowledge.constraints import add_required, check_knowledge, constraints_from
+from core.graph.pdag.graph import Pdag
 from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
 from core.models.methods import Method
@@ -62,6 +63,7 @@ class Plan:
         search = SEARCHES[self.method.name].run
         if self.unforced is not None:
             found = search(replace(task, space=self.unforced), self.method, context)
+            assert isinstance(found.graph, Pdag)
             if add_required(found.graph, self.space.constraints.required, found.is_class):
                 return found
         return search(task, self.method, context)
@@ -69,9 +71,15 @@ class Plan:
     def disagreements(self, found: Found, context: Context) -> Clashes:
         """A score search never sees what knowledge rules out, so it searches once more without."""
         score = self.sample and self._score(self.sample.statistics)
-        if not (self.sample and score and self.space.constraints.binding):
+        if not (
+            self.sample
+            and score
+            and self.space.constraints.binding
+            and isinstance(found.graph, Pdag)
+        ):
             return {}
         free = make_plan(self.sample, self.method, None).search(self.sample.statistics, context)
+        assert isinstance(free.graph, Pdag)
         # If knowledge only steered the search past a poor local optimum, the data do not disagree.
         built = score.build()
         is_better = cost_of_class(built, free.graph) < cost_of_class(built, found.graph)
@@ -102,7 +110,7 @@ def _plan(
 ) -> Plan:
     check_method(method, knowledge, names)
     unforced = None
-    if knowledge is not None and knowledge.required:
+    if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
         rest = knowledge.model_copy(update={"required": []})
         unforced = SearchSpace(names, constraints_from(rest, names))
     if dict(method).get("alpha") == "auto":

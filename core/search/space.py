@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.graph.knowledge.constraints import Constraints
+from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
 from core.models.base import Notice
 from core.models.errors import quoted
@@ -62,8 +63,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Found:
-    graph: Pdag
-    # Whether the graph is by construction a CPDAG, oriented further by any knowledge.
+    graph: Pdag | Pag
+    # Whether the graph is by construction a CPDAG or a PAG, oriented further by any knowledge.
     is_class: bool = True
     evidence: Evidence | None = None
     clashes: Clashes = field(default_factory=dict)

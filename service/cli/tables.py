@@ -5,7 +5,7 @@ from functools import singledispatch
 
 from tabulate import tabulate
 
-from core.graph.marks import END_MARKS, link
+from core.graph.marks import END_MARKS, JOININGS, Ends, link
 from core.models.base import Model, Notice
 from core.models.discovery import Discovery
 from core.models.effects import Effect
@@ -14,12 +14,15 @@ from core.models.graph import Conflict
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
 
-_MARKS = {
+_MARKS: dict[str, str] = {
     **{edge_type: link(ends) for edge_type, ends in END_MARKS.items()},
-    "forward": "-->",
-    "backward": "<--",
+    **{str(joining): link(ends) for joining, ends in JOININGS.items()},
     "absent": "",
 }
+_PAG_LEGEND = (
+    "A --> B: A causes B. A <-> B: neither causes the other; a hidden variable causes both.\n"
+    "A o-> B: B does not cause A; A or a hidden variable causes B. A o-o B: any of these."
+)
 _MOST_CONFLICTS = 5
 
 
@@ -42,6 +45,7 @@ def _discovery(result: Discovery) -> str:
         f"{_size(result.sample)}. The graph's kind is {graph.kind}.",
         _table(("source", "", "target", "strength", "p-value", "reason"), rows),
         "--- marks a direction that is unknown." if has_lines else "",
+        _PAG_LEGEND if graph.kind == "pag" else "",
         "These statements fit no DAG exactly." if result.faithful is False else "",
         _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
         f"--format json lists all {len(result.conflicts)} conflicts."
@@ -49,33 +53,31 @@ def _discovery(result: Discovery) -> str:
         else "",
         _notes("Warning", result.warnings),
         "The most accurate method is boss: try --method boss."
-        if has_data and method != "boss"
+        if has_data and method != "boss" and graph.kind != "pag"
         else "",
     )
 
 
 @as_text.register
 def _stability(result: Stability) -> str:
-    agreed = {(e.source, e.target): e.type for e in result.consensus.edges}
-
-    def mark(source: str, target: str) -> str:
-        if agreed.get((target, source)) == "directed":
-            return _MARKS["backward"]
-        return _MARKS[agreed.get((source, target)) or agreed.get((target, source)) or "absent"]
-
+    agreed = {(e.source, e.target): END_MARKS[e.type] for e in result.consensus.edges}
+    agreed |= {(b, a): Ends(ends.target, ends.source) for (a, b), ends in agreed.items()}
+    # An undirected edge belongs to a class of DAGs, and the joinings after it to a PAG.
+    joinings = [*JOININGS]
+    ways = joinings[:2] + (joinings[3:] if result.graph.kind == "pag" else joinings[2:3])
     rows = [
         (
             pair.source,
-            mark(pair.source, pair.target),
+            link(ends) if (ends := agreed.get((pair.source, pair.target))) else "",
             pair.target,
-            *(f"{s:.2f}" for s in (pair.adjacent, pair.forward, pair.backward, pair.undirected)),
+            *(f"{getattr(pair, share):.2f}" for share in ("adjacent", *ways)),
         )
         for pair in result.pairs
     ]
     return _paragraphs(
         f"{result.method.name} on {result.resamples:,} resamples ({result.scheme})"
         f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
-        _table(("source", "", "target", "adjacent", "-->", "<--", "---"), rows),
+        _table(("source", "", "target", "adjacent", *(_MARKS[way] for way in ways)), rows),
         _notes("Warning", result.warnings),
     )
 

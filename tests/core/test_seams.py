@@ -38,7 +38,7 @@ def test_the_vocabulary_names_what_the_registries_hold():
     assert set(get_args(NameOfTest)) == {"auto", *TESTS}
     assert set(get_args(ScoreName)) == {"auto", *SCORES}
     assert set(get_args(ExportFormat)) == set(FORMATS)
-    assert set(get_args(EdgeType)) <= set(END_MARKS)
+    assert set(get_args(EdgeType)) == set(END_MARKS)
 
 
 def test_each_edge_type_keeps_its_marks():
@@ -50,7 +50,8 @@ def test_each_edge_type_keeps_its_marks():
 
 def graph_with(edge_type):
     edge = Edge.model_construct(source="A", target="B", type=edge_type)
-    return Graph.model_construct(kind="pdag", nodes=["A", "B"], edges=[edge])
+    kind = "pdag" if edge_type in ("directed", "undirected") else "pag"
+    return Graph.model_construct(kind=kind, nodes=["A", "B"], edges=[edge])
 
 
 @pytest.mark.parametrize("name", ["dot", "graphml", "mermaid", "dagitty", "tetrad", "csv"])

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from core.graph.marks import END_MARKS, HEAD, TAIL, Ends
+from core.graph.marks import END_MARKS
 from core.models.graph import AnyGraph
 from core.models.graph_operations import Position
 from core.runtime.arrays import Floats
@@ -53,7 +53,7 @@ def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
     # Each pair once, as the first graph to direct it has it.
     pairs: dict[frozenset[int], Arc] = {}
     edges = (edge for graph in graphs for edge in graph.edges)
-    for edge in sorted(edges, key=lambda e: END_MARKS[e.type] != Ends(TAIL, HEAD)):
+    for edge in sorted(edges, key=lambda e: len(set(END_MARKS[e.type])) == 1):
         arc = index[edge.source], index[edge.target]
         pairs.setdefault(frozenset(arc), arc)
     arcs, widths = list(pairs.values()), np.array(list(map(node_width, names)), float)

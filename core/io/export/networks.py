@@ -5,13 +5,21 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from core.graph.marks import END_MARKS, HEAD, TAIL, Ends
+from core.graph.marks import END_MARKS, JOININGS
 from core.io.export.layout import Positions
-from core.io.export.texts import printable, strength_of
+from core.io.export.texts import printable, shares_of, strength_of
 from core.models.graph import AnyGraph, Edge
 
 if TYPE_CHECKING:
     from networkx import DiGraph
+
+# What each share is called when its edge is seen from the other end.
+_TURNED: dict[str, str] = {
+    name: other
+    for name in JOININGS
+    for other in JOININGS
+    if JOININGS[name] == JOININGS[other][::-1]
+}
 
 
 def graphml(graph: AnyGraph, positions: Positions | None) -> bytes:
@@ -46,26 +54,34 @@ def cytoscape(graph: AnyGraph, positions: Positions | None) -> str:
         for e in graph.edges
     ]
     elements = {"nodes": nodes, "edges": edges}
-    return json.dumps({"data": {}, "directed": True, "multigraph": False, "elements": elements})
+    data = _graph_attributes(graph)
+    return json.dumps({"data": data, "directed": True, "multigraph": False, "elements": elements})
 
 
 def _digraph(
     graph: AnyGraph, positions: Positions | None, spell: Callable[[str], str] = str
 ) -> "DiGraph[str]":
-    """All but an arrow is an arc each way, so a reader that ignores `type` sees no false cause."""
+    """An edge with the same mark at both ends is an arc each way: it has no direction to show."""
     from networkx import DiGraph
 
     network: DiGraph[str] = DiGraph()
+    network.graph.update(_graph_attributes(graph))
     for name in graph.nodes:
         network.add_node(spell(name), **(positions[name].model_dump() if positions else {}))
     for edge in graph.edges:
         a, b = spell(edge.source), spell(edge.target)
         network.add_edge(a, b, **_attributes(edge))
-        if END_MARKS[edge.type] != Ends(TAIL, HEAD):
-            network.add_edge(b, a, **_attributes(edge))
+        if len(set(END_MARKS[edge.type])) == 1:
+            turned = {_TURNED.get(name, name): value for name, value in _attributes(edge).items()}
+            network.add_edge(b, a, **turned)
     return network
 
 
+def _graph_attributes(graph: AnyGraph) -> dict[str, str]:
+    """A PAG says that it is one, as its arrows mean something else."""
+    return {"kind": "pag"} if graph.kind == "pag" else {}
+
+
 def _attributes(edge: Edge) -> dict[str, Any]:
-    strength = strength_of(edge)
-    return {"type": edge.type} | ({} if strength is None else {"strength": strength})
+    strength = {} if (value := strength_of(edge)) is None else {"strength": value}
+    return {"type": edge.type, **strength, **shares_of(edge)}

@@ -8,13 +8,22 @@ from urllib.parse import quote
 
 import numpy as np
 
-from core.graph.marks import END_MARKS, TAIL, link
-from core.graph.named import unsupported_edge
+from core.graph.marks import CIRCLE, END_MARKS, HEAD, JOININGS, TAIL, link
 from core.io.export.layout import Positions
-from core.models.graph import AnyGraph, DiscoveredEdge, Edge
+from core.models.graph import AnyGraph, ConsensusEdge, DiscoveredEdge, Edge, EdgeInput, EdgeShares
 
 # What XML cannot hold, and what would end a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
+
+# Mermaid cannot draw two different marks, so o-> is a dotted arrow that is labelled.
+_MERMAID_LINKS = {
+    "undirected": "---",
+    "directed": "-->",
+    "bidirected": "<-->",
+    "partially_directed": "-.->",
+    "nondirected": "o--o",
+}
+_PCALG_PAG_CODES = {CIRCLE: "1", HEAD: "2", TAIL: "3"}
 
 
 def printable(name: str) -> str:
@@ -26,6 +35,12 @@ def strength_of(edge: Edge) -> float | None:
     return edge.strength if isinstance(edge, DiscoveredEdge) else None
 
 
+def shares_of(edge: Edge) -> dict[str, float]:
+    """A consensus edge's shares, by their names in `EdgeShares`. Other edges have none."""
+    shares = edge.shares if isinstance(edge, ConsensusEdge | EdgeInput) else None
+    return dict(shares) if shares else {}
+
+
 def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
     ids = {name: f"n{v}" for v, name in enumerate(graph.nodes)}
 
@@ -34,18 +49,29 @@ def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
         # A label may hold HTML and Markdown, so all punctuation is written as entity codes.
         label = re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", printable(name))
         lines.append(f'  {node}["{label}"]')
-    lines += [f"  {ids[e.source]} {link(END_MARKS[e.type])} {ids[e.target]}" for e in graph.edges]
+    lines += [f"  {ids[e.source]} {_mermaid_link(e)} {ids[e.target]}" for e in graph.edges]
     return "\n".join(lines) + "\n"
+
+
+def _mermaid_link(edge: Edge) -> str:
+    words = ["o→"] if edge.type == "partially_directed" else []
+    if shares := shares_of(edge):
+        words.append(f"{shares['adjacent']:.2f}")
+    return _MERMAID_LINKS[edge.type] + (f'|"{" ".join(words)}"|' if words else "")
 
 
 def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
     ids = {name: _dagitty_id(name) for name in graph.nodes}
 
-    lines = ["dag {" if all(edge.type == "directed" for edge in graph.edges) else "pdag {"]
+    is_dag = all(edge.type == "directed" for edge in graph.edges)
+    lines = ["pag {" if graph.kind == "pag" else "dag {" if is_dag else "pdag {"]
     for name, node in ids.items():
         place = f' [pos="{positions[name].x:.3f},{positions[name].y:.3f}"]' if positions else ""
         lines.append(node + place)
-    lines += [f"{ids[e.source]} {_dagitty_link(e)} {ids[e.target]}" for e in graph.edges]
+    for edge in graph.edges:
+        shares = ",".join(f'{name}="{share:g}"' for name, share in shares_of(edge).items())
+        line = f"{ids[edge.source]} {_dagitty_link(edge)} {ids[edge.target]}"
+        lines.append(f"{line} [{shares}]" if shares else line)
     return "\n".join(lines) + "\n}\n"
 
 
@@ -65,33 +91,49 @@ def tetrad(graph: AnyGraph, positions: Positions | None) -> str:
 
     lines = ["Graph Nodes:", ";".join(ids.values()), "", "Graph Edges:"]
     for number, edge in enumerate(graph.edges, 1):
-        mark = link(END_MARKS[edge.type])
-        lines.append(f"{number}. {ids[edge.source]} {mark} {ids[edge.target]}")
+        a, b = ids[edge.source], ids[edge.target]
+        lines.append(f"{number}. {a} {link(END_MARKS[edge.type])} {b}{_tetrad_shares(edge, a, b)}")
     return "\n".join(lines) + "\n"
+
+
+def _tetrad_shares(edge: Edge, a: str, b: str) -> str:
+    """Tetrad's own notation for the frequencies of a bootstrap."""
+    if not (shares := shares_of(edge)):
+        return ""
+    seen = {f"{a} {link(ends)} {b}": shares[name] for name, ends in JOININGS.items()}
+    seen["no edge"] = 1 - shares["adjacent"]
+    return " " + "".join(f"[{name}]:{share:.4f};" for name, share in seen.items() if share > 0)
 
 
 def edge_table(graph: AnyGraph, positions: Positions | None) -> str:
     """A row for each edge, then one with no target for each isolated node."""
     joined = {end for edge in graph.edges for end in (edge.source, edge.target)}
-    rows: list[Iterable[object]] = [("source", "target", "type", "strength")]
-    rows += [(_cell(e.source), _cell(e.target), e.type, strength_of(e)) for e in graph.edges]
-    rows += [(_cell(name), None, None, None) for name in graph.nodes if name not in joined]
+    shares = list(EdgeShares.model_fields) if any(map(shares_of, graph.edges)) else []
+    rows: list[Iterable[object]] = [("source", "target", "type", "strength", *shares)]
+    rows += [
+        (_cell(e.source), _cell(e.target), e.type, strength_of(e), *map(shares_of(e).get, shares))
+        for e in graph.edges
+    ]
+    blanks = [None] * (3 + len(shares))
+    rows += [(_cell(name), *blanks) for name in graph.nodes if name not in joined]
     return "".join(map(_csv_line, rows))
 
 
 def pcalg(graph: AnyGraph, positions: Positions | None) -> bytes:
-    """pcalg's `amat.cpdag`: a 1 in row b and column a, alone, is a -> b."""
+    """pcalg's `amat.cpdag`: a 1 in row b and column a, alone, is a -> b.
+
+    A PAG is its `amat.pag`: row a and column b hold the code of the mark at b.
+    """
     index = {name: v for v, name in enumerate(graph.nodes)}
     digits = np.full((len(index), len(index), 2), (ord("0"), ord(",")), np.uint8)
     digits[:, -1, 1] = ord("\n")
     for edge in graph.edges:
         a, b = index[edge.source], index[edge.target]
         ends = END_MARKS[edge.type]
-        if ends.source != TAIL:
-            raise unsupported_edge(edge, "pcalg's `amat.cpdag`")
-        digits[b, a, 0] = ord("1")
-        if ends.target == TAIL:
-            digits[a, b, 0] = ord("1")
+        if graph.kind == "pag":
+            digits[b, a, 0], digits[a, b, 0] = (ord(_PCALG_PAG_CODES[mark]) for mark in ends)
+        else:
+            digits[b, a, 0], digits[a, b, 0] = ord("1"), ord("1" if ends.target == TAIL else "0")
     names = list(map(_cell, graph.nodes))
     lines = [_csv_line(["", *names]).encode()]
     for name, row in zip(names, digits, strict=True):
