@@ -1,6 +1,5 @@
 """Settings of the API and of `sepset serve`. Each is a `SEPSET_*` environment variable."""
 
-import os
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -10,15 +9,12 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from core.runtime.limits import MB
+from core.runtime.machine import usable_memory
 
 
 def _split_at_commas(text: str | list[str]) -> list[str]:
     items = text.split(",") if isinstance(text, str) else text
     return [item.strip() for item in items if item.strip()]
-
-
-def _half_of_memory() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
 
 
 CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
@@ -33,8 +29,9 @@ class ServiceSettings(BaseSettings):
     max_body_bytes: PositiveInt = 64 * MB
     max_graph_seconds: PositiveFloat = 10
     max_parse_seconds: PositiveFloat = 120
+    client_timeout_seconds: PositiveFloat = 20
     data_dir: Path = user_data_path("sepset")
-    store_bytes: PositiveInt = Field(default_factory=_half_of_memory)
+    store_bytes: PositiveInt = Field(default_factory=lambda: usable_memory() // 2)
 
 
 @cache

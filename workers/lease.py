@@ -12,8 +12,8 @@ from typing import Self
 
 from core.models.errors import SepsetError
 from core.runtime.arrays import Bytes
-from core.runtime.context import usable_cores
 from core.runtime.logs import log
+from core.runtime.machine import usable_cores
 from workers.settings import store_settings
 from workers.store.queue import Report, Unit
 

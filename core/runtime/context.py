@@ -15,6 +15,7 @@ import numpy as np
 from core.models.errors import InvalidInput, NotFound, Stopped
 from core.runtime.arrays import Bytes
 from core.runtime.limits import DEFAULT_LIMITS, Limits
+from core.runtime.machine import usable_cores
 
 if TYPE_CHECKING:
     from core.data.table import Dataset
@@ -60,12 +61,6 @@ class EarlierJob(NamedTuple):
 def _no_earlier_job(job_id: str) -> EarlierJob:
     message = "`job` names a job of a running service, and there is none here. Give `input`."
     raise InvalidInput("option_not_applicable", message)
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @cache

@@ -1,44 +1,73 @@
 """Where compiled kernels are kept."""
 
+import atexit
+import contextlib
 import hashlib
 import os
-from collections.abc import Callable
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core.caching import FunctionCache
+from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from platformdirs import user_cache_path
+
+# The file that says that a cache holds every kernel.
+COMPLETE = "compiled"
 
 
 def cache_name(package: Path) -> str:
-    """A name that changes with every source file of the package.
+    """A name that changes with the processor, and with every source file of the package.
 
     numba checks only a kernel's own file, and would run stale callees and constants from others.
     """
-    digest = hashlib.sha256(f"{package} {numba.__version__}".encode())
+    processor = get_host_cpu_name(), get_host_cpu_features().flatten()
+    digest = hashlib.sha256(f"{package} {numba.__version__} {processor}".encode())
     for path in sorted(package.rglob("*.py")):
         digest.update(path.read_bytes())
     return f"kernels-{digest.hexdigest()[:16]}"
 
 
+def _usable(directory: Path) -> Path:
+    """The directory if it is complete or can be filled, or else one that lasts for this run."""
+    with contextlib.suppress(OSError):
+        directory.mkdir(parents=True, exist_ok=True)
+        if (directory / COMPLETE).exists() or os.access(directory, os.W_OK):
+            return directory
+    root = tempfile.mkdtemp(prefix="sepset-")
+    atexit.register(shutil.rmtree, root, ignore_errors=True)
+    return _usable(Path(root) / directory.name)
+
+
 _ROOT = Path(os.environ.get("SEPSET_CACHE_DIR") or user_cache_path("sepset"))
-CACHE_DIRECTORY = _ROOT / cache_name(Path(__file__).parents[1])
+CACHE_DIRECTORY = _usable(_ROOT / cache_name(Path(__file__).parents[1]))
+
+
+class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """numba's own locators pass over a directory that they could only read."""
+
+    @classmethod
+    def from_function(cls, function: Any, source: str) -> "_Locator":
+        return cls(function, source)
+
+    def get_cache_path(self) -> str:
+        return str(CACHE_DIRECTORY / self.get_suitable_cache_subpath(self._py_file))
+
+
+class _Files(CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """numba's cache of one function, in our directory, and safe for several processes to fill."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        # numba reads the setting only here, so other users of numba keep their own.
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_DIRECTORY)
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = theirs
+    _impl_class = _Files
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Unlocked, two processes could give one file name to code for different types.
-        with FileLock(CACHE_DIRECTORY / "saving"):
+        # Unlocked, two processes could give one file name to code for different types. On a
+        # read-only or full disk the kernel still runs, from memory.
+        with contextlib.suppress(OSError), FileLock(CACHE_DIRECTORY / "saving"):
             super().save_overload(signature, compiled)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 import numba
 from filelock import FileLock
 
-from core.runtime.kernel_cache import CACHE_DIRECTORY
+from core.runtime.kernel_cache import CACHE_DIRECTORY, COMPLETE
 
 Step = Callable[[], object]
 
-_COMPILED = CACHE_DIRECTORY / "compiled"
+_COMPILED = CACHE_DIRECTORY / COMPLETE
 
 
 def warm_up(steps: Iterable[Step]) -> None:
@@ -24,7 +24,6 @@ def fill_cache(make_steps: Callable[[], Sequence[Step]]) -> None:
     """Compile whatever the cache lacks. Processes that start together wait for the first."""
     if numba.config.DISABLE_JIT or _COMPILED.exists():
         return
-    CACHE_DIRECTORY.mkdir(parents=True, exist_ok=True)
     print("Compiling the kernels. This happens once, and takes about a minute.", file=sys.stderr)
     with FileLock(CACHE_DIRECTORY / "lock"):
         if not _COMPILED.exists():

@@ -57,26 +57,30 @@ def serve(
     workers: Slots = None,
 ) -> None:
     """Start the API, a worker and a private Redis."""
+    from service.api.libraries import require_graphviz
     from service.api.listening import check_address
-    from service.serve.private_redis import find_redis
+    from service.serve.redis_program import find_redis
     from service.settings import service_settings
 
-    port, redis = check_address(host, port), find_redis()
+    directory = (data_dir or service_settings().data_dir).expanduser().resolve()
+    port, redis = check_address(host, port), find_redis(directory)
+    require_graphviz()
 
-    from core.runtime.context import usable_cores
+    from core.runtime.machine import usable_cores
     from service.serve import supervisor
 
-    directory = (data_dir or service_settings().data_dir).expanduser().resolve()
     supervisor.serve(host, port, directory, workers or usable_cores(), redis)
 
 
 @app.command()
 def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Start only an API, on SEPSET_REDIS_URL."""
+    from service.api.libraries import require_graphviz
     from service.api.listening import check_address
     from service.api.server import run_api
 
     check_address(host, port)
+    require_graphviz()
     _join_store()
     run_api(host, port)
 
@@ -84,7 +88,7 @@ def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 @app.command()
 def worker(concurrency: Slots = None) -> None:
     """Start only a worker, on SEPSET_REDIS_URL."""
-    from core.runtime.context import usable_cores
+    from core.runtime.machine import usable_cores
     from workers.worker import run_worker
 
     _join_store()

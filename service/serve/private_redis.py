@@ -2,37 +2,17 @@
 
 import contextlib
 import os
-import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from core.models.errors import SepsetError
+from core.runtime.limits import MB
 
 # Linux allows 108 bytes in a socket's path, and macOS 104.
 _LONGEST_SOCKET_PATH = 100
-_INSTALLERS = {
-    "apt-get": "sudo apt-get install redis-server",
-    "brew": "brew install redis",
-    "dnf": "sudo dnf install valkey",
-}
-
-
-def find_redis() -> str:
-    program = shutil.which("valkey-server") or shutil.which("redis-server")
-    if program:
-        return program
-    lines = [line for manager, line in _INSTALLERS.items() if shutil.which(manager)]
-    usual = _INSTALLERS["brew" if sys.platform == "darwin" else "apt-get"]
-    message = (
-        "Neither redis-server nor valkey-server is on PATH. Install one with\n\n"
-        f"    {lines[0] if lines else usual}\n\n"
-        "or with: conda install -c conda-forge redis-server"
-    )
-    raise SepsetError("redis_missing", message)
+_CHECKSUM_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -48,6 +28,9 @@ class PrivateRedis:
 
     def execute(self) -> None:
         """Become the Redis server."""
+        for pattern in ("appendonlydir/*.incr.aof", "appendonly.aof"):
+            for log in self.directory.glob(pattern):
+                _repair_tail(log)
         options = {
             "port": 0,
             "unixsocket": self.socket,
@@ -58,21 +41,33 @@ class PrivateRedis:
             "maxmemory": self.most_bytes,
             "maxmemory-policy": "noeviction",
             "save": "",
-            "rdbcompression": "no",
             "appendonly": "yes",
-            # Under `everysec`, Redis holds writes back while a sync is slow, and a kill then loses
-            # what it has acknowledged. Under `no` it always writes first, and `sync` does the rest.
-            "appendfsync": "no",
-            "auto-aof-rewrite-min-size": "256mb",
+            # Redis answers only once a write is on the disk.
+            "appendfsync": "always",
+            # Plain commands, unlike snapshots, are read by every version of Redis and Valkey.
+            "aof-use-rdb-preamble": "no",
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", str(value))]
         os.execv(self.program, [self.program, *arguments])
 
-    def sync(self) -> None:
-        """Put what Redis has written on the disk itself."""
-        for path in self.directory.rglob("*.aof"):
-            with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
-                os.fsync(file.fileno())
+
+def _repair_tail(log: Path) -> None:
+    """A power cut can leave zeros where a write had begun, and Redis will not start on them.
+
+    That write was never acknowledged. Redis itself drops a last command that is cut short.
+    """
+    with log.open("r+b") as file:
+        begins_with_snapshot = file.read(5) == b"REDIS"
+        size = end = file.seek(0, os.SEEK_END)
+        while end:
+            start = file.seek(max(0, end - MB))
+            kept = len(file.read(end - start).rstrip(b"\0"))
+            end = start + kept
+            if kept:
+                break
+        # Commands end in a newline, but a snapshot's checksum may end in zeros.
+        if size - end > (_CHECKSUM_BYTES if begins_with_snapshot else 0):
+            file.truncate(end)
 
 
 @contextlib.contextmanager

@@ -33,7 +33,6 @@ from workers.store.connection import StoreUnavailable
 from workers.worker import run_worker
 
 _TICK_SECONDS = 0.05
-_SYNC_SECONDS = 1.0
 # A part that dies as it starts is tried again no more often than this.
 _RESTART_SECONDS = 1.0
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -99,7 +98,7 @@ def _own(directory: Path) -> Iterator[None]:
         message = f"Another sepset is using {directory}. Stop it, or choose another --data-dir."
         raise SepsetError("data_dir_in_use", message) from None
     with lock:
-        # Uploads pass through here, so that none outlives a crash for long.
+        # Bodies in flight go to this disk, since the system's temporary folder may be memory.
         scratch = directory / "sepset-scratch"
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(mode=0o700)
@@ -134,15 +133,11 @@ def _is_serving(host: str, port: int) -> bool:
         return False
 
 
-def _keep_running(parts: Sequence[_Part], redis: PrivateRedis) -> None:
-    synced_at = time.monotonic()
+def _keep_running(parts: Sequence[_Part]) -> None:
     while True:
         time.sleep(_TICK_SECONDS)
         for part in parts:
             part.revive()
-        if time.monotonic() - synced_at >= _SYNC_SECONDS:
-            synced_at = time.monotonic()
-            redis.sync()
 
 
 def _leave(*_: object) -> None:
@@ -178,4 +173,4 @@ def serve(host: str, port: int, directory: Path, slots: int, program: str) -> No
         _wait_until(partial(_is_serving, local, port), parts, redis)
         url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
         print(f"sepset is ready at {url} (API docs: {url}/docs). Data: {directory}", flush=True)
-        _keep_running(parts, redis)
+        _keep_running(parts)

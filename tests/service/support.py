@@ -6,7 +6,7 @@ import redis
 
 from core.analysis.registry import ANALYSES
 from core.runtime.context import Context
-from service.serve.private_redis import find_redis
+from service.serve.redis_program import find_redis
 from tests.running import Command, eventually, free_port
 from tests.service.workloads import answer
 
