@@ -41,9 +41,9 @@ def _many_levelled(source: DataInput, names: list[str], context: Context) -> dic
     chosen = source.model_copy(update={"variables": names})
     roles = assign_roles(table, chosen, "auto", [], context.limits)
     return {
-        name: table.columns[j].kind
+        name: roles.table.columns[j].kind
         for name, kind, j in zip(roles.names, roles.types, roles.columns, strict=True)
-        if kind == "categorical" and np.isfinite(np.unique(table.values[j])).sum() > 2
+        if kind == "categorical" and np.isfinite(np.unique(roles.table.values[j])).sum() > 2
     }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.data.survey.design import Design, WeightReplicates
+from core.data.table import Column
 from core.models.errors import InvalidInput
 from core.models.inputs import VariableType
 from core.runtime.arrays import Floats
@@ -28,6 +29,8 @@ class Rows:
     # A categorical variable's position, to the value that each of its codes stands for.
     levels: dict[int, Floats] = field(default_factory=dict)
     missing_cells: int = 0
+    # Each variable's column, for its labels. Empty if the rows come from no table.
+    columns: list[Column] = field(default_factory=list)
 
     @property
     def n(self) -> int:

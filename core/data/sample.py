@@ -72,9 +72,10 @@ def check_dataset(
     dataset: Dataset, source: DataInput, reading: Reading, context: Context
 ) -> list[str]:
     """Raise whatever fault can be found quickly, and return the variables' names."""
-    if isinstance(dataset, Table) and dataset.values.size > QUICK_CELLS:
+    if isinstance(dataset, Table):
         assert not isinstance(source, MatrixInput)
-        return assign_roles(dataset, source, reading, [], context.limits).names
+        if dataset.values.size > QUICK_CELLS or source.counts:
+            return assign_roles(dataset, source, reading, [], context.limits).names
     prepared = prepare(dataset, source, reading, context)
     if isinstance(prepared, MatrixFile):
         if len(prepared.names) <= QUICK_MATRIX:

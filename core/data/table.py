@@ -1,20 +1,49 @@
 """A data set in memory: rows of data, or a matrix that a file held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from core.models.inputs import VariableType
 from core.runtime.arrays import Floats
 
-ColumnKind = Literal["number", "boolean", "text", "date"]
+# The cells of an `other` column, such as lists, could not be read.
+ColumnKind = Literal["number", "boolean", "text", "date", "other"]
+
+
+def spelled(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
 
 
 class Column(NamedTuple):
     name: str
     kind: ColumnKind = "number"
-    # What the codes 0, 1, ... of a text column stand for, sorted. Empty if there are too many
-    # to be a category's levels.
+    # What the codes 0, 1, ... of a text column stand for. Empty if there are too many to be a
+    # category's levels. In a column of numbers, what its `codes` stand for.
     labels: tuple[str, ...] = ()
+    codes: tuple[float, ...] = ()
+    # If those labels are stray words, whose codes are made up: where each first stands.
+    places: tuple[str, ...] = ()
+    # The type that the file declares.
+    measure: VariableType | None = None
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "boolean") and not self.places
+
+    def label(self, value: float) -> str:
+        """What the user calls a cell's value."""
+        if self.kind == "boolean":
+            return "true" if value else "false"
+        codes = self.codes or range(len(self.labels))
+        return dict(zip(codes, self.labels, strict=True)).get(value) or spelled(value)
+
+    def value(self, label: str) -> float:
+        index = self.labels.index(label)
+        return self.codes[index] if self.codes else index
 
 
 @dataclass(frozen=True)
@@ -22,6 +51,8 @@ class Table:
     columns: tuple[Column, ...]
     # One row of this array for each column. NaN is missing; text and dates are coded 0, 1, ...
     values: Floats
+    # Once imputations are unstacked: the (imputations, rows) of each column in which they differ.
+    imputed: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def from_numbers(cls, names: Sequence[str], rows: Floats) -> "Table":
@@ -34,6 +65,26 @@ class Table:
     @property
     def n_rows(self) -> int:
         return int(self.values.shape[1])
+
+    def draws(self, j: int) -> Floats:
+        """(imputations, rows): a column's imputations, or else its only values."""
+        return self.imputed.get(self.columns[j].name, self.values[j : j + 1])
+
+    def ranges(self, columns: list[int]) -> tuple[list[float], list[float]]:
+        """The least and the greatest value of some columns; NaN for an empty one."""
+        if 4 * len(columns) < len(self.columns):
+            lows, highs = _ranges(self.values[columns])
+        else:
+            lows, highs = (ends[columns] for ends in self._all_ranges)
+        return lows.tolist(), highs.tolist()
+
+    @cached_property
+    def _all_ranges(self) -> tuple[Floats, Floats]:
+        return _ranges(self.values)
+
+
+def _ranges(values: Floats) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(values, 1, initial=np.nan), np.fmax.reduce(values, 1, initial=np.nan)
 
 
 @dataclass(frozen=True)

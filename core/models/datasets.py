@@ -8,7 +8,7 @@ from core.models.base import Model
 
 DecimalMark = Literal[".", ","]
 FileFormat = Literal["text", "xlsx", "parquet", "arrow", "spss", "stata"]
-ColumnType = Literal["continuous", "categorical", "identifier", "date"]
+ColumnType = Literal["continuous", "ordinal", "categorical", "identifier", "date"]
 
 _DELIMITER_NAMES = {
     "comma": ",",

@@ -66,7 +66,20 @@ class RowOptions(Model):
     variables: Variables | None = Field(
         None,
         description="The columns to analyse. By default, all that no other option names, "
-        "less identifiers and dates.",
+        "less identifiers, dates and those that cannot be analysed.",
+    )
+    exclude: list[Name] = Field(default=[], fail_fast=True, description="Columns to leave out.")
+    missing_values: dict[Name, Annotated[list[float | Name], Field(max_length=1000)]] = Field(
+        default={},
+        description="A column's name, to the numbers or words that stand for a missing cell in "
+        "it. An empty list keeps a value that would be taken for such a code.",
+        examples=[{"pressure": [0]}],
+    )
+    counts: Name | None = Field(
+        None, description="A column of frequencies: each row stands for that many cases."
+    )
+    imputation: Name | None = Field(
+        None, description="A column that numbers stacked imputations, which are then pooled."
     )
     types: dict[Name, VariableType] = Field(
         default={},
@@ -94,6 +107,8 @@ class RowOptions(Model):
     def _check_draws(self) -> Self:
         if len({len(columns) for columns in self.plausible_values.values()}) > 1:
             raise ValueError("every entry of `plausible_values` needs the same number of columns")
+        if self.imputation and self.plausible_values:
+            raise ValueError("give one of `imputation` and `plausible_values`, not both")
         return self
 
 

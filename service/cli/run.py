@@ -11,6 +11,19 @@ def _names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",")]
 
 
+def _missing_values(given: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """The codes for every column, and those given as COLUMN=CODES."""
+    codes, by_column = [], {}
+    for text in given:
+        column, _, listed = text.rpartition("=")
+        words = [word for word in _names(listed) or () if word]
+        if column:
+            by_column[column] = words
+        else:
+            codes += words
+    return codes, by_column
+
+
 def run(
     file: Annotated[
         Path, Argument(exists=True, dir_okay=False, help="A data file, or a JSON request.")
@@ -29,6 +42,11 @@ def run(
         str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")
     ] = None,
     variables: Annotated[str | None, Option(help="The columns to analyse, as A,B,C.")] = None,
+    exclude: Annotated[str | None, Option(help="Columns to leave out, as A,B.")] = None,
+    counts: Annotated[str | None, Option(help="A column of frequencies.")] = None,
+    imputation: Annotated[
+        str | None, Option(help="A column that numbers stacked imputations.")
+    ] = None,
     weights: Annotated[str | None, Option(help="A column of survey weights.")] = None,
     clusters: Annotated[str | None, Option(help="A column of sampling units.")] = None,
     strata: Annotated[str | None, Option(help="A column of strata.")] = None,
@@ -57,7 +75,8 @@ def run(
     header: Annotated[bool | None, Option(help="Whether a row names the columns.")] = None,
     skip_rows: Annotated[int | None, Option(help="The lines above the table.")] = None,
     missing_values: Annotated[
-        str | None, Option(help="More spellings of a missing value, as -99,refused.")
+        list[str] | None,
+        Option(help="Codes for a missing cell: -99,refused in all columns, or age=0,99 in one."),
     ] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
     format_name: Annotated[
@@ -83,6 +102,7 @@ def run(
 
     writing.check_format(format_name)
     known = knowledge and read_knowledge(knowledge.read_bytes())
+    codes, codes_by_column = _missing_values(missing_values or [])
     fields = {
         "method.name": method,
         "method.alpha": alpha and building.value_of(alpha),
@@ -90,6 +110,10 @@ def run(
         "method.score": score,
         "method.penalty": penalty and building.value_of(penalty),
         "input.variables": _names(variables),
+        "input.exclude": _names(exclude),
+        "input.counts": counts,
+        "input.imputation": imputation,
+        "input.missing_values": codes_by_column or None,
         "input.weights": weights,
         "input.clusters": clusters,
         "input.strata": strata,
@@ -112,7 +136,7 @@ def run(
         "decimal": decimal,
         "header": header,
         "skip_rows": skip_rows,
-        "missing_values": _names(missing_values),
+        "missing_values": codes,
         "sheet": sheet,
     }
     options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())

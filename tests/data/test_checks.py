@@ -42,7 +42,7 @@ def printed(form):
     ],
 )
 def test_a_faulty_column_is_named(column, code, variables, check_only):
-    source, context = stored(GOOD | {"e": column})
+    source, context = stored(GOOD | {"e": column}, variables=list("abcde"))
     found = refusal(check_input if check_only else sample_from, source, "auto", context)
     assert found == (code, list(variables))
 
@@ -107,19 +107,20 @@ def test_few_rows_are_no_fault_but_duplicates_among_them_are(n):
     assert refusal(sample_of, columns | {"z": -columns["c"]}) == ("duplicate_columns", ["c", "z"])
 
 
-def test_a_category_may_be_determined_but_not_duplicated():
+def test_a_category_may_be_determined_or_relabelled():
     country = np.arange(400) * 7 % 5
     columns = {"a": A, "country": country}
     assert len(sample_of(columns | {"region": country // 2}).names) == 3
     twins = columns | {"code": (country + 2) % 5}
     for variables in (list(twins), ["country", "code"]):
-        found = refusal(sample_of, twins, variables=variables)
-        assert found == ("duplicate_columns", ["country", "code"])
+        assert sample_of(twins, variables=variables).names == variables
 
 
 def test_variables_never_observed_together_are_named():
     halves = {"a": np.where(B > 0, A, np.nan), "c": np.where(B > 0, np.nan, GOOD["c"])}
-    assert refusal(sample_of, GOOD | halves) == ("never_observed_together", ["a", "c"])
+    code, advised = refusal(sample_of, GOOD | halves)
+    assert (code, advised in (["a"], ["c"])) == ("never_observed_together", True)
+    assert len(sample_of(GOOD | halves, exclude=advised).names) == 3
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Columns that add nothing: constant, duplicate or collinear ones."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NoReturn
 
@@ -10,7 +9,6 @@ from core.data.missing.completion import Completions
 from core.data.moments.covariance import covariance, standardise
 from core.data.moments.rounding import rounding_steps
 from core.data.rows import Rows
-from core.data.survey.columns import number_by_appearance
 from core.models.errors import InvalidInput, quoted
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
@@ -29,7 +27,7 @@ MOST_ROWS_INSPECTED = 2000
 
 def refuse_constant(names: list[str], constant: Iterable[int]) -> None:
     if faulty := [names[v] for v in constant]:
-        message = f"These columns are constant: {quoted(faulty)}. Leave them out."
+        message = f"These columns are constant: {quoted(faulty)}. Name them in `exclude`."
         raise InvalidInput("constant_columns", message, faulty)
 
 
@@ -37,14 +35,17 @@ def refuse_collinear(names: list[str], involved: Iterable[int]) -> NoReturn:
     faulty = [names[v] for v in sorted(involved)]
     message = (
         f"These columns are collinear, exactly or up to rounding: {quoted(faulty)}. "
-        "Leave out those that are made from the others."
+        "Name those that are made from the others in `exclude`."
     )
     raise InvalidInput("collinear_columns", message, faulty)
 
 
 def _refuse_duplicates(names: list[str], copies: Iterable[int]) -> None:
     if faulty := [names[v] for v in sorted(copies)]:
-        message = f"These columns are duplicates, apart from units or labels: {quoted(faulty)}."
+        message = (
+            f"These columns are duplicates, apart from their units: {quoted(faulty)}. "
+            "Keep one of each kind, and name the rest in `exclude`."
+        )
         raise InvalidInput("duplicate_columns", message, faulty)
 
 
@@ -54,8 +55,6 @@ def check_rows(rows: Rows) -> None:
     unsure = np.flatnonzero(~(np.fmax.reduce(head, axis=1) > np.fmin.reduce(head, axis=1)))
     inspected = sorted({*unsure.tolist(), *rows.plausible})
     refuse_constant(rows.names, (v for v in inspected if _is_constant(rows.draws(v))))
-    if rows.levels:
-        _check_categories(rows)
 
 
 def _is_constant(draws: Floats) -> bool:
@@ -73,7 +72,8 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
     correlation, scale = completions.standardised
     names, values = rows.names, columns.values if ranks else rows.values
     if set(rows.types) != {"continuous"}:
-        single = np.flatnonzero((blocks.leading == 1) | (np.diff(blocks.offsets) == 1))
+        is_single = (blocks.leading == 1) | (np.diff(blocks.offsets) == 1)
+        single = np.flatnonzero(is_single & (np.array(rows.types) != "categorical"))
         check_duplicates(
             correlation[np.ix_(blocks.offsets[single], blocks.offsets[single])],
             [names[v] for v in single],
@@ -86,20 +86,6 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
         _check_incomplete_measurements(values, correlation, names, context)
     elif len(names) > 1:
         _check_measurements(values, correlation, scale, names)
-
-
-def _check_categories(rows: Rows) -> None:
-    """No two variables may sort the rows into the same levels."""
-    alike = defaultdict(list)
-    # A few rows tell most columns apart.
-    heads = np.nan_to_num(rows.values[list(rows.levels), :64], nan=-1)
-    for v, codes in zip(rows.levels, heads, strict=True):
-        alike[len(rows.levels[v]), (codes[:, None] == codes).tobytes()].append(v)
-    same = defaultdict(list)
-    for v in (v for group in alike.values() if len(group) > 1 for v in group):
-        codes = np.nan_to_num(rows.draws(v).ravel(), nan=-1)
-        same[number_by_appearance(codes).tobytes()].append(v)
-    _refuse_duplicates(rows.names, (v for group in same.values() if len(group) > 1 for v in group))
 
 
 def check_duplicates(correlation: Floats, names: list[str]) -> None:

@@ -32,6 +32,6 @@ def prepare(
     assert not isinstance(source, MatrixInput)
     warnings: list[Notice] = []
     roles = assign_roles(dataset, source, reading, warnings, context.limits)
-    rows = select_rows(dataset, roles, source, warnings, context.limits)
+    rows = select_rows(roles.table, roles, source, warnings, context.limits)
     check_rows(rows)
-    return Prepared(rows, roles.reading, source, dataset.n_rows - rows.n, warnings)
+    return Prepared(rows, roles.reading, source, roles.table.n_rows - rows.n, warnings)

@@ -8,31 +8,56 @@ import numpy as np
 from core.data.table import Table
 from core.runtime.arrays import Bools, Floats
 
-DefaultType = Literal["continuous", "categorical", "identifier", "date"]
+DefaultType = Literal["continuous", "ordinal", "categorical", "identifier", "date"]
 
 MOST_NUMBERED_LEVELS = 5
-# In fewer rows than this, honest data can look like row numbers or be all different.
+# In fewer rows than this, honest data can look like row numbers, or have few repeats.
 FEWEST_TELLING_ROWS = 10
-_IDENTIFIER_NAME = re.compile(r"(?i:^(unnamed.*|(.*[ _.-])?(id|index|row))$)|[a-z](ID|Id)$")
+# With no more values than this, a `site_id` names groups and not cases.
+_MOST_NAMED_GROUPS = 20
+_UNIT = (
+    "resp(ondent|onse)?|participant|subj(ect)?|patient|person|student|customer|user|employee"
+    "|household|hh|case|record|obs(ervation)?|sample|serial"
+)
+_ID_NAME = re.compile(rf"(?i:^((.*[ _.-])?id|id[ _.-].*|({_UNIT})id)$)|[a-z](ID|Id)$")
+# These are identifiers only if no value comes twice.
+_ROW_NAME = re.compile(
+    rf"unnamed.*|(.*[ _.-])?(index|row)|seqn|[pus]id|({_UNIT})[ _.-]?(no|nr|num|number|code|#)?\.?",
+    re.IGNORECASE,
+)
 _DATE_NAME = re.compile(r"(?i:^(.*[ _.-])?date$)|[a-z]Date$")
+_TIME_NAME = re.compile(r"(?i:time|date|epoch|unix|utc|created|updated|(^|_)(ts?|at|dt)(_|$))")
+# Seconds since 1970, from 1980 to 2100.
+_EPOCH = (3.2e8, 4.1e9)
 
 
 def default_types(table: Table) -> list[DefaultType]:
-    types: list[DefaultType] = ["continuous"] * len(table.columns)
+    types: list[DefaultType] = [column.measure or "continuous" for column in table.columns]
     # A glance at the first rows settles most columns of measurements at once.
-    maybe_whole = _are_whole(table.values[:, :8]).all(axis=1)
+    head = table.values[:, :8]
+    maybe_whole = np.asarray(_are_whole(head).all(axis=1))
+    maybe_epoch = np.asarray((head > _EPOCH[0]).any(axis=1))
     shuffled = []
-    for j in np.flatnonzero(maybe_whole).tolist():
+    for j in np.flatnonzero(maybe_whole | maybe_epoch).tolist():
         column, values = table.columns[j], table.values[j]
-        if column.kind == "date" or _are_day_numbers(column.name, values):
+        name = column.name
+        if column.kind == "date" or (maybe_epoch[j] and _are_epoch_times(name, values)):
+            types[j] = "date"
+        elif not maybe_whole[j]:
+            continue
+        elif _are_day_numbers(name, values):
             types[j] = "date"
         elif column.kind == "text" and _is_near_unique(values):
             types[j] = "identifier"
         elif column.kind != "number" or has_few_whole_values(values):
-            types[j] = "categorical"
+            types[j] = column.measure or "categorical"
+        elif _ID_NAME.search(name) and _are_whole(values).all():
+            observed = values[~np.isnan(values)]
+            is_group = len(np.unique(observed)) <= min(_MOST_NAMED_GROUPS, len(observed) / 2)
+            types[j] = "categorical" if is_group else "identifier"
         elif _is_distinct_and_whole(values):
             telling = len(values) >= FEWEST_TELLING_ROWS
-            if _IDENTIFIER_NAME.search(column.name) or (telling and (np.diff(values) == 1).all()):
+            if _ROW_NAME.fullmatch(name) or (telling and _are_serial_numbers(values)):
                 types[j] = "identifier"
             elif telling and np.ptp(values) == len(values) - 1:
                 shuffled.append(j)
@@ -40,6 +65,34 @@ def default_types(table: Table) -> list[DefaultType]:
     if len(shuffled) == 1:
         types[shuffled[0]] = "identifier"
     return types
+
+
+def _are_serial_numbers(values: Floats) -> bool:
+    """They rise by 1, or are long, in order, and alike in their first digits."""
+    steps = np.diff(values)
+    is_long = values[0] >= 1e6 and np.ptp(values) < values[0] / 100
+    return bool((steps == 1).all() or (is_long and (steps > 0).all()))
+
+
+def _are_epoch_times(name: str, values: Floats) -> bool:
+    """Seconds since 1970, or their thousandths, millionths or billionths.
+
+    A population or a revenue can be as large, so the name or the steps must agree.
+    """
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return False
+    low, high = values.min(), values.max()
+    if not any(_EPOCH[0] < low / unit <= high / unit < _EPOCH[1] for unit in (1, 1e3, 1e6, 1e9)):
+        return False
+    if _TIME_NAME.search(name):
+        return True
+    steps = np.diff(values)
+    is_ordered = (steps >= 0).all() or (steps <= 0).all()
+    if len(values) < FEWEST_TELLING_ROWS or low == high:
+        return False
+    is_regular = np.mean(steps == np.median(steps)) > 0.5 and np.median(steps) != 0
+    return bool(is_regular or (is_ordered and high - low < low / 50))
 
 
 def has_few_whole_values(values: Floats) -> bool:
@@ -63,7 +116,8 @@ def _are_day_numbers(name: str, values: Floats) -> bool:
 def _is_near_unique(codes: Floats) -> bool:
     observed = codes[~np.isnan(codes)]
     distinct = observed.max(initial=-1) + 1
-    return bool(distinct >= FEWEST_TELLING_ROWS and distinct > len(observed) / 2)
+    is_unique = len(observed) == distinct > 3 and len(np.unique(observed)) == distinct
+    return bool(is_unique or (distinct >= FEWEST_TELLING_ROWS and distinct > len(observed) / 2))
 
 
 def _is_distinct_and_whole(values: Floats) -> bool:

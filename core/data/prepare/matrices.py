@@ -10,6 +10,8 @@ from core.models.errors import InvalidInput, quoted
 from core.models.inputs import DataInput, DatasetInput, RowOptions, TableInput
 from core.runtime.limits import Limits
 
+_FOR_MATRICES = ("variables", "exclude", "missing")
+
 
 def chosen_matrix(
     given: MatrixFile, source: DataInput, reading: Reading, limits: Limits
@@ -25,14 +27,18 @@ def chosen_matrix(
     check_size(n, "rows behind the matrix")
     names, matrix = check_distinct(given.names), given.matrix
     if isinstance(source, DatasetInput):
-        options = [name for name in RowOptions.model_fields if name not in ("variables", "missing")]
+        options = [name for name in RowOptions.model_fields if name not in _FOR_MATRICES]
         if used := [name for name in options if getattr(source, name)]:
             message = f"This data set is a matrix, so these options do not apply: {quoted(used)}."
             raise InvalidInput("option_not_applicable", message)
-        if source.variables:
-            check_known(source.variables, names, "`variables`")
-            position = {name: v for v, name in enumerate(names)}
-            chosen = [position[name] for name in source.variables]
-            names, matrix = source.variables, matrix[np.ix_(chosen, chosen)]
+        if source.variables or source.exclude:
+            check_known(source.variables or (), names, "`variables`")
+            check_known(source.exclude, names, "`exclude`")
+            position, excluded = {name: v for v, name in enumerate(names)}, set(source.exclude)
+            names = [name for name in source.variables or names if name not in excluded]
+            chosen = [position[name] for name in names]
+            matrix = matrix[np.ix_(chosen, chosen)]
+    if not names:
+        raise InvalidInput("no_variables", "No variable is left to analyse.")
     check_variable_count(len(names), limits)
     return MatrixFile(names, matrix, n)

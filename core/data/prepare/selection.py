@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.data.prepare.faults import check_observed_together
 from core.data.prepare.roles import Roles, check_numeric
 from core.data.rows import FEWEST_ROWS, Rows, check_size
 from core.data.survey.columns import check_weights, read_design, read_replicates
@@ -17,7 +18,6 @@ from core.runtime.limits import Limits
 def select_rows(
     table: Table, roles: Roles, options: RowOptions, warnings: list[Notice], limits: Limits
 ) -> Rows:
-    check_size(table.n_rows, "rows")
     values, plausible = _read_values(table, roles)
     missing = _missing_cells(values, roles.names)
     kept = _usable_rows(table, options, warnings)
@@ -30,7 +30,8 @@ def select_rows(
         plausible = {v: draws[:, kept] for v, draws in plausible.items()}
         missing = None if missing is None else missing[:, kept]
     if missing is not None:
-        _check_observed_together(missing, roles.names)
+        _check_observed(missing, roles.names)
+        check_observed_together(missing, roles.names)
 
     values, levels = _code_categories(values, plausible, roles, is_shared=values is table.values)
     _check_levels(levels, roles.names, limits.max_levels)
@@ -48,6 +49,7 @@ def select_rows(
         design=design,
         levels=levels,
         missing_cells=missing_cells,
+        columns=[table.columns[j] for j in roles.columns],
     )
     check_size(rows.n_eff, "effective rows")
     return rows
@@ -56,10 +58,14 @@ def select_rows(
 def _read_values(table: Table, roles: Roles) -> tuple[Floats, dict[int, Floats]]:
     """The table's own array if possible, so it must not be written to."""
     whole_table = roles.columns == list(range(len(table.columns))) and not roles.plausible
+    whole_table &= not table.imputed
     values = table.values if whole_table else table.values[roles.columns]
+    drawn = {v: table.values[columns] for v, columns in roles.plausible.items()}
+    for v, name in enumerate(roles.names):
+        if name in table.imputed:
+            drawn[v] = table.imputed[name].copy()
     plausible = {}
-    for v, columns in roles.plausible.items():
-        draws = table.values[columns]
+    for v, draws in drawn.items():
         draws[:, np.isnan(draws).any(axis=0)] = np.nan
         values[v] = draws[0]
         if (draws > draws[0]).any() or (draws < draws[0]).any():
@@ -74,34 +80,17 @@ def _missing_cells(values: Floats, names: list[str]) -> Bools | None:
         raise InvalidInput(
             "not_finite", f"There are infinite values in {quoted(infinite)}.", infinite
         )
-    missing = np.isnan(values)
-    _check_observed(missing, names)
-    return missing
+    return np.isnan(values)
 
 
 def _check_observed(missing: Bools, names: list[str]) -> None:
     observed = np.count_nonzero(~missing, axis=1)
     if empty := [names[v] for v in np.flatnonzero(observed < FEWEST_ROWS)]:
-        message = f"These columns are empty, or have under {FEWEST_ROWS} values: {quoted(empty)}."
-        raise InvalidInput("empty_columns", message, empty)
-
-
-def _check_observed_together(missing: Bools, names: list[str]) -> None:
-    if np.count_nonzero(~missing.any(axis=0)) >= FEWEST_ROWS:
-        return
-    _check_observed(missing, names)
-    observed = (~missing).astype(np.float32)
-    apart = np.triu(observed @ observed.T < FEWEST_ROWS)
-    if apart.any():
-        a, b = np.unravel_index(apart.argmax(), apart.shape)
         message = (
-            f"{names[a]!r} and {names[b]!r} are never observed together, or in under "
-            f"{FEWEST_ROWS} rows, so nothing shows how they are related."
+            f"In the usable rows, these columns have under {FEWEST_ROWS} values: {quoted(empty)}. "
+            "Name them in `exclude`."
         )
-        if others := np.count_nonzero(apart) - 1:
-            message += f" The same holds for {others:,} more pairs."
-        involved = [names[v] for v in np.flatnonzero(apart.any(axis=0) | apart.any(axis=1))]
-        raise InvalidInput("never_observed_together", message, involved)
+        raise InvalidInput("empty_columns", message, empty)
 
 
 def _usable_rows(table: Table, options: RowOptions, warnings: list[Notice]) -> Bools:
@@ -145,7 +134,7 @@ def _check_levels(levels: dict[int, Floats], names: list[str], most: int) -> Non
     if crowded := [names[v] for v, values in levels.items() if len(values) > most]:
         message = (
             f"A category may have {most} levels, but these have more: {quoted(crowded)}. "
-            "Merge levels, leave the columns out, or read numbers as continuous."
+            "Merge levels, name the columns in `exclude`, or read numbers as continuous."
         )
         raise InvalidInput("too_many_levels", message, crowded)
 

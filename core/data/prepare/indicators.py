@@ -1,0 +1,98 @@
+"""Groups of 0/1 columns that spell out one category."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from core.data.table import Column, Table
+
+_GLIMPSE = 256
+_SEPARATORS = "_.:= -["
+_SEPARATOR = re.compile(f"(?<=.)[{re.escape(_SEPARATORS)}](?=.)")
+# Columns that never meet are one category if, being unrelated, they would have met this often.
+_EXPECTED_MEETINGS = 5
+
+
+class Indicators(NamedTuple):
+    category: Column
+    columns: list[int]
+    # False if one level has no column, and is the rows with none set.
+    is_complete: bool
+
+
+def find_indicators(table: Table, judged: list[int]) -> list[Indicators]:
+    """Columns that exclude each other, and either share a prefix or stand side by side."""
+    head = table.values[:, :_GLIMPSE]
+    is_flag = ((head == 0) | (head == 1) | np.isnan(head)).all(axis=1)
+    flags = [j for j in judged if is_flag[j] and table.columns[j].is_numeric]
+    # The first rows, as bits, rule out most groups.
+    bits = {j: int.from_bytes(np.packbits(head[j] == 1).tobytes()) for j in flags}
+    found: list[Indicators] = []
+    names, used = set(table.names), set[int]()
+    for group, prefix in (*_by_prefix(table, flags), *_side_by_side(bits)):
+        ones = [bits[j] for j in group]
+        if not used.isdisjoint(group) or sum(ones).bit_count() < sum(map(int.bit_count, ones)):
+            continue
+        if indicators := _as_category(table, group, prefix, names):
+            found.append(indicators)
+            names.add(indicators.category.name)
+            used.update(group)
+    return found
+
+
+def _by_prefix(table: Table, flags: list[int]) -> Iterator[tuple[list[int], str]]:
+    groups = defaultdict(list)
+    for j in flags:
+        name = table.columns[j].name
+        for separator in _SEPARATOR.finditer(name):
+            groups[name[: separator.end()]].append(j)
+    return ((group, prefix) for prefix, group in groups.items() if len(group) > 1)
+
+
+def _side_by_side(bits: dict[int, int]) -> Iterator[tuple[list[int], str]]:
+    """Runs of three or more. Two opposite columns may well be two variables."""
+    for start in bits:
+        end, seen = start, 0
+        while end in bits and not bits[end] & seen and end - start < _GLIMPSE:
+            seen |= bits[end]
+            end += 1
+        if end - start > 2:
+            yield list(range(start, end)), ""
+
+
+def _as_category(table: Table, group: list[int], prefix: str, taken: set[str]) -> Indicators | None:
+    values = table.values[group]
+    values = values[:, ~np.isnan(values).all(axis=0)]
+    set_in_row, sizes = values.sum(axis=0), values.sum(axis=1)
+    if not ((values == 0) | (values == 1)).all() or set_in_row.max(initial=0) != 1:
+        return None
+    members = [table.columns[j].name for j in group]
+    is_complete = bool(set_in_row.all())
+    prefix = prefix or commonprefix(members)  # noqa: RUF071 (names, not paths)
+    meetings = (sizes.sum() ** 2 - sizes @ sizes) / 2 / len(set_in_row)
+    if not (meetings >= 1 if is_complete else meetings >= _EXPECTED_MEETINGS and len(prefix) > 2):
+        return None
+    name = prefix.rstrip(_SEPARATORS)
+    if len(name) < 2 or name in taken or prefix in members:
+        name, prefix = "/".join(members if len(members) < 4 else [members[0], "..."]), ""
+    labels = [member.removeprefix(prefix) for member in members] + ["(none)"] * (not is_complete)
+    return Indicators(Column(name, "text", tuple(labels)), group, is_complete)
+
+
+def with_categories(table: Table, groups: list[Indicators]) -> Table:
+    """The table, and after its last column one more for each group."""
+    added, imputed = [], dict(table.imputed)
+    for category, columns, _ in groups:
+        draws = np.array(np.broadcast_arrays(*map(table.draws, columns)))
+        codes = np.where(draws.any(axis=0), draws.argmax(axis=0), len(columns)).astype(np.float64)
+        codes[np.isnan(draws).any(axis=0)] = np.nan
+        added.append(codes[0])
+        if len(codes) > 1:
+            imputed[category.name] = codes
+    every = (*table.columns, *(group.category for group in groups))
+    return replace(table, columns=every, values=np.vstack([table.values, *added]), imputed=imputed)
