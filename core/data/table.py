@@ -49,7 +49,8 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     columns: tuple[Column, ...]
-    # One row of this array for each column. NaN is missing; text and dates are coded 0, 1, ...
+    # One row of this array for each column. NaN is missing, and text is coded 0, 1, ... Dates are
+    # microseconds since 1970, or coded like text if they could not be read.
     values: Floats
     # Once imputations are unstacked: the (imputations, rows) of each column in which they differ.
     imputed: dict[str, Floats] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.data.table import Column, ColumnKind, Table
+from core.io.dates import microseconds_of
 from core.io.spelling import Spelling, is_date, is_no_number, parse_number, tidy
 from core.models.errors import InvalidInput
 from core.runtime.arrays import Bools, Floats, Ints
@@ -97,13 +98,22 @@ class _WordyColumn:
                 self._fill([_BOOLEANS.get(word.lower(), np.nan) for word in self.words])
                 return "boolean", ()
             if sum(map(is_date, meant)) > len(meant) / 2:
-                self._code()
+                self._read_dates()
                 return "date", ()
         unread = sum(self._number(word) is None for word in meant)
         is_text = sample != present and unread > max(_MANY_WORDS, len(self.number_rows))
         if not is_text and self._read_numbers():
             return "number", ()
         return "text", self._code()
+
+    def _read_dates(self) -> None:
+        """A column in which some word is no date is only coded."""
+        dates = [w for w in self.words if w not in self.spelling.missing and not is_no_number(w)]
+        if (moments := microseconds_of(dates)) is None:
+            self._code()
+        else:
+            moment = dict(zip(dates, moments.tolist(), strict=True))
+            self._fill([moment.get(word, np.nan) for word in self.words])
 
     def _number(self, word: str) -> float | None:
         if word in self.spelling.missing or is_no_number(word):
