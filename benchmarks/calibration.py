@@ -113,6 +113,24 @@ def missing_at_random(population: Population, random: Random) -> Drawn:
     return columns, {}
 
 
+def agreement_oversampled(population: Population, random: Random) -> Drawn:
+    """Rows in which X and Y agree are three times as likely to be sampled."""
+    columns = population.draw(random.standard_normal((5, 2 * N)))
+    chance = np.where(columns["X"] == columns["Y"], 0.9, 0.3)
+    taken = random.random(2 * N) < chance
+    columns["weight"] = 1 / chance
+    return {name: column[taken] for name, column in columns.items()}, {"weights": "weight"}
+
+
+def missing_by_agreement(population: Population, random: Random) -> Drawn:
+    """Z is missing more where X and Y agree, and U where X and V do."""
+    columns, _ = simple(population, random)
+    for gappy, other in ("ZY", "UV"):
+        agrees = columns["X"] == columns[other]
+        columns[gappy][random.random(N) < np.where(agrees, 0.5, 0.1)] = np.nan
+    return columns, {}
+
+
 def plausible_values(population: Population, random: Random) -> Drawn:
     """X is measured with error, and ten values are drawn from its posterior."""
     columns, _ = simple(population, random)
@@ -142,6 +160,8 @@ class Case(NamedTuple):
 NORMAL = Population("normal", (NUMBER, NUMBER, NUMBER))
 SKEWED = Population("log-normal", (NUMBER, NUMBER, NUMBER), is_skewed=True)
 CATEGORIES = Population("three levels", (THREE, THREE, THREE), effect=0.22)
+FIFTY = cut(*ndtri(np.arange(1, 50) / 50))
+THIN = Population("three levels, Z fifty", (FIFTY, THREE, THREE), effect=0.6)
 MIXED = Population("Z and X categories", (THREE, THREE, NUMBER), effect=0.18)
 NUMERIC_CAUSE = Population("X a category", (NUMBER, THREE, NUMBER), effect=0.18)
 ONLY_NUMERIC_CAUSE = Population("all but Z categories", (NUMBER, TWO, THREE), effect=0.35)
@@ -160,6 +180,8 @@ CASES = [
         for p in (NUMERIC_CAUSE, ONLY_NUMERIC_CAUSE, RARE, ALL_RARE, ORDINAL)
     ),
     *(Case(test, CATEGORIES, sampling) for test in ("g2", "chi2") for sampling in HARD),
+    Case("g2", CATEGORIES, missing_by_agreement),
+    *(Case("g2", THIN, sampling) for sampling in (simple, agreement_oversampled)),
 ]
 
 

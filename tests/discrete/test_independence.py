@@ -10,6 +10,7 @@ from scipy.stats import chi2, chi2_contingency, norm
 from core.data.counts import reweighted
 from core.data.survey.design import Design
 from core.stats.discrete import TESTS
+from core.stats.discrete.drivers import find_drivers
 from core.stats.discrete.null import most_moments
 from tests.discrete.probe import counts_of, draw_child, z_values
 
@@ -131,6 +132,63 @@ def clustered(rng, columns, k):
 )
 def test_the_level_holds(n, levels, size, alter, name):
     assert 0.005 <= rejections(np.random.default_rng(0), n, levels, size, alter, name) <= 0.02
+
+
+def rates(draw, samples=150):
+    """How often V0 and V1 given V2 are rejected at 1%: as given, and as plain complete rows."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(samples):
+        columns, weights = draw(rng)
+        complete = columns[:3, ~np.isnan(columns[:3]).any(axis=0)]
+        found.append([z_of(counts_of(columns, weights), [2]), z_of(counts_of(complete), [2])])
+    assert np.isfinite(found).all()
+    return np.mean(np.array(found) > norm.isf(0.005), axis=0)
+
+
+def trio(rng, n, strata, effect):
+    z = rng.integers(strata, size=n)
+    x, y = draw_child(rng, 3, z), draw_child(rng, 3, z)
+    return x, np.where(rng.random(n) < effect, (x + z) % 3, y), z
+
+
+@pytest.mark.parametrize("rows_a_stratum", [10, 40])
+@pytest.mark.parametrize("effect", [0, 0.5])
+def test_selection_on_both_variables_is_undone_in_small_strata(rows_a_stratum, effect):
+    def draw(rng):
+        x, y, z = trio(rng, 200 * rows_a_stratum, 100, effect)
+        chance = np.where(x == y, 1, 0.25) * rng.uniform(0.6, 1, 100)[z]
+        taken = rng.random(len(x)) < chance
+        return np.array([x, y, z], float)[:, taken], 1 / chance[taken]
+
+    rate, unweighted = rates(draw, 30 if effect else 150)
+    assert unweighted > 0.9
+    assert rate > 0.8 if effect else rate < 0.03
+
+
+@pytest.mark.parametrize("gappy", [[2], [0], [0, 1]])
+@pytest.mark.parametrize("effect", [0, 0.3])
+def test_gaps_that_follow_both_variables_make_no_dependence(gappy, effect):
+    def draw(rng):
+        x, y, z = trio(rng, 2000, 3, effect)
+        columns = np.array([x, y, z, x == y], float)
+        columns[np.ix_(gappy, rng.random(2000) < np.where(x == y, 0.6, 0.1))] = np.nan
+        # Z's gaps are explained by X and Y together, and the others' by their common effect.
+        return columns[: 3 if gappy == [2] else 4], None
+
+    rate, deleted = rates(draw, 30 if effect else 150)
+    assert deleted > 0.9
+    assert rate > 0.8 if effect else rate < 0.03
+
+
+def test_corrected_tests_do_not_depend_on_the_order_of_columns():
+    rng = np.random.default_rng(0)
+    x, y, z = trio(rng, 2000, 100, 0.1)
+    columns = np.array([x, y, z, x == y], float)
+    columns[0, rng.random(2000) < 0.1 + 0.5 * (x == y)] = np.nan
+    counts = counts_of(columns, 1.0 + (x < y))
+    assert find_drivers(counts)[0].tolist() == [3]
+    test = TESTS["g2"].build(counts)
+    assert z_values(test, 0, [2], [1]) == pytest.approx(z_values(test, 1, [2], [0]))
 
 
 def test_the_clusters_above_would_break_a_plain_test():

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from core.stats.discrete.drivers import table_test
 from core.stats.discrete.imputation import table_score
-from core.stats.discrete.independence import table_test, work_budget
+from core.stats.discrete.independence import work_budget
 from core.stats.interface import ScoreSpec, TestSpec
 
 TESTS = {

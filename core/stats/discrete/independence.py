@@ -11,6 +11,7 @@ from core.runtime.jit import implements, inlined, inner
 from core.stats.discrete.crosstab import (
     CONSTANT,
     DRAW,
+    CodedRows,
     Crosstab,
     Strata,
     cross,
@@ -18,8 +19,19 @@ from core.stats.discrete.crosstab import (
     shared_data,
     stratify,
 )
+from core.stats.discrete.response import Drivers, Response, new_response, reweigh
 from core.stats.discrete.stratum import Margins, new_margins, share_of
 from core.stats.discrete.survey import Survey, add_stratum, design_effect, new_survey
+from core.stats.discrete.thinning import (
+    FEWEST_WEIGHTED_ROWS,
+    Thinning,
+    begin_fit,
+    fit_selection,
+    new_thinning,
+    observe,
+    thin_out,
+    thinned_up_to,
+)
 from core.stats.interface import MAX_GIVEN, dependence, reference
 from core.stats.tails import recorded, recorded_f_z, resampling_bias
 
@@ -37,6 +49,8 @@ class TableTest(NamedTuple):
     crosstab: Crosstab
     margins: Margins
     survey: Survey
+    thinning: Thinning
+    response: Response
     is_pearson: bool
     is_redrawn: bool
     given: Ints
@@ -54,12 +68,20 @@ class Sums(NamedTuple):
     is_thin: bool
 
 
-def table_test(counts: Counts, is_pearson: bool) -> TableTest:
+def new_test(counts: Counts, drivers: Drivers, is_pearson: bool) -> TableTest:
     crosstab = new_crosstab(shared_data(counts))
     side, given = len(crosstab.table), np.empty(MAX_GIVEN + 1, np.int64)
-    survey = new_survey(counts, side)
+    may_be_weighted = counts.is_weighted or len(drivers.variables) > 0
     return TableTest(
-        crosstab, new_margins(side), survey, is_pearson, counts.is_redrawn, given, last=np.empty(3)
+        crosstab,
+        new_margins(side),
+        new_survey(counts, side),
+        new_thinning(counts.codes.shape[1] // counts.draws if may_be_weighted else 0, side),
+        new_response(drivers),
+        is_pearson,
+        counts.is_redrawn,
+        given,
+        last=np.empty(3),
     )
 
 
@@ -79,6 +101,18 @@ def _reference(test: TableTest, z: float) -> tuple[float, float, float]:
 def _dependence(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
     if len(targets):
         _test_all(test, x, given, targets, out)
+    for i in range(len(targets) if len(test.response.of.variables) else 0):
+        if reweigh(test.response, test.crosstab.data, x, targets[i], given):
+            _test_all(_reweighted(test), x, given, targets[i : i + 1], out[i : i + 1])
+
+
+@inlined
+def _reweighted(test: TableTest) -> TableTest:
+    """The same test on the masses that `reweigh` left, which cannot be counted by bits."""
+    data = test.crosstab.data
+    data = CodedRows(*data[:3], test.response.masses, data.bits, data.first_bits, 0, data.n_log_n)
+    survey = Survey(*test.survey[:-1], test.response.factors)
+    return TableTest(Crosstab(data, *test.crosstab[1:]), test.margins, survey, *test[3:])
 
 
 @inner
@@ -92,14 +126,19 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
         # The draws as one table, for `_deviate` to set beside the draws apart.
         strata = stratify(test.crosstab, test.given[:size], x)
         for i, y in enumerate(targets):
-            out[i] = _add_strata(test, strata, x, y, draws, True).g_squared
+            out[i] = _add_strata(test, strata, x, y, draws, True, False).g_squared
     strata = stratify(test.crosstab, test.given[: size + (draws > 1)], x)
     room = _ROOM_IF_CONDITIONAL if size else _ROOM_IF_MARGINAL
     for i, y in enumerate(targets):
-        together = out[i]
+        sums = _add_strata(test, strata, x, y, levels[CONSTANT], True, False)
+        between = max(sums.g_squared - out[i], 0.0) if draws > 1 else 0.0
+        is_thinned = len(test.crosstab.data.masses) > 0 and fit_selection(
+            test.thinning, test.crosstab, strata, x, y, thinned_up_to(strata, draws)
+        )
         # Most tests on large sets are of true edges, and the rough moments settle those.
         for is_rough in (True, False):
-            sums = _add_strata(test, strata, x, y, levels[CONSTANT], is_rough)
+            if is_thinned or not is_rough:
+                sums = _add_strata(test, strata, x, y, levels[CONSTANT], is_rough, is_thinned)
             # An estimated variance grows with the dependence, which is no sign of sparseness.
             deviation = math.sqrt(min(sums.variance, 2 * sums.mean))
             if levels[x] == 1 or levels[y] == 1:
@@ -107,7 +146,6 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
             elif deviation < 1e-4 or sums.ceiling - sums.mean < room * deviation:
                 out[i] = np.inf
             else:
-                between = max(sums.g_squared - together, 0.0) if draws > 1 else 0.0
                 out[i] = _deviate(test, sums, between)
             if not sums.is_thin or _BEYOND_DOUBT < out[i] < np.inf:
                 break
@@ -115,16 +153,25 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
 
 @inner
 def _add_strata(
-    test: TableTest, strata: Strata, x: int, y: int, copies: int, is_rough: bool
+    test: TableTest, strata: Strata, x: int, y: int, copies: int, is_rough: bool, is_thinned: bool
 ) -> Sums:
     crosstab, survey, levels = test.crosstab, test.survey, test.crosstab.data.levels
     statistic = g_squared = mean = variance = ceiling = freedom = 0.0
     is_thin, has_design = False, len(survey.terms) > 0 and copies == 1
     survey.products[:] = 0.0
+    r, c, small = levels[x], levels[y], thinned_up_to(strata, levels[DRAW])
+    fewest_weighted = small if is_thinned else FEWEST_WEIGHTED_ROWS
+    is_fitting = len(crosstab.data.masses) > 0 and not is_thinned
+    if is_fitting:
+        begin_fit(test.thinning, r, c)
     for s in range(strata.size):
         if cross(crosstab, strata, s, x, y):
+            if is_fitting:
+                observe(test.thinning, crosstab.table, r, c, small)
+            elif is_thinned:
+                thin_out(test.thinning, crosstab, s, x, y)
             share = share_of(
-                crosstab, test.margins, levels[x], levels[y], test.is_pearson, copies, is_rough
+                crosstab, test.margins, r, c, test.is_pearson, copies, is_rough, fewest_weighted
             )
             statistic += share.statistic
             g_squared += share.g_squared

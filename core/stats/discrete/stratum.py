@@ -21,8 +21,6 @@ from core.stats.discrete.weighting import ALL, Weighting, weighting
 
 # Cochran's rule: a table is thin if a cell expects fewer rows than this.
 _WELL_FILLED = 5.0
-# Weighted shares of fewer effective rows than this have more bias than the weights remove.
-_FEWEST_WEIGHTED_ROWS = 20.0
 
 
 class Margins(NamedTuple):
@@ -106,17 +104,19 @@ def share_of(
     is_pearson: bool,
     copies: int,
     is_rough: bool,
+    fewest_weighted: float,
 ) -> Share:
     """The share of the r by c table just counted, in which each row stands `copies` times.
 
-    With `is_rough`, a thin table gets a ceiling on its moments, which costs far less.
+    With `is_rough`, a thin table gets a ceiling on its moments, which costs far less. A table
+    of no more than `fewest_weighted` effective rows is taken without its weights.
     """
     data, table, sums = crosstab.data, crosstab.table, margins.sums
     layer, is_weighted = WEIGHT, False
     if len(data.masses):
         for power in (WEIGHT, SQUARE, FOURTH):
             _add_up(crosstab, sums, r, c, power, False)
-        least_weight = _FEWEST_WEIGHTED_ROWS * copies * sums[0, ALL, SQUARE]
+        least_weight = fewest_weighted * copies * sums[0, ALL, SQUARE]
         is_weighted = sums[0, ALL, WEIGHT] ** 2 > least_weight
         layer = WEIGHT if is_weighted else ROWS
     logs = _add_up(crosstab, sums, r, c, layer, True)

@@ -25,6 +25,8 @@ class Survey(NamedTuple):
     # The lower triangle of the replicates' inner products. Cell [0, 0] is what its trace would
     # be for independent rows.
     products: Floats
+    # What each row's weight is multiplied by in this test; empty if nothing.
+    factors: Floats
 
 
 def new_survey(counts: Counts, side: int) -> Survey:
@@ -32,13 +34,15 @@ def new_survey(counts: Counts, side: int) -> Survey:
     terms = design.terms if design else np.empty((0, 1), np.float32)
     size, freedom = terms.shape[1], float(design.degrees_of_freedom) if design else np.inf
     totals, products = np.empty((side, side, size)), np.empty((size, size))
-    return Survey(terms, freedom, totals, np.empty(size), products)
+    return Survey(terms, freedom, totals, np.empty(size), products, np.empty(0))
 
 
 @inlined
-def _add(total: Floats, terms: Floats | Singles) -> None:
+def _add(total: Floats, terms: Floats | Singles, factor: float) -> None:
+    # The first term is a squared weight.
+    total[0] += factor * (factor - 1) * terms[0]
     for k in range(len(total)):
-        total[k] += terms[k]
+        total[k] += factor * terms[k]
 
 
 @inner
@@ -50,13 +54,14 @@ def add_stratum(survey: Survey, crosstab: Crosstab, s: int, x: int, y: int, scal
     for row in crosstab.order[crosstab.starts[s] : crosstab.starts[s + 1]]:
         i, j = data.codes[x, row], data.codes[y, row]
         if 0 < i <= r and 0 < j <= c:
-            _add(totals[i, j], survey.terms[row if row < n else row % n])
+            factor = survey.factors[row] if len(survey.factors) else 1.0
+            _add(totals[i, j], survey.terms[row if row < n else row % n], factor)
     weights = crosstab.table[:, :, WEIGHT]
     weights[0, :] = weights[:, 0] = 0.0
     for i in range(1, r + 1):
         for j in range(1, c + 1):
             for a, b in ((i, 0), (0, j), (0, 0)):
-                _add(totals[a, b], totals[i, j])
+                _add(totals[a, b], totals[i, j], 1.0)
                 weights[a, b] += weights[i, j]
     total = weights[0, 0]
     for i in range(1, r + 1):
