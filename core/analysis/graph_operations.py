@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from core.effects.adjustment import minimal_sets
-from core.effects.identification import identify, named
+from core.effects.classes import identify, named
 from core.graph.knowledge.constraints import constraints_from
 from core.graph.knowledge.orientation import apply_knowledge
 from core.graph.metrics import marks_of, metrics_of, truth_from
@@ -102,7 +102,8 @@ def independences(request: IndependencesRequest, context: Context) -> Independen
 
 
 def adjustment(request: AdjustmentRequest, context: Context) -> Adjustment:
-    names, found, most = request.graph.nodes, identify(request), context.limits.max_listed
+    names, most = request.graph.nodes, context.limits.max_listed
+    found = identify(request.graph, request.treatment, request.outcome)
     sets = []
     if found.is_amenable:
         sets = list(islice(minimal_sets(found.dags.member, found.x, found.y, context), most + 1))

@@ -1,46 +1,14 @@
-"""What a graph alone says about the effect of one variable on another."""
+"""From a graph to adjustment sets, by the rules of the graph's kind."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable
 
-from core.effects.adjustment import open_first_step, optimal_set
-from core.graph.pdag.members import DagClass, class_of
-from core.models.graph_operations import EffectQuery
+from core.effects import classes
+from core.effects.finding import Finding, Query
+from core.models.graph import AnyGraph, GraphKind
 
-
-class Identification(NamedTuple):
-    dags: DagClass
-    x: int
-    y: int
-    # Whether every member gives the same effect.
-    is_amenable: bool
-    # None unless x causes y in every member.
-    optimal: set[int] | None
-    explanation: str
+# A kind that is not listed stands for a class of DAGs.
+IDENTIFIERS: dict[GraphKind | None, Callable[[AnyGraph, Query], Finding]] = {}
 
 
-def identify(query: EffectQuery) -> Identification:
-    names, treatment, outcome = query.graph.nodes, query.treatment, query.outcome
-    dags, x, y = class_of(query.graph), names.index(treatment), names.index(outcome)
-    first = open_first_step(dags.mpdag, x, y)
-    optimal = optimal_set(dags.member, x, y) if first is None else None
-    if first is not None:
-        explanation = (
-            f"The effect depends on the direction of {treatment} - {names[first]}, "
-            "which the graph leaves open."
-        )
-    elif optimal is not None:
-        explanation = (
-            f"Every causal path leaves {treatment} by an arrow, so adjustment gives the effect."
-        )
-    elif y in dags.mpdag.parents[x]:
-        explanation = (
-            f"{outcome} causes {treatment}, so the effect is zero. No adjustment can show that."
-        )
-    else:
-        explanation = f"No causal path leads from {treatment} to {outcome}, so the effect is zero."
-    return Identification(dags, x, y, first is None, optimal, explanation)
-
-
-def named(nodes: Iterable[int], names: list[str]) -> list[str]:
-    return [names[v] for v in sorted(nodes)]
+def finding_of(graph: AnyGraph, query: Query) -> Finding:
+    return IDENTIFIERS.get(graph.kind, classes.finding)(graph, query)

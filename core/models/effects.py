@@ -1,23 +1,79 @@
 """The request and result of estimating a total effect."""
 
-from pydantic import Field
+from typing import Literal, Self
 
-from core.models.base import JobRequest, Model, Notice
+from pydantic import Field, StrictBool, model_validator
+
+from core.models.base import Items, JobRequest, Model, Name, Notice, Seed, check_distinct
 from core.models.discovery import EXAMPLE_INPUT
-from core.models.graph_operations import EXAMPLE_GRAPH, EffectQuery, example
+from core.models.errors import InvalidInput, quoted
+from core.models.graph import DiscoveredGraph, GraphInput
+from core.models.graph_operations import example
 from core.models.inputs import Data
+from core.models.knowledge import Knowledge
+from core.models.methods import Method, MethodUsed
 from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
 Interval = tuple[float, float]
+EstimatorName = Literal["linear", "additive", "aipw"]
+Estimand = Literal["ate", "att"]
+Level = StrictBool | float | str
+
+# A way to give the graph, and the fields that it leaves no room for.
+_EXCLUDES = {"job": ("input", "graph", "method", "knowledge"), "graph": ("method", "knowledge")}
 
 
-class EffectRequest(EffectQuery, JobRequest):
-    """Data, a graph, and the effect to estimate."""
+class EffectRequest(JobRequest):
+    """The effect to estimate, from an earlier `job`, from an `input`, or on a given `graph`."""
 
-    model_config = example(input=EXAMPLE_INPUT, graph=EXAMPLE_GRAPH, treatment="A", outcome="C")
+    model_config = example(input=EXAMPLE_INPUT, treatment="A", outcome="C")
 
-    input: Data = Field(description="Data on every node of the graph.")
+    treatment: Name = Field(description="The variable intervened on.")
+    outcome: Name = Field(description="The variable that responds.")
+    job: str | None = Field(
+        None,
+        min_length=1,
+        max_length=100,
+        description="A search or a bootstrap, whose graph, input, method and knowledge are used.",
+    )
+    input: Data | None = Field(None, description="The data, in place of `job`.")
+    method: Method | None = Field(None, description="The search for the graph; `boss` by default.")
+    knowledge: Knowledge | None = Field(None, description="What the search must honour.")
+    graph: GraphInput | None = Field(
+        None, description="In place of a search: a graph that is taken as given."
+    )
+    adjust: Items[Name] | None = Field(
+        None,
+        description="Your own adjustment set. It is checked against the graph; with only an "
+        "`input`, no graph is learnt.",
+    )
+    estimator: EstimatorName | Literal["auto"] = Field(
+        "auto", description="`auto` follows the treatment's type, the curvature and the overlap."
+    )
+    estimand: Estimand = Field(
+        "ate", description="The average effect on all, or on the treated, which needs `aipw`."
+    )
+    contrast: tuple[Level, Level] | None = Field(
+        None, description="The treatment's values to compare, as [from, to]."
+    )
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _asks_one_question(self) -> Self:
+        if self.job is None and self.input is None:
+            raise ValueError("give `job` or `input`")
+        given = {name for name, value in self if value is not None}
+        for way, excluded in _EXCLUDES.items():
+            if way in given and (clashes := sorted(given.intersection(excluded))):
+                raise ValueError(f"`{way}` settles the graph, so leave out {quoted(clashes)}")
+        if self.treatment == self.outcome:
+            message = f"{self.outcome!r} is both the treatment and the outcome."
+            raise InvalidInput("treatment_is_outcome", message, [self.outcome])
+        if ends := sorted({self.treatment, self.outcome} & {*check_distinct(self.adjust or [])}):
+            message = f"`adjust` cannot hold the treatment or the outcome: {quoted(ends)}."
+            raise InvalidInput("invalid_adjustment", message, ends)
+        return self
 
 
 class PossibleEffect(Model):
@@ -28,22 +84,87 @@ class PossibleEffect(Model):
     interval: Interval = Field(description="95%, taking the parents as given.")
 
 
-class Effect(JobResult):
-    """The change in the outcome for one unit of the treatment, in the input's units."""
+class RiskRatio(Model):
+    """The chance of the outcome's second level after the contrast, over its chance before."""
 
+    estimate: float = Field(description="1 is no effect.")
+    interval: Interval = Field(description="95%, on the same terms as the effect's.")
+
+
+class Sensitivity(Model):
+    """How strong a hidden confounder would have to be to erase the effect."""
+
+    robustness_value: float = Field(
+        description="The share of the residual variance of both the treatment and the outcome "
+        "that it must explain (Cinelli and Hazlett, 2020)."
+    )
+    robustness_value_of_interval: float = Field(
+        description="The same, for the interval to reach zero."
+    )
+    e_value: float | None = Field(
+        None,
+        description="With a risk ratio: the risk ratio that it must have with both "
+        "(VanderWeele and Ding, 2017).",
+    )
+    e_value_of_interval: float | None = Field(
+        None, description="The same, for the risk ratio's interval to reach 1."
+    )
+    explanation: str = Field(description="These figures, in plain words.")
+
+
+class Overlap(Model):
+    """Whether rows that are alike are found at both levels of the treatment."""
+
+    propensity_range: Interval = Field(
+        description="The least and the greatest fitted chance of the contrast's second level."
+    )
+    share_unmatched: float = Field(
+        description="The share of the rows of interest that had almost no chance of one level."
+    )
+    effective_sizes: tuple[float, float] = Field(
+        description="Kish's size of the rows at each level, once they are weighted."
+    )
+    poor: bool = Field(description="Whether over 5% of those rows are unmatched.")
+
+
+class Effect(JobResult):
+    """The change in the outcome that a change in the treatment causes."""
+
+    treatment: str | None = Field(None, description="The variable intervened on.")
+    outcome: str | None = Field(None, description="The variable that responds.")
+    contrast: tuple[Level, Level] | None = Field(
+        None, description="The treatment's values, from and to. Null for one more unit."
+    )
+    units: str | None = Field(None, description="What the estimate measures, in words.")
+    estimator: EstimatorName = Field("linear", description="The one named, or that `auto` chose.")
+    estimand: Estimand = Field("ate", description="Whether it is the effect on all or the treated.")
     identifiable: bool = Field(description="Whether every member DAG gives the same effect.")
     adjustment_set: list[str] | None = Field(
-        description="The optimal set. Null if the effect is not identifiable, or is zero by the "
-        "graph alone."
+        description="What the estimate adjusts for. Null if the effect is not identifiable, or "
+        "if the outcome comes before the treatment."
     )
     estimate: float | None = Field(description="Null if the effect is not identifiable.")
-    standard_error: float | None = Field(description="Of the estimate.")
-    interval: Interval | None = Field(description="95%, taking the graph as given.")
+    standard_error: float | None = Field(
+        description="Given the adjustment set. Null for a zero that a search found."
+    )
+    interval: Interval | None = Field(
+        description="95%. Null if a given graph leaves the effect open."
+    )
+    includes_search: bool = Field(
+        False, description="Whether the interval allows for the graph's being learnt."
+    )
+    risk_ratio: RiskRatio | None = Field(None, description="For an outcome with two levels.")
+    sensitivity: Sensitivity | None = Field(None, description="Null without an adjustment set.")
+    overlap: Overlap | None = Field(
+        None, description="For `aipw`, and where poor overlap made `auto` avoid it."
+    )
     possible_effects: list[PossibleEffect] = Field(
         description="One for each parent set that the treatment can have (IDA)."
     )
-    bounds: Interval = Field(description="The least and the greatest possible effect.")
+    bounds: Interval = Field(description="The range of the possible effects and the estimate.")
     truncated: bool = Field(description="Whether there are more parent sets than are listed.")
     explanation: str = Field(description="The finding, in plain words.")
+    graph: DiscoveredGraph | None = Field(None, description="The graph, if it was learnt.")
+    method: MethodUsed | None = Field(None, description="The search that learnt it.")
     sample: SampleSummary = Field(description="The data as the regressions saw it.")
     warnings: list[Notice] = Field(description="What to know before using the estimate.")

@@ -90,7 +90,8 @@ def value_of(text: str) -> Any:
 def change(document: dict[str, Any], changes: Mapping[str, Any]) -> None:
     """Set fields by their dotted paths. Naming another method drops the old one's options."""
     if any(path.startswith("method.") for path in changes):
-        method = document.setdefault("method", {"name": "pc"})
+        is_effect = "treatment" in document or "treatment" in changes
+        method = document.setdefault("method", {"name": "boss" if is_effect else "pc"})
         if isinstance(method, str):
             method = document["method"] = {"name": method}
         name = changes.get("method.name")
@@ -117,8 +118,8 @@ def choose_analysis(document: Mapping[str, Any], kind: str | None) -> Analysis[A
     # A field that no analysis takes is a slip, which validation will name.
     given = {name for name in document if any(name in taken for taken in fields.values())}
     for kind, taken in fields.items():
-        needs_input = "input" in taken and taken["input"].is_required()
-        if given <= taken.keys() and ("input" in given or not needs_input):
+        needs_input = "input" in taken and not given & {"input", "job"}
+        if given <= taken.keys() and not needs_input:
             return ANALYSES[kind]
     message = f"No analysis takes just {quoted(sorted(given))}. Name one with --analysis."
     raise InvalidInput("invalid_request", message)

@@ -62,6 +62,14 @@ def run(
     ] = None,
     treatment: Annotated[str | None, Option(help="For an effect: the cause.")] = None,
     outcome: Annotated[str | None, Option(help="For an effect: what it changes.")] = None,
+    adjust: Annotated[str | None, Option(help="For an effect: your own set, as A,B.")] = None,
+    estimator: Annotated[
+        str | None, Option(help="For an effect: linear, additive or aipw.")
+    ] = None,
+    estimand: Annotated[str | None, Option(help="For an effect: ate or att.")] = None,
+    contrast: Annotated[
+        str | None, Option(help="For an effect: the treatment's values, as FROM,TO.")
+    ] = None,
     seed: Annotated[int | None, Option(help="For resamples, simulations or boss.")] = None,
     assignments: Annotated[
         list[str] | None,
@@ -123,6 +131,10 @@ def run(
         "graph": graph and building.read_graph(graph),
         "treatment": treatment,
         "outcome": outcome,
+        "adjust": _names(adjust) if adjust != "" else [],
+        "estimator": estimator,
+        "estimand": estimand,
+        "contrast": _names(contrast),
     }
     document = building.read_document(file)
     building.change(document, _given(fields) | dict(map(building.assignment, assignments or ())))

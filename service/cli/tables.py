@@ -8,7 +8,7 @@ from tabulate import tabulate
 from core.graph.marks import END_MARKS, JOININGS, Ends, link
 from core.models.base import Model, Notice
 from core.models.discovery import Discovery
-from core.models.effects import Effect
+from core.models.effects import Effect, Interval
 from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
 from core.models.graph import Conflict
 from core.models.sample import SampleSummary
@@ -106,21 +106,32 @@ def _comparison(result: Comparison) -> str:
 
 @as_text.register
 def _effect(result: Effect) -> str:
-    if result.estimate is not None and result.interval is not None:
-        if result.adjustment_set is None:
-            return _paragraphs(_printable(result.explanation), _notes("Warning", result.warnings))
-        cases = [(result.adjustment_set, result.estimate, result.interval)]
-    else:
-        cases = [(e.parents, e.estimate, e.interval) for e in result.possible_effects]
-    heading = "adjusted for" if result.identifiable else "if the treatment is caused by"
-    rows = [
-        (", ".join(given) or "nothing", estimate, f"{low:.4g} to {high:.4g}")
-        for given, estimate, (low, high) in cases
-    ]
+    def span(interval: Interval) -> str:
+        return f"{interval[0]:.4g} to {interval[1]:.4g}"
+
+    def listed(names: list[str]) -> str:
+        return ", ".join(names) or "nothing"
+
+    ratio, adjusted = result.risk_ratio, result.adjustment_set
+    facts = {
+        "estimate": result.estimate,
+        "possible effects": None if result.identifiable else span(result.bounds),
+        "95% interval": result.interval and span(result.interval),
+        "measured in": result.units,
+        "risk ratio": ratio and f"{ratio.estimate:.4g} ({span(ratio.interval)})",
+        "adjusted for": None if adjusted is None else listed(adjusted),
+        "estimator": result.estimator,
+    }
+    lines = [(name, fact) for name, fact in facts.items() if fact is not None]
+    cases = [(listed(e.parents), e.estimate, span(e.interval)) for e in result.possible_effects]
+    heading = ("if the treatment is caused by", "effect", "95% interval")
+    terms = "allows for the search" if result.includes_search else "takes the adjustment as right"
     return _paragraphs(
         _printable(result.explanation),
-        _table((heading, "effect", "95% interval"), rows),
-        "Intervals take the graph as given, and assume linear effects and no hidden common cause.",
+        _table(("effect of", _printable(f"{result.treatment} on {result.outcome}")), lines),
+        "" if result.identifiable else _table(heading, cases),
+        f"The interval {terms}, and assumes no hidden common cause.",
+        result.sensitivity.explanation if result.sensitivity else "",
         _notes("Warning", result.warnings),
     )
 

@@ -1,20 +1,16 @@
 """Refusals and fallbacks that ordinary analyses never reach."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from core.analysis.registry import ANALYSES
-from core.effects.estimators import ESTIMATORS
-from core.effects.variance import Estimation
 from core.models.errors import SepsetError
 from core.runtime.context import Context
 from core.runtime.jit import implements
 from core.search.boss import climber
 from core.stats.interface import additions, cost
-from tests.data.making import coefficient, matrix_sample, normal_columns, refusal, sample_of
 from tests.searching import random_weights, run, sampled_input
 
 MATRIX = {"type": "correlation", "variables": [*"ABC"], "matrix": np.eye(3).tolist(), "n": 50}
@@ -90,14 +86,3 @@ def test_additions_follow_from_a_scores_cost():
     score, merits = Prices(np.array([-1, -2, -3, 4, np.inf]), np.empty(5, int)), np.empty(5)
     additions(score, 0, np.array([1]), merits)
     assert merits.tolist() == [0, 0, 3, -4, 0]
-
-
-def test_an_estimator_that_needs_rows_is_pooled_over_imputations():
-    x, noise, luck = normal_columns("xnl", 1000).values()
-    sample = sample_of({"y": x + noise, "x": np.where(luck > 0.5, np.nan, x)}, "continuous")
-    rows_only = replace(ESTIMATORS["linear"], from_covariance=None)
-    found, by_em = Estimation(sample, rows_only, Context())(0, 1, []), coefficient(sample, 0, 1, [])
-    assert found.estimate == pytest.approx(by_em.estimate, abs=0.02)
-    assert found.standard_error == pytest.approx(by_em.standard_error, rel=0.2)
-    on_matrix = Estimation(matrix_sample(np.eye(2)), rows_only, Context())
-    assert refusal(on_matrix, 0, 1, [])[0] == "needs_rows"

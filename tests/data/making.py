@@ -7,9 +7,10 @@ import pytest
 from scipy.special import ndtr
 
 from core.data.table import Table
-from core.effects.estimators import ESTIMATORS
-from core.effects.variance import Estimation
+from core.effects.estimation import Estimation
+from core.effects.question import Question, rows_question
 from core.io.inputs import sample_from
+from core.models.effects import EffectRequest
 from core.models.errors import InvalidInput
 from core.models.inputs import DatasetInput, MatrixInput, TableInput
 from core.runtime.context import Context
@@ -72,5 +73,12 @@ def p_of(sample, x, y, given=()):
     return 2 * ndtr(-z_of(sample, x, y, given))
 
 
-def coefficient(sample, *variables):
-    return Estimation(sample, ESTIMATORS["linear"], Context())(*variables)
+def coefficient(sample, outcome, treatment, adjustment):
+    """Variables go by position."""
+    names, rows = sample.names, sample.rows
+    ends = {"treatment": names[treatment], "outcome": names[outcome]}
+    question = Question(treatment, outcome)
+    if rows:
+        question = rows_question(EffectRequest(job="any", **ends), rows)
+    chosen = frozenset(names[v] for v in adjustment)
+    return Estimation(sample, question, "linear", [chosen], Context())(chosen).effect

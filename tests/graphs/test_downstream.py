@@ -37,7 +37,8 @@ def test_effects(case):
             # pcalg gives one zero for all the parent sets.
             expected = expected * len(estimates)
         assert estimates == pytest.approx(expected, abs=1e-9)
-        assert found.bounds == pytest.approx((expected[0], expected[-1]), abs=1e-9)
+        held = [*expected, found.estimate] if found.identifiable else expected
+        assert found.bounds == pytest.approx((min(held), max(held)), abs=1e-9)
         assert found.identifiable == pair["amenable"]
         if found.identifiable and case["n"] is None:
             assert found.estimate == pytest.approx(pair["true_effect"], abs=1e-9)

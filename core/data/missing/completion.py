@@ -1,14 +1,14 @@
 """Complete versions of the data: one for each plausible value and imputation."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.data.missing.imputation import Imputer
 from core.data.moments.covariance import covariance, standardise
-from core.data.moments.encoding import Columns, encode
+from core.data.moments.encoding import Columns
 from core.data.rows import Rows
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
@@ -114,9 +114,3 @@ def _centre_and_scale(values: Floats) -> tuple[float, float]:
     centre, scale = values.mean(), values.std()
     first = values[np.argmax(np.abs(values - centre) > scale / math.pi)]
     return centre, math.copysign(scale or 1.0, first - centre)
-
-
-def in_input_units(rows: Rows, context: Context) -> Completions:
-    """Complete versions in which no number is ranked or rescaled, as an effect needs."""
-    plain = replace(rows, types=[t if t == "categorical" else "continuous" for t in rows.types])
-    return complete(encode(plain), plain, context)

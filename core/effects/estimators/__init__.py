@@ -1,7 +1,8 @@
 """Every estimator, by its name."""
 
-from core.effects.estimators import linear
+from core.effects.estimators.aipw import AIPW
+from core.effects.estimators.definition import Estimator
+from core.effects.estimators.linear import ADDITIVE, LINEAR
+from core.models.effects import EstimatorName
 
-ESTIMATORS = {
-    "linear": linear.ESTIMATOR,
-}
+ESTIMATORS: dict[EstimatorName, Estimator] = {"linear": LINEAR, "additive": ADDITIVE, "aipw": AIPW}

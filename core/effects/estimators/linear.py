@@ -1,11 +1,19 @@
-"""Least squares: the treatment's coefficient in a linear regression."""
+"""Least squares: the treatment's coefficient in a regression on lines, or on splines."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from core.data.moments.covariance import covariance, standardise
-from core.effects.estimators.definition import Estimator, Fit, NotEstimable
+from core.effects.estimators.definition import (
+    Estimator,
+    Fit,
+    Linearised,
+    NotEstimable,
+    Observations,
+    Slope,
+)
+from core.effects.estimators.glm import POISSON, fit_glm, regressors
 from core.runtime.arrays import Floats
 
 # A share of variance that is only rounding error.
@@ -15,47 +23,68 @@ NEGLIGIBLE = 1e-12
 class _Regression(NamedTuple):
     """Least squares on columns ordered as covariates, treatment, outcome."""
 
-    estimate: float
+    slope: Slope
     # The combinations of the columns that are the treatment's residual given the covariates,
     # over its variance, and the outcome's residual given all the others.
     treatment: Floats
     outcome: Floats
-    # The outcome's residual variance over the treatment's.
-    variance_ratio: float
-    parameters: int
+    # Combinations of the covariates that span them, uncorrelated and of unit variance.
+    whitening: Floats
 
 
-def _from_covariance(matrix: Floats) -> Fit:
-    fit = _fit(matrix)
-    return Fit(fit.estimate, fit.parameters, model_variance=fit.variance_ratio)
+def from_covariance(matrix: Floats) -> Slope:
+    return _fit(matrix).slope
 
 
-def _from_rows(values: Floats, weights: Floats | None) -> Fit:
-    fit = _fit(covariance(values, weights))
-    treatment, outcome = fit.treatment @ values, fit.outcome @ values
-    for residuals in (treatment, outcome):
-        residuals -= np.average(residuals, weights=weights)
-    return Fit(fit.estimate, fit.parameters, treatment * outcome, fit.variance_ratio)
+def _from_rows(data: Observations) -> Fit:
+    weights, n = data.weights, len(data.weights)
+    fit = _fit(covariance(data.values, weights))
+    centred = data.values - (data.values @ weights / n)[:, None]
+    loadings, residuals = fit.treatment @ centred, fit.outcome @ centred
+    whitened = fit.whitening @ centred[:-2]
+    distances = np.einsum("cr,cr->r", whitened, whitened) + loadings**2 / (
+        loadings**2 @ weights / n
+    )
+    effect = Linearised(fit.slope.estimate, loadings * residuals, (1 + distances) * weights / n)
+    ratio = _log_risk_ratio(data) if data.is_event else None
+    return Fit(effect, fit.slope.parameters, fit.slope.variance_ratio, loadings, ratio)
+
+
+def _log_risk_ratio(data: Observations) -> Linearised | None:
+    """Poisson regression with a robust variance (Zou, 2004)."""
+    treatment, outcome = data.values[-2:]
+    if np.ptp(treatment[outcome > 0.5]) == 0:
+        return None
+    design, groups = regressors(data.values[:-1], data.splines)
+    groups[-1] = 0
+    fit = fit_glm(POISSON, design, groups, outcome, data.weights)
+    influence = fit.inverse[-1] @ design * (outcome - np.exp(fit.predictor)) * len(outcome)
+    scale = float(treatment.std())
+    return Linearised(float(fit.coefficients[-1]) / scale, influence / scale)
 
 
 def _fit(matrix: Floats) -> _Regression:
     """The covariates may determine each other, but not the treatment."""
     correlation, scale = standardise(matrix)
+    variances, directions = np.linalg.eigh(correlation[:-2, :-2])
+    kept = variances > NEGLIGIBLE
+    whitening = (directions[:, kept] / np.sqrt(variances[kept])).T
     # The treatment's and the outcome's residuals given the covariates.
-    slopes, _, rank, _ = np.linalg.lstsq(correlation[:-2, :-2], correlation[:-2, -2:], 1e-14)
-    residuals = np.hstack((-slopes.T, np.eye(2)))
+    slopes = (whitening @ correlation[:-2, -2:]).T @ whitening
+    residuals = np.hstack((-slopes, np.eye(2)))
     (own, shared), (_, left) = residuals @ correlation @ residuals.T
     if own < NEGLIGIBLE or scale[-2] == 0:
         raise NotEstimable
     slope, units = shared / own, scale[-1] / scale[-2]
     inverse = 1 / np.where(scale > 0, scale, np.inf)
+    ratio = float(max(left - slope * shared, 0) / own * units**2)
     return _Regression(
-        float(slope * units),
+        Slope(float(slope * units), int(kept.sum()) + 2, ratio),
         residuals[0] * inverse / (own * scale[-2]),
         (residuals[1] - slope * residuals[0]) * inverse * scale[-1],
-        float(max(left - slope * shared, 0) / own * units**2),
-        int(rank) + 2,
+        whitening * inverse[:-2],
     )
 
 
-ESTIMATOR = Estimator(_from_rows, _from_covariance)
+LINEAR = Estimator(_from_rows, from_covariance)
+ADDITIVE = Estimator(_from_rows, from_covariance, has_splines=True, most_sets=512)

@@ -1,0 +1,149 @@
+"""Which estimators can answer a question, and which of them `auto` takes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import fdtrc
+
+from core.data.rows import Rows
+from core.data.sample import Sample
+from core.effects.columns import straight
+from core.effects.estimation import Estimation
+from core.effects.estimators import ESTIMATORS
+from core.effects.finding import Names
+from core.effects.question import Question, numbers
+from core.effects.splines import bends_allowed, bends_of
+from core.models.base import Notice
+from core.models.effects import EffectRequest, Overlap
+from core.models.errors import InvalidInput
+from core.runtime.arrays import Floats
+from core.runtime.context import Context
+
+# With fewer rows at a level, a model for each level costs more than it gains.
+FEWEST_ROWS_FOR_AIPW = 30
+# Splines cost little where they are not needed, so weak evidence is enough to choose them.
+CURVED = 0.01
+PLAINLY_CURVED = 1e-6
+# The share of the outcome's residual variance from which a curve is worth a warning.
+MATERIAL_CURVE = 0.02
+MOST_ROWS_TESTED = 50_000
+
+
+def check_estimator(request: EffectRequest, question: Question, has_rows: bool) -> None:
+    estimator = None if request.estimator == "auto" else ESTIMATORS[request.estimator]
+    compares_levels = estimator.compares_levels if estimator else request.estimand == "att"
+    asked = f"`{request.estimator if estimator else request.estimand}`"
+    if not has_rows and (compares_levels or (estimator and estimator.has_splines)):
+        raise InvalidInput("needs_rows", f"{asked} needs rows of data, not a matrix.")
+    if compares_levels and question.levels is None:
+        message = (
+            f"{asked} compares two levels of the treatment, so {request.treatment!r} must have "
+            "two values, or be a category with a `contrast`."
+        )
+        raise InvalidInput("estimator_not_applicable", message, [request.treatment])
+    if request.estimand == "att" and not compares_levels:
+        message = f"{asked} fits one effect for all rows. The effect on the treated needs `aipw`."
+        raise InvalidInput("estimator_not_applicable", message)
+
+
+def choose(
+    request: EffectRequest,
+    sample: Sample,
+    question: Question,
+    sets: Sequence[Names],
+    context: Context,
+) -> tuple[Estimation, Overlap | None]:
+    """The first of the sets matters most. The overlap is its own, if `aipw` was tried."""
+    rows, using = sample.rows, partial(Estimation, sample, question, sets=sets, context=context)
+    if request.estimator != "auto" or request.estimand == "att":
+        estimation = using("aipw" if request.estimator == "auto" else request.estimator)
+        has_overlap = sets and ESTIMATORS[estimation.name].compares_levels
+        return estimation, estimation(sets[0]).overlap if has_overlap else None
+    if rows is None or not sets:
+        return using("linear"), None
+    if _rows_at_each_level(rows, question) >= FEWEST_ROWS_FOR_AIPW:
+        overlap = (weighting := using("aipw"))(sets[0]).overlap
+        assert overlap
+        return using("additive") if overlap.poor else weighting, overlap
+    x, y = question.treatment, question.outcome
+    covariates = [v for v, name in enumerate(rows.names) if any(name in each for each in sets)]
+    # Only a contrast lets the treatment itself bend.
+    bending = [*covariates, x] if question.contrast else covariates
+    tests = _curvature(sample, y, [*covariates, x], bending)
+    tests += _curvature(sample, x, covariates, covariates)
+    is_curved = any(p_value * len(tests) < CURVED for p_value, _ in tests)
+    return using("additive" if is_curved else "linear"), None
+
+
+def curved_effect(sample: Sample, question: Question, adjustment: Names) -> list[Notice]:
+    """The warning, if one slope stands for an effect that changes along the treatment."""
+    if sample.rows is None or question.contrast:
+        return []
+    x, covariates = question.treatment, sorted(map(sample.names.index, adjustment))
+
+    def is_curved(curves: Sequence[int]) -> bool:
+        tests = _curvature(sample, question.outcome, [*covariates, x], [x], curves)
+        return any(p_value < PLAINLY_CURVED and share > MATERIAL_CURVE for p_value, share in tests)
+
+    if not (is_curved([]) and is_curved(covariates)):
+        return []
+    message = (
+        f"The effect of {sample.names[x]!r} is curved, and the estimate is its average slope. "
+        "Give a `contrast` for the effect between two values."
+    )
+    return [Notice(code="curved_effect", message=message, variables=[sample.names[x]])]
+
+
+def _rows_at_each_level(rows: Rows, question: Question) -> int:
+    if question.levels is None or question.contrast is None:
+        return 0
+    values = numbers(rows, question.treatment)[0]
+    return min(int(np.count_nonzero(values == level)) for level in question.contrast)
+
+
+def _curvature(
+    sample: Sample,
+    response: int,
+    lines: Sequence[int],
+    tested: Sequence[int],
+    curves: Sequence[int] = (),
+) -> list[tuple[float, float]]:
+    """For each tested number, the F test of its bends and their share of the residual variance."""
+    rows = sample.rows
+    assert rows
+    target = numbers(rows, response)[0]
+    used = np.flatnonzero(~np.isnan(target))
+    used = used[:: -(-len(used) // MOST_ROWS_TESTED)]
+    most, root = bends_allowed(len(used), len(curves)), np.sqrt(rows.row_weights[used])
+
+    def bends(v: int) -> Floats:
+        values = rows.values[v]
+        return (
+            np.empty((0, len(used))) if v in rows.levels else bends_of(values, most)(values[used])
+        )
+
+    blocks = [block for block in map(bends, tested) if len(block)]
+    if not blocks:
+        return []
+    parts = [np.ones(len(used)), *(straight(rows, v)[:, 0, used] for v in lines)]
+    known = np.nan_to_num(np.vstack([*parts, *map(bends, curves)])) * root
+    known /= np.maximum(np.linalg.norm(known, axis=1, keepdims=True), 1e-300)
+    projection = np.linalg.pinv(known @ known.T, 1e-12, hermitian=True) @ known
+
+    def residuals(values: Floats) -> Floats:
+        weighted: Floats = np.nan_to_num(values) * root
+        weighted -= weighted @ projection.T @ known
+        return weighted
+
+    left = residuals(target[used] - target[used].mean())
+    size = len(used) * (sample.statistics.n_score if rows.has_design else rows.n_eff) / rows.n
+    tests = []
+    for block in map(residuals, blocks):
+        moments, freedom = block @ left, size - len(known) - len(block)
+        if freedom >= 1 and left @ left > 0:
+            explained = moments @ np.linalg.lstsq(block @ block.T, moments, 1e-10)[0]
+            share = min(float(explained / (left @ left)), 1 - 1e-12)
+            statistic = share / (1 - share) * freedom / len(block)
+            tests.append((float(fdtrc(len(block), freedom, statistic)), share))
+    return tests

@@ -1,0 +1,39 @@
+"""What any kind of graph says about an effect, in the graph's own names."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Names = frozenset[str]
+
+
+class Query(NamedTuple):
+    treatment: str
+    outcome: str
+    # A learnt graph may lack edges, so sets should stay valid if it does.
+    is_learnt: bool = False
+    # The variables that the user's tiers put before the treatment.
+    earlier: Names = frozenset()
+
+
+class Possibility(NamedTuple):
+    """One way for the graph to be completed around the treatment."""
+
+    parents: Names
+    # None if the outcome then comes first, so that the effect is zero.
+    adjustment: Names | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    # `path`: adjustment gives the effect. `no_path`: the graph shows no effect. `reversed`: it
+    # puts the outcome before the treatment. `open`: its members differ.
+    verdict: Literal["path", "no_path", "reversed", "open"]
+    # Valid if the treatment causes the outcome, whatever the graph shows. None if `open`.
+    adjustment: Names | None
+    explanation: str
+    possibilities: Callable[[], Iterator[Possibility]]
+    # Why a set is not valid, as a sentence; None if it is.
+    objection: Callable[[Names], str | None]
+    # If `reversed`: a chain of arrows from the outcome to the treatment.
+    chain: tuple[str, ...] = ()
