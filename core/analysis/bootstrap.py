@@ -9,6 +9,8 @@ from core.analysis.discover import check_discover, run_plan
 from core.data.sample import resampler
 from core.graph.marks import EDGE_TYPES
 from core.graph.named import edges_of
+from core.graph.pag.graph import Pag
+from core.graph.pdag.graph import Pdag
 from core.io.inputs import check_scheme, sample_from
 from core.models.base import Notice
 from core.models.errors import InvalidInput
@@ -19,12 +21,14 @@ from core.runtime.context import Context
 from core.runtime.definition import Analysis
 from core.runtime.repeated import Repeated, Work
 from core.search.consensus import consensus, count_marks, named_shares, pag_consensus
-from core.search.describe import kind_found
+from core.search.describe import kind_found, shown_edges
 from core.search.plan import Plan, make_plan, reading_of
 from core.search.space import SearchSpace
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
 _RAN, _FAILED = b"+", b"-"
+# Each pair's shares, seen from either end.
+Shares = dict[tuple[int, int], dict[str, float]]
 
 
 def _check(request: BootstrapRequest, context: Context) -> None:
@@ -64,10 +68,10 @@ def _merge(
     full, space = run_plan(plan, context, request.include), plan.space
     names = space.names
     pairs, counts = count_marks(np.frombuffer(b"".join(ran), "<i2").reshape(-1, 3), len(names))
-    shares = named_shares(counts, len(ran))
     kept = counts.sum(axis=(1, 2)) / len(ran) >= request.threshold
-    agreed = _consensus(pairs[kept], counts[kept], len(ran), space, full.graph.kind == "pag")
-    warnings = list(full.warnings)
+    agree = pag_consensus if full.graph.kind == "pag" else consensus
+    agreed = agree(pairs[kept], counts[kept], space)
+    shares, warnings = _shares(pairs, counts, len(ran)), list(full.warnings)
     if failures:
         message = (
             f"{len(failures)} of {len(outcomes)} resamples could not be analysed, and the shares "
@@ -76,10 +80,10 @@ def _merge(
         warnings.append(Notice(code="resamples_failed", message=message))
     return Stability(
         graph=full.graph,
-        consensus=agreed,
+        consensus=_described(agreed, shares, space),
         pairs=[
-            PairShares(source=names[a], target=names[b], **own)
-            for (a, b), own in zip(pairs.tolist(), shares, strict=True)
+            PairShares(**space.named(a, b), **shares[a, b])
+            for a, b in space.past_first(space.shown(pairs)).tolist()
         ],
         scheme=scheme,
         threshold=request.threshold,
@@ -95,19 +99,21 @@ def _merge(
     )
 
 
-def _consensus(
-    pairs: Ints, counts: Ints, resamples: int, space: SearchSpace, is_pag: bool
-) -> ConsensusGraph:
-    graph = (pag_consensus if is_pag else consensus)(pairs, counts, space)
+def _shares(pairs: Ints, counts: Ints, resamples: int) -> Shares:
     either_way = map(tuple, np.concatenate((pairs, pairs[:, ::-1])).tolist())
     seen = named_shares(np.concatenate((counts, counts.transpose(0, 2, 1))), resamples)
-    names, shares = space.names, dict(zip(either_way, seen, strict=True))
+    return dict(zip(either_way, seen, strict=True))
+
+
+def _described(graph: Pdag | Pag, shares: Shares, space: SearchSpace) -> ConsensusGraph:
     edges = [
-        {"source": names[a], "target": names[b], "type": EDGE_TYPES[place], "shares": shares[a, b]}
-        for a, b, place in edges_of(graph).tolist()
+        {**space.named(a, b), "type": EDGE_TYPES[place], "shares": shares[a, b]}
+        for a, b, place in shown_edges(graph, space).tolist()
     ]
     kind = kind_found(graph, space, is_class=False)
-    return ConsensusGraph.model_validate({"kind": kind, "nodes": names, "edges": edges})
+    return ConsensusGraph.model_validate(
+        {"kind": kind, "nodes": space.variables, "edges": edges, "lags": space.lags}
+    )
 
 
 bootstrap = Repeated("resamples", lambda request: request.resamples, _start)

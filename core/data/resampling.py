@@ -1,5 +1,6 @@
 """The schemes of resampling, as how often each row is drawn."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,8 @@ def choose_scheme(options: RowOptions | None, scheme: Scheme | Literal["auto"]) 
     if scheme == "auto":
         if has_design:
             return "design"
+        if options and options.time and not options.replicate_weights:
+            return "blocks"
         return "rows" if options and not options.replicate_weights else "parametric"
     if options is None and scheme != "parametric":
         message = f"The scheme `{scheme}` needs rows of data; a matrix allows only `parametric`."
@@ -33,6 +36,12 @@ def draw_times(rows: Rows, scheme: Scheme, n_score: float, random: np.random.Gen
     match scheme:
         case "rows":
             return np.bincount(random.integers(n, size=n), minlength=n).astype(np.float64)
+        case "blocks":
+            # Circular, so that every row is as likely. Each row holds its own lags.
+            length = math.ceil(n ** (1 / 3))
+            starts = random.integers(n, size=(math.ceil(n / length), 1))
+            drawn = (starts + np.arange(length)).ravel()[:n] % n
+            return np.bincount(drawn, minlength=n).astype(np.float64)
         case "subsample":
             return (random.permutation(n) < n // 2).astype(np.float64)
         case "design":

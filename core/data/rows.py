@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.data.givens import Givens
 from core.data.survey.design import Design, WeightReplicates
 from core.data.table import Column
 from core.models.errors import InvalidInput
@@ -31,6 +32,12 @@ class Rows:
     missing_cells: int = 0
     # Each variable's column, for its labels. Empty if the rows come from no table.
     columns: list[Column] = field(default_factory=list)
+    # With `time` or `context`: which of the above are not variables, but their past or a context.
+    givens: Givens | None = None
+
+    @property
+    def variables(self) -> list[str]:
+        return self.givens.variables if self.givens else self.names
 
     @property
     def n(self) -> int:

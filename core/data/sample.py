@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from core.data.counts import summarise_counts
+from core.data.givens import Givens
 from core.data.moments.estimate import check_moments, summarise_moments
 from core.data.moments.given import matrix_moments
 from core.data.prepare import Prepared, prepare
@@ -53,6 +54,10 @@ class Sample:
     options: RowOptions | None = None
     rows: Rows | None = None
 
+    @property
+    def givens(self) -> Givens | None:
+        return self.rows.givens if self.rows else None
+
 
 class Resampler(NamedTuple):
     scheme: Scheme
@@ -82,7 +87,7 @@ def check_dataset(
             _summarise_matrix(prepared)
         return prepared.names
     SUMMARISERS[prepared.reading].check(prepared.rows, prepared.reading, context)
-    return prepared.rows.names
+    return prepared.rows.variables
 
 
 def resampler(sample: Sample, requested: Scheme | Literal["auto"]) -> Resampler:
@@ -124,7 +129,7 @@ def _describe(prepared: Prepared, statistics: Statistics) -> SampleSummary:
         n=rows.n,
         n_eff=statistics.n_score if rows.has_design else rows.n_eff,
         rows_dropped=prepared.rows_dropped,
-        types=dict(zip(rows.names, rows.types, strict=True)),
+        types=dict(zip(rows.variables, rows.types, strict=False)),
         missing_cells=rows.missing_cells,
         missing_method=method,
         design_effect=rows.n / statistics.n_score if rows.has_design else None,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.graph.lagged import refuse_lags
 from core.graph.marks import EDGE_TYPES
 from core.graph.pag.graph import Pag, pag_edges, pag_from_edges
 from core.graph.pdag.equivalence import kind_of
@@ -22,6 +23,7 @@ def edges_of(graph: Pdag | Pag) -> Ints:
 
 def edges_in(graph: AnyGraph, names: Sequence[str] | None = None) -> Ints:
     """A model's edge list, with the nodes numbered as in `names`, by default the graph's own."""
+    refuse_lags(graph, "This needs a graph of one step")
     index = {name: v for v, name in enumerate(graph.nodes if names is None else names)}
     rows = [(index[e.source], index[e.target], _PLACES[e.type]) for e in graph.edges]
     return np.array(rows, np.int64).reshape(-1, 3)

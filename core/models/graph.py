@@ -1,10 +1,10 @@
 """Graphs as users send and receive them."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 
-from core.models.base import Items, Model, Name, Variables, check_known
+from core.models.base import Items, Model, Name, Variables, check_known, check_variable_count
 from core.models.errors import InvalidInput
 
 GraphKind = Literal["cpdag", "mpdag", "dag", "pdag", "pag"]
@@ -18,7 +18,7 @@ Joining = Literal[
     "partially_backward",
     "nondirected",
 ]
-Reason = Literal["collider", "propagated", "knowledge", "consistency"]
+Reason = Literal["collider", "propagated", "knowledge", "consistency", "time"]
 MarkReason = Reason | Literal["undetermined"]
 ConflictCode = Literal[
     "collider_skipped",
@@ -43,6 +43,29 @@ _TYPE = (
 )
 _ONLY_IN_PAGS = frozenset(("bidirected", "partially_directed", "nondirected"))
 
+MOST_LAGS = 200
+# Without `time`, results leave these two out.
+Lag = Annotated[
+    int | None,
+    Field(
+        ge=0,
+        le=MOST_LAGS,
+        exclude_if=lambda lag: lag is None,
+        description="With `time`: how many steps earlier `source` is than `target`.",
+    ),
+]
+Lags = Annotated[
+    Lag,
+    Field(
+        description="With `time`: the deepest lag searched. Each pair may then be joined once at "
+        "each lag, and `kind` is that of the edges of lag 0."
+    ),
+]
+
+
+def lagged_name(name: str, lag: int) -> str:
+    return f"{name}[t-{lag}]" if lag else name
+
 
 class Edge(Model):
     """An adjacency. `undirected` means an unknown direction, not a hidden cause."""
@@ -50,6 +73,7 @@ class Edge(Model):
     source: Name = Field(description="The cause, if the edge is directed.", examples=["A"])
     target: Name = Field(description="The effect, if the edge is directed.", examples=["C"])
     type: EdgeType = Field("directed", description=_TYPE)
+    lag: Lag = None
 
 
 class Graph(Model):
@@ -58,6 +82,7 @@ class Graph(Model):
     kind: GraphKind = Field(description=_KIND)
     nodes: list[str] = Field(description="Every variable, isolated ones too.")
     edges: list[Edge] = Field(description="Each adjacent pair once.")
+    lags: Lags = None
 
 
 class MarkReasons(Model):
@@ -74,7 +99,8 @@ class DiscoveredEdge(Edge):
         None,
         description="Why it is directed: it is part of a `collider`; it was `propagated` by Meek's "
         "rules; `knowledge` demands it; or it is part of a collider that the tests did not show "
-        "but that `consistency` with a DAG needs. Null when undirected.",
+        "but that `consistency` with a DAG needs; or its source is earlier in `time`. "
+        "Null when undirected.",
     )
     mark_reasons: MarkReasons | None = Field(
         None, description="In a PAG, the reason for each end's mark; `reason` is the target's."
@@ -93,6 +119,7 @@ class DiscoveredGraph(Model):
     kind: GraphKind = Field(description=_KIND)
     nodes: list[str] = Field(description="Every variable, in the input's order.")
     edges: list[DiscoveredEdge] = Field(description="Each adjacent pair once.")
+    lags: Lags = None
 
 
 class EdgeShares(Model):
@@ -120,6 +147,7 @@ class ConsensusGraph(Model):
     kind: GraphKind = Field(description=_KIND)
     nodes: list[str] = Field(description="Every variable, in the input's order.")
     edges: list[ConsensusEdge] = Field(description="Each adjacent pair once.")
+    lags: Lags = None
 
 
 class EdgeInput(DiscoveredEdge):
@@ -155,19 +183,35 @@ class GraphInput(Model):
     )
     nodes: Variables = Field(description="Every variable, isolated ones too.")
     edges: Items[EdgeInput] = Field(description="Each adjacent pair once.")
+    lags: Lags = None
 
     @model_validator(mode="after")
     def _edges_join_distinct_nodes_once(self) -> Self:
         check_known((end for e in self.edges for end in (e.source, e.target)), self.nodes, "edges")
         seen = set()
         for edge in self.edges:
-            a, b = sorted((edge.source, edge.target))
+            a, b = sorted((lagged_name(edge.source, edge.lag or 0), edge.target))
             if a == b:
                 raise InvalidInput("invalid_graph", f"An edge joins {a!r} to itself.", [a])
             if (a, b) in seen:
                 message = f"More than one edge joins {a!r} and {b!r}."
                 raise InvalidInput("invalid_graph", message, [a, b])
             seen.add((a, b))
+        return self
+
+    @model_validator(mode="after")
+    def _lags_point_forwards(self) -> Self:
+        for edge in filter(lambda edge: edge.lag, self.edges):
+            if edge.type in ("undirected", "nondirected"):
+                message = f"The edge from {edge.source!r} has a lag, so it cannot be {edge.type}."
+                raise InvalidInput("invalid_graph", message, [edge.source, edge.target])
+            self.lags = max(self.lags or 0, edge.lag or 0)
+        return self
+
+    @model_validator(mode="after")
+    def _size_allows_for_lags(self, info: ValidationInfo) -> Self:
+        if info.context and self.lags:
+            check_variable_count(len(self.nodes) * (self.lags + 1), info.context)
         return self
 
     @model_validator(mode="after")

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, FailFast, Field, StrictBool, model_validator
 
-from core.models.base import Model, Name, Variables, check_distinct
-from core.models.graph import GraphInput
+from core.models.base import Items, Model, Name, Variables, check_distinct
+from core.models.graph import MOST_LAGS, GraphInput
 
 VariableType = Literal["continuous", "ordinal", "categorical"]
 Cell = StrictBool | float | str | None
@@ -62,6 +62,18 @@ class ReplicateWeights(Model):
         return self
 
 
+class Time(Model):
+    """The rows are steps in time."""
+
+    column: Name | None = Field(
+        None, description="Dates or numbers, in any order. By default, the file's order holds."
+    )
+    lags: Annotated[int, Field(ge=0, le=MOST_LAGS)] | Literal["auto"] = Field(
+        "auto", description="How many steps back a cause may lie. `auto` chooses from 1 to 12."
+    )
+    series: Name | None = Field(None, description="A column that tells runs or people apart.")
+
+
 class RowOptions(Model):
     variables: Variables | None = Field(
         None,
@@ -102,6 +114,15 @@ class RowOptions(Model):
     missing: Literal["auto", "complete_cases"] = Field(
         "auto", description="`auto` uses every observed cell; `complete_cases` drops rows."
     )
+    time: Time | None = Field(None, description="Search for lagged causes too.")
+    context: Name | None = Field(
+        None, description="A column of groups, sites, periods or conditions. It is not a variable."
+    )
+    interventions: dict[Name, Items[Name]] = Field(
+        default={},
+        description="Levels of `context`, to the variables that were set in them.",
+        examples=[{"drug_a": ["mek"]}],
+    )
 
     @model_validator(mode="after")
     def _check_draws(self) -> Self:
@@ -109,6 +130,10 @@ class RowOptions(Model):
             raise ValueError("every entry of `plausible_values` needs the same number of columns")
         if self.imputation and self.plausible_values:
             raise ValueError("give one of `imputation` and `plausible_values`, not both")
+        if self.time and self.counts:
+            raise ValueError("`counts` cannot go with `time`, where each row is one step")
+        if self.interventions and not self.context:
+            raise ValueError("`interventions` needs `context`, the column whose levels it names")
         return self
 
 

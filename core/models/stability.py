@@ -6,13 +6,13 @@ from pydantic import ConfigDict, Field
 
 from core.models.base import Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
-from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares
+from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares, Lag
 from core.models.inputs import Data, MatrixInput
 from core.models.methods import MethodUsed
 from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
-Scheme = Literal["rows", "subsample", "design", "parametric"]
+Scheme = Literal["rows", "subsample", "design", "parametric", "blocks"]
 
 
 class BootstrapRequest(DiscoverRequest):
@@ -29,8 +29,9 @@ class BootstrapRequest(DiscoverRequest):
     scheme: Scheme | Literal["auto"] = Field(
         "auto",
         description="`rows`: with replacement. `subsample`: halves, without replacement. `design`: "
-        "clusters within strata. `parametric`: Wishart draws. `auto` is `design` with clusters or "
-        "strata, `parametric` for a matrix or replicate weights, and otherwise `rows`.",
+        "clusters within strata. `parametric`: Wishart draws. `blocks`: runs of consecutive "
+        "rows. `auto` is `design` with clusters or strata, `blocks` with `time`, "
+        "`parametric` for a matrix or replicate weights, and otherwise `rows`.",
     )
     threshold: float = Field(0.5, gt=0, le=1, description="The share a consensus edge needs.")
     seed: Seed = 0
@@ -39,8 +40,9 @@ class BootstrapRequest(DiscoverRequest):
 class PairShares(EdgeShares):
     """How often a pair was joined, as shares of the resamples that ran."""
 
-    source: str = Field(description="The pair's earlier column.")
-    target: str = Field(description="The pair's later column.")
+    source: str = Field(description="The pair's earlier column, or its end in the past.")
+    target: str = Field(description="The pair's other end.")
+    lag: Lag = None
 
 
 class Stability(JobResult):

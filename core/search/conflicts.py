@@ -29,6 +29,8 @@ def conflicts(clashes: Clashes, space: SearchSpace) -> list[Conflict]:
     """One conflict for each edge or triple, in an order that depends on the names alone."""
     names, described = np.array(space.names, object), []
     for code, rows in clashes.items():
+        if space.givens and len(rows):
+            rows = rows[rows.max(axis=1) < space.givens.n_timed]
         if len(rows):
             if code in _SYMMETRIC:
                 is_reversed = space.rank[rows[:, :1]] > space.rank[rows[:, -1:]]

@@ -13,7 +13,7 @@ from core.graph.marks import EDGE_TYPES
 from core.graph.named import edges_of
 from core.graph.pag.graph import REASONS, UNDETERMINED, Pag, possible_arrows
 from core.graph.pdag.equivalence import kind_of
-from core.graph.pdag.graph import Pdag
+from core.graph.pdag.graph import Pdag, from_marks
 from core.graph.pdag.triples import are_colliders, unshielded_triples
 from core.models.base import Notice
 from core.models.discovery import Discovery, Extra, SearchStats, SeparatingSet
@@ -28,7 +28,14 @@ from core.stats import registry
 from core.stats.fit import cost_of_class
 from core.stats.gaussian.strength import strengths
 
-_REASONS: tuple[Reason | None, ...] = (None, "propagated", "consistency", "collider", "knowledge")
+_REASONS: tuple[Reason | None, ...] = (
+    None,
+    "propagated",
+    "consistency",
+    "collider",
+    "knowledge",
+    "time",
+)
 
 
 def discovery(
@@ -65,7 +72,7 @@ def describe_graph(
     found: Found, space: SearchSpace, sample: Sample | None, context: Context
 ) -> DiscoveredGraph:
     """`sample` is None when an oracle answered the tests."""
-    graph, names, edges = found.graph, space.names, edges_of(found.graph)
+    graph, edges = found.graph, shown_edges(found.graph, space)
     strength = p_values = np.full(len(edges), np.nan)
     if sample is not None:
         arrows = possible_arrows(graph) if isinstance(graph, Pag) else graph
@@ -80,8 +87,7 @@ def describe_graph(
     )
     described = [
         {
-            "source": names[a],
-            "target": names[b],
+            **space.named(a, b),
             "type": EDGE_TYPES[place],
             **reasons,
             "strength": None if math.isnan(r) else r,
@@ -90,14 +96,26 @@ def describe_graph(
         for a, b, place, reasons, r, p in zip(*columns[0], *columns[1:], strict=True)
     ]
     kind = kind_found(found.graph, space, found.is_class)
-    return DiscoveredGraph.model_validate({"kind": kind, "nodes": names, "edges": described})
+    return DiscoveredGraph.model_validate(
+        {"kind": kind, "nodes": space.variables, "edges": described, "lags": space.lags}
+    )
+
+
+def shown_edges(graph: Pdag | Pag, space: SearchSpace) -> Ints:
+    """The edges that users see: those of lag 0 first, and each other one from its earlier end."""
+    edges = space.shown(edges_of(graph))
+    if not space.lags:
+        return edges
+    edges = space.past_first(edges)
+    return edges[np.argsort(edges[:, 0] // len(space.variables), kind="stable")]
 
 
 def kind_found(graph: Pdag | Pag, space: SearchSpace, is_class: bool) -> GraphKind:
     if isinstance(graph, Pag):
         return "pag"
     if space.constraints.binding:
-        return kind_of(graph)
+        p = len(space.variables)
+        return kind_of(from_marks(graph.marks[:p, :p]) if space.givens else graph)
     # With no knowledge, arrows beyond a CPDAG's are no `mpdag`'s, however they look.
     return "cpdag" if is_class or kind_of(graph) == "cpdag" else "pdag"
 
@@ -143,7 +161,7 @@ def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Fl
     context.raise_if_stopped()
     if sample.reading == "mixed":
         # A category's sign would depend on how its levels are labelled.
-        types = np.array([sample.summary.types[name] for name in sample.names])
+        types = np.array(sample.rows.types if sample.rows else [])
         is_signed = (types != "categorical") & (correlations.blocks.leading == 1)
         values[~is_signed[edges[:, :2]].all(axis=1)] = np.nan
     return values
@@ -175,4 +193,5 @@ def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, An
     a, b, directed = edges.T
     reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
     reasons[~space.constraints.allowed[b, a]] = _REASONS.index("knowledge")
+    reasons[a >= len(space.variables)] = _REASONS.index("time")
     return [{"reason": _REASONS[place]} for place in (reasons * directed).tolist()]

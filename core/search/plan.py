@@ -7,7 +7,7 @@ from typing import Any
 from core.data.reading import Reading
 from core.data.sample import Sample
 from core.data.statistics import Statistics
-from core.graph.knowledge.constraints import add_required, check_knowledge, constraints_from
+from core.graph.knowledge.constraints import add_required, check_knowledge
 from core.graph.pdag.graph import Pdag
 from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
@@ -15,6 +15,7 @@ from core.models.methods import Method
 from core.runtime.context import Context
 from core.search.conflicts import against_knowledge
 from core.search.definition import Task, auto_alpha
+from core.search.givens import space_of, still_required
 from core.search.registry import SEARCHES
 from core.search.space import Clashes, Found, SearchSpace
 from core.stats import registry
@@ -64,7 +65,8 @@ class Plan:
         if self.unforced is not None:
             found = search(replace(task, space=self.unforced), self.method, context)
             assert isinstance(found.graph, Pdag)
-            if add_required(found.graph, self.space.constraints.required, found.is_class):
+            task = replace(task, space=still_required(task.space, found.graph))
+            if add_required(found.graph, task.space.constraints.required, found.is_class):
                 return found
         return search(task, self.method, context)
 
@@ -74,6 +76,7 @@ class Plan:
         if not (
             self.sample
             and score
+            and self.knowledge
             and self.space.constraints.binding
             and isinstance(found.graph, Pdag)
         ):
@@ -108,14 +111,15 @@ def oracle_plan(names: list[str], method: Method, knowledge: Knowledge | None) -
 def _plan(
     names: list[str], method: Method, knowledge: Knowledge | None, sample: Sample | None
 ) -> Plan:
-    check_method(method, knowledge, names)
+    givens = sample.givens if sample else None
+    check_method(method, knowledge, givens.variables if givens else names)
     unforced = None
     if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
         rest = knowledge.model_copy(update={"required": []})
-        unforced = SearchSpace(names, constraints_from(rest, names))
+        unforced = space_of(names, rest, sample)
     if dict(method).get("alpha") == "auto":
         method = method.model_copy(update={"alpha": auto_alpha(len(names))})
-    space = SearchSpace(names, constraints_from(knowledge, names))
+    space = space_of(names, knowledge, sample)
     return Plan(method, space, unforced, sample, knowledge)
 
 

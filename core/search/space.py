@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from core.data.givens import Givens
 from core.graph.knowledge.constraints import Constraints
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
@@ -21,6 +23,31 @@ Clashes = dict[ConflictCode, Ints]
 class SearchSpace:
     names: list[str]
     constraints: Constraints
+    givens: Givens | None = None
+
+    @property
+    def variables(self) -> list[str]:
+        """The first of the `names`; any others are given nodes."""
+        return self.givens.variables if self.givens else self.names
+
+    @property
+    def lags(self) -> int | None:
+        return self.givens.lags if self.givens else None
+
+    def shown(self, pairs: Ints) -> Ints:
+        """Rows that start with two nodes, less those with a node that is no variable at any lag."""
+        return pairs[pairs[:, :2].max(axis=1) < self.givens.n_timed] if self.givens else pairs
+
+    def past_first(self, pairs: Ints) -> Ints:
+        """Turn the rows whose second node lies in the past."""
+        turned, is_past = pairs.copy(), pairs[:, 1] >= len(self.variables)
+        turned[is_past, :2] = pairs[is_past, 1::-1]
+        return turned
+
+    def named(self, a: int, b: int) -> dict[str, Any]:
+        """The `source`, `target` and `lag` of an edge. Only a may lie in the past."""
+        lag, v = divmod(a, len(variables := self.variables))
+        return {"source": variables[v], "target": variables[b], "lag": self.lags and lag}
 
     @cached_property
     def by_name(self) -> Ints:

@@ -24,6 +24,11 @@ def _missing_values(given: list[str]) -> tuple[list[str], dict[str, list[str]]]:
     return codes, by_column
 
 
+def _interventions(given: list[str]) -> dict[str, list[str]]:
+    pairs = (text.rpartition("=") for text in given)
+    return {level: list(filter(None, _names(listed) or ())) for level, _, listed in pairs}
+
+
 def run(
     file: Annotated[
         Path, Argument(exists=True, dir_okay=False, help="A data file, or a JSON request.")
@@ -50,6 +55,16 @@ def run(
     weights: Annotated[str | None, Option(help="A column of survey weights.")] = None,
     clusters: Annotated[str | None, Option(help="A column of sampling units.")] = None,
     strata: Annotated[str | None, Option(help="A column of strata.")] = None,
+    time: Annotated[str | None, Option(help="A column of times: search for lagged causes.")] = None,
+    lags: Annotated[
+        str | None, Option(help="The deepest lag, or auto. Without --time, rows are in order.")
+    ] = None,
+    series: Annotated[str | None, Option(help="A column that tells time series apart.")] = None,
+    context: Annotated[str | None, Option(help="A column of groups, sites or periods.")] = None,
+    interventions: Annotated[
+        list[str] | None,
+        Option(metavar="LEVEL=A,B", help="The variables that were set in a level of --context."),
+    ] = None,
     n: Annotated[float | None, Option(help="The sample size behind a matrix file.")] = None,
     knowledge: Annotated[
         Path | None,
@@ -125,6 +140,11 @@ def run(
         "input.weights": weights,
         "input.clusters": clusters,
         "input.strata": strata,
+        "input.time.column": time,
+        "input.time.lags": lags and building.value_of(lags),
+        "input.time.series": series,
+        "input.context": context,
+        "input.interventions": _interventions(interventions or []) or None,
         "input.n": n,
         "knowledge": known and known.model_dump(mode="json"),
         "resamples": bootstrap,

@@ -36,14 +36,18 @@ def as_text(result: Model) -> str:
 def _discovery(result: Discovery) -> str:
     graph, method = result.graph, result.method.name
     rows = [
-        (e.source, _MARKS[e.type], e.target, e.strength, e.p_value, e.reason) for e in graph.edges
+        (e.source, _MARKS[e.type], e.target, e.lag, e.strength, e.p_value, e.reason)
+        for e in graph.edges
     ]
     has_lines = any(edge.type == "undirected" for edge in graph.edges)
     has_data = result.sample.n_eff is not None
     return _paragraphs(
         f"{method} found {_count(len(rows), 'edge')} among {_count(len(graph.nodes), 'variable')}"
         f"{_size(result.sample)}. The graph's kind is {graph.kind}.",
-        _table(("source", "", "target", "strength", "p-value", "reason"), rows),
+        _table(("source", "", "target", "lag", "strength", "p-value", "reason"), rows),
+        f"A lag is how many steps earlier the source is; lags up to {graph.lags} were searched."
+        if graph.lags
+        else "",
         "--- marks a direction that is unknown." if has_lines else "",
         _PAG_LEGEND if graph.kind == "pag" else "",
         "These statements fit no DAG exactly." if result.faithful is False else "",
@@ -60,16 +64,17 @@ def _discovery(result: Discovery) -> str:
 
 @as_text.register
 def _stability(result: Stability) -> str:
-    agreed = {(e.source, e.target): END_MARKS[e.type] for e in result.consensus.edges}
-    agreed |= {(b, a): Ends(ends.target, ends.source) for (a, b), ends in agreed.items()}
+    agreed = {(e.source, e.target, e.lag): END_MARKS[e.type] for e in result.consensus.edges}
+    agreed |= {(b, a, lag): Ends(*ends[::-1]) for (a, b, lag), ends in agreed.items() if not lag}
     # An undirected edge belongs to a class of DAGs, and the joinings after it to a PAG.
     joinings = [*JOININGS]
     ways = joinings[:2] + (joinings[3:] if result.graph.kind == "pag" else joinings[2:3])
     rows = [
         (
             pair.source,
-            link(ends) if (ends := agreed.get((pair.source, pair.target))) else "",
+            link(ends) if (ends := agreed.get((pair.source, pair.target, pair.lag))) else "",
             pair.target,
+            pair.lag,
             *(f"{getattr(pair, share):.2f}" for share in ("adjacent", *ways)),
         )
         for pair in result.pairs
@@ -77,7 +82,7 @@ def _stability(result: Stability) -> str:
     return _paragraphs(
         f"{result.method.name} on {result.resamples:,} resamples ({result.scheme})"
         f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
-        _table(("source", "", "target", "adjacent", *(_MARKS[way] for way in ways)), rows),
+        _table(("source", "", "target", "lag", "adjacent", *(_MARKS[way] for way in ways)), rows),
         _notes("Warning", result.warnings),
     )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.data.moments.redundancy import check_rows
+from core.data.prepare.givens import rows_with_givens
 from core.data.prepare.matrices import chosen_matrix
 from core.data.prepare.roles import assign_roles
 from core.data.prepare.selection import select_rows
@@ -32,6 +33,9 @@ def prepare(
     assert not isinstance(source, MatrixInput)
     warnings: list[Notice] = []
     roles = assign_roles(dataset, source, reading, warnings, context.limits)
-    rows = select_rows(roles.table, roles, source, warnings, context.limits)
+    if source.time or source.context:
+        rows = rows_with_givens(roles, source, warnings, context.limits)
+    else:
+        rows = select_rows(roles.table, roles, source, warnings, context.limits)
     check_rows(rows)
     return Prepared(rows, roles.reading, source, roles.table.n_rows - rows.n, warnings)

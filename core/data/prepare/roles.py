@@ -13,7 +13,7 @@ from core.data.rows import check_size
 from core.data.table import Table
 from core.models.base import Notice, check_known, check_variable_count
 from core.models.errors import InvalidInput, quoted
-from core.models.inputs import RowOptions, VariableType
+from core.models.inputs import RowOptions, Time, VariableType
 from core.runtime.limits import Limits
 
 _ANALYSED_AS: dict[str, VariableType] = {
@@ -180,6 +180,7 @@ def _reserved_columns(options: RowOptions, position: dict[str, int]) -> set[str]
         if columns:
             check_known(columns, position, option)
     uses = Counter(column for columns in roles.values() for column in columns)
+    uses.update(_places_and_times(options, position) - design)
     if twice := [name for name, count in uses.items() if count > 1]:
         message = f"These columns are given more than one role: {quoted(twice)}."
         raise InvalidInput("conflicting_roles", message, twice)
@@ -193,9 +194,22 @@ def _reserved_columns(options: RowOptions, position: dict[str, int]) -> set[str]
     return set(uses)
 
 
+def _places_and_times(options: RowOptions, position: dict[str, int]) -> set[str]:
+    """One column may serve several of these, and the design: a site is a series and a stratum."""
+    time = options.time or Time()
+    named = {
+        "`time.column`": time.column,
+        "`time.series`": time.series,
+        "`context`": options.context,
+    }
+    for option, name in named.items():
+        check_known([name] if name else [], position, option)
+    return set(filter(None, named.values()))
+
+
 def _check_may_be_variables(reserved: list[str], options: RowOptions) -> None:
     """A stratum, such as a region, may also be analysed; weights and clusters may not."""
-    if taken := [name for name in reserved if name != options.strata]:
+    if taken := [name for name in reserved if name != options.strata or name == options.context]:
         message = f"These columns have another role, so cannot be variables: {quoted(taken)}."
         raise InvalidInput("conflicting_roles", message, taken)
 

@@ -96,7 +96,7 @@ def _check_observed(missing: Bools, names: list[str]) -> None:
 def _usable_rows(table: Table, options: RowOptions, warnings: list[Notice]) -> Bools:
     """Those with a place in the design, and a weight above zero."""
     kept = np.ones(table.n_rows, np.bool_)
-    for name in filter(None, (options.weights, options.clusters, options.strata)):
+    for name in filter(None, (options.weights, options.clusters, options.strata, options.context)):
         if (absent := np.isnan(_column(table, name))).any():
             kept &= ~absent
             message = f"Rows with no value for {name!r} were dropped: {absent.sum():,}."

@@ -16,13 +16,15 @@ from core.runtime.arrays import Bools, Ints
 from core.runtime.jit import kernel
 
 FREE = -1
+# The tier of a node that is only ever a cause, such as a variable's past. These nodes come last.
+GIVEN = -2
 
 
 class Constraints(NamedTuple):
     # allowed[a, b]: a -> b may be present. False on the diagonal, and against a required arrow.
     allowed: Bools
     required: Bools
-    # Each variable's tier, or FREE.
+    # Each variable's tier, FREE or GIVEN.
     tier: Ints
     # False when there is no knowledge at all.
     binding: bool

@@ -25,6 +25,8 @@ class Climber:
         self._problem, self._score, self._context = space, score, context
         self._tolerance, self._p = tolerance, len(space.names)
         self._memo = new_memo(space.constraints, space.rank, max_parents)
+        # The given nodes start the order, and never move.
+        self._first = self._p - len(space.variables)
         self.families = new_families(self._p)
 
     def start(self) -> None:
@@ -44,7 +46,9 @@ class Climber:
     def perturb(self, best: Families, rng: np.random.Generator) -> None:
         """Start from `best` with about log p random pairs of variables swapped."""
         assign(self.families, best)
-        swaps = rng.integers(self._p, size=(max(1, round(math.log(self._p))), 2))
+        swaps = rng.integers(
+            self._first, self._p, size=(max(1, round(math.log(self._p - self._first))), 2)
+        )
         self._reinsert(best.order[swaps.ravel()], swaps[:, ::-1].flatten())
 
     def climb(self, settled: Families | None = None) -> None:
@@ -62,7 +66,8 @@ class Climber:
             parent, child = arrows(families)
             near = changed[parent] | changed[child]
             awake[parent[near]] = awake[child[near]] = True
-            variables = families.order[awake[families.order]]
+            movable = families.order[self._first :]
+            variables = movable[awake[movable]]
             self._reinsert(variables, np.full(len(variables), place))
             place = RIGHTMOST_BEST if place == LEFTMOST_BEST else LEFTMOST_BEST
 
@@ -75,6 +80,7 @@ class Climber:
             self._score,
             variables,
             places,
+            self._first,
             self._tolerance,
             patience,
             stop,

@@ -37,6 +37,7 @@ def reinsert(
     score: Score,
     variables: Ints,
     places: Ints,
+    first: int,
     tolerance: float,
     patience: int,
     stop: Bytes,
@@ -44,6 +45,7 @@ def reinsert(
     """Move each variable in turn to its place: a position, or an end of its best positions.
 
     Moving between equally good positions turns covered edges, which opens new improvements.
+    The positions before `first` belong to the given nodes.
     """
     last = len(families.order) - 1
     for i in range(len(variables)):
@@ -51,7 +53,7 @@ def reinsert(
             return
         v, place = variables[i], places[i]
         if place < 0:
-            ends = (last, 0) if place == LEFTMOST_BEST else (0, last)
+            ends = (last, first) if place == LEFTMOST_BEST else (first, last)
             best = Best(families.position[v], 0.0)
             for end in ends:
                 scan = Scan(end, tolerance if end == ends[1] else -tolerance, patience)

@@ -91,7 +91,7 @@ class _Orienter:
 
     def __init__(self, space: SearchSpace, graph: Pdag, testers: Testers, rules: Rules) -> None:
         self._problem, self._graph = space, graph
-        self._triples = triples = colliders.list_triples(graph)
+        self._triples = triples = colliders.list_triples(graph, rules.tier)
         self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
         self.clashes: Clashes = {}
 

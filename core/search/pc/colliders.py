@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.graph.knowledge.constraints import GIVEN
 from core.graph.pdag.graph import Pdag
 from core.graph.pdag.triples import unshielded_triples
 from core.runtime.arrays import Bools, Floats, Ints
@@ -52,8 +53,12 @@ class Votes(NamedTuple):
     separating: Ints
 
 
-def list_triples(graph: Pdag) -> Triples:
+def list_triples(graph: Pdag, tier: Ints | None = None) -> Triples:
+    """With `tier`, those are left out whose arrows all start at given nodes."""
     rows = unshielded_triples(graph)
+    if tier is not None and tier[-1] == GIVEN:
+        x, middle, z = (tier[rows] == GIVEN).T
+        rows = rows[~(middle | (x & z))]
     ends = rows[:, ::2].ravel()
     sides = ends.argsort(kind="stable")
     return Triples(rows, ends[sides].searchsorted(np.arange(len(graph.degree) + 1)), sides)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.graph.knowledge.constraints import Constraints
+from core.graph.knowledge.constraints import GIVEN, Constraints
 from core.graph.pdag.graph import Pdag, is_line
 from core.runtime.arrays import Bools, Floats, Ints, Shorts
 from core.runtime.jit import inlined, inner, is_raised, kernel
@@ -261,7 +261,7 @@ def _close_level(graph: Pdag, rules: Rules, level: Level) -> None:
             degree += stays
         graph.degree[x] = degree
         level.start[x + 1] = level.start[x] + degree
-        if degree > size + 1:
+        if degree > size + 1 and rules.tier[x] != GIVEN:
             work += min(degree * choose(degree - 1, size + 1), rules.budget)
     level.cursor[TESTS] += tests
     next_level(level.cursor, rules, work)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.graph.knowledge.constraints import FREE
+from core.graph.knowledge.constraints import FREE, GIVEN
 from core.graph.pdag.graph import Pdag
 from core.runtime.arrays import Bools, Bytes, Floats, Ints
 from core.runtime.context import Context, Lender
@@ -141,6 +141,9 @@ def draw_candidates(
     They are all its neighbours, or only the strongest if all would break the budget.
     """
     candidates, count = subsets.candidates, 0
+    if rules.tier[x] == GIVEN:
+        # Its neighbours are all its effects. Their own parents separate them from it.
+        return 0
     for i in range(graph.degree[x]):
         candidates[count] = graph.adjacent[x, i]
         count += 1

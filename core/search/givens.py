@@ -1,0 +1,33 @@
+"""What a search may do when some nodes are given: the variables' past, or a context."""
+
+from dataclasses import replace
+
+from core.data.sample import Sample
+from core.graph.knowledge.givens import constraints_with_givens
+from core.graph.pdag.graph import Pdag
+from core.models.knowledge import Knowledge
+from core.search.space import SearchSpace
+
+
+def space_of(names: list[str], knowledge: Knowledge | None, sample: Sample | None) -> SearchSpace:
+    givens = sample.givens if sample else None
+    variables, lags = (givens.variables, givens.lags) if givens else (names, None)
+    constraints = constraints_with_givens(knowledge, variables, lags, len(names))
+    if sample and givens and givens.contexts:
+        # Every relation is then judged within contexts. In a table that would multiply the cost
+        # of each parent, so there the context has to earn its edges.
+        is_tabled = sample.reading == "categories"
+        constraints.required[-1, : len(variables)] = givens.contexts.targets.any(0) | (
+            not is_tabled
+        )
+    return SearchSpace(names, constraints, givens)
+
+
+def still_required(space: SearchSpace, found: Pdag) -> SearchSpace:
+    """A required arrow may have any lag. Those that were found at none are required at lag 0."""
+    if not space.lags:
+        return space
+    p, required = len(space.variables), space.constraints.required.copy()
+    lagged = found.marks[p : p * (space.lags + 1), :p].reshape(-1, p, p).any(axis=0)
+    required[:p, :p] &= ~lagged
+    return replace(space, constraints=space.constraints._replace(required=required))
