@@ -34,5 +34,7 @@ def autoregression(p: int, n: int, seed: int, lags: int = 2) -> tuple[Floats, se
 
 def link_errors(found: Iterable[Link], truth: Iterable[Link]) -> int:
     """Links that only one has. One of lag 0 counts in either direction."""
-    first, second = ({(a, b, k) if k else (*sorted((a, b)), 0) for a, b, k in links} for links in (found, truth))
+    first, second = (
+        {(a, b, k) if k else (*sorted((a, b)), 0) for a, b, k in links} for links in (found, truth)
+    )
     return len(first ^ second)

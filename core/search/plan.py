@@ -113,6 +113,9 @@ def _plan(
 ) -> Plan:
     givens = sample.givens if sample else None
     check_method(method, knowledge, givens.variables if givens else names)
+    if givens and SEARCHES[method.name].allows_hidden:
+        message = f"`{method.name}` does not take `time` or `context`. Use `pc`, `ges` or `boss`."
+        raise InvalidInput("method_not_applicable", message)
     unforced = None
     if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
         rest = knowledge.model_copy(update={"required": []})

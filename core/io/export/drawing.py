@@ -13,7 +13,7 @@ from core.io.export.layout import (
     shared_layout,
     suits_layers,
 )
-from core.io.export.texts import printable, shares_of, strength_of
+from core.io.export.texts import caption, printable, shares_of, strength_of
 from core.models.graph import AnyGraph, Edge
 
 # Blue and vermilion stay apart under every common colour blindness.
@@ -81,9 +81,13 @@ def _edge_style(edge: Edge) -> str:
     if (strength := strength_of(edge)) is not None:
         colour = POSITIVE if strength >= 0 else NEGATIVE
         style += [f'color="{colour}"', f"penwidth={0.8 + 4 * min(abs(strength), 1):.2f}"]
+    if words := caption(edge):
+        style += [f'label=" {words}"', "fontsize=9"]
+    if edge.lag is not None:
+        style.append(f"lag={edge.lag}")
     if shares := shares_of(edge):
         seen = ", ".join(f"{name} {share:.2f}" for name, share in shares.items() if share)
-        style += [f'label=" {shares["adjacent"]:.2f}"', "fontsize=9", f'tooltip="{seen}"']
+        style.append(f'tooltip="{seen}"')
         style += [f'{name}="{share:g}"' for name, share in shares.items()]
     return ", ".join(style)
 

@@ -52,7 +52,7 @@ def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
     index = {name: v for v, name in enumerate(names)}
     # Each pair once, as the first graph to direct it has it.
     pairs: dict[frozenset[int], Arc] = {}
-    edges = (edge for graph in graphs for edge in graph.edges)
+    edges = (edge for graph in graphs for edge in graph.edges if edge.source != edge.target)
     for edge in sorted(edges, key=lambda e: len(set(END_MARKS[e.type])) == 1):
         arc = index[edge.source], index[edge.target]
         pairs.setdefault(frozenset(arc), arc)

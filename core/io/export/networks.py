@@ -55,33 +55,37 @@ def cytoscape(graph: AnyGraph, positions: Positions | None) -> str:
     ]
     elements = {"nodes": nodes, "edges": edges}
     data = _graph_attributes(graph)
-    return json.dumps({"data": data, "directed": True, "multigraph": False, "elements": elements})
+    return json.dumps(
+        {"data": data, "directed": True, "multigraph": bool(graph.lags), "elements": elements}
+    )
 
 
 def _digraph(
     graph: AnyGraph, positions: Positions | None, spell: Callable[[str], str] = str
 ) -> "DiGraph[str]":
     """An edge with the same mark at both ends is an arc each way: it has no direction to show."""
-    from networkx import DiGraph
+    from networkx import DiGraph, MultiDiGraph
 
-    network: DiGraph[str] = DiGraph()
+    network: DiGraph[str] = MultiDiGraph() if graph.lags else DiGraph()
     network.graph.update(_graph_attributes(graph))
     for name in graph.nodes:
         network.add_node(spell(name), **(positions[name].model_dump() if positions else {}))
     for edge in graph.edges:
         a, b = spell(edge.source), spell(edge.target)
         network.add_edge(a, b, **_attributes(edge))
-        if len(set(END_MARKS[edge.type])) == 1:
+        if len(set(END_MARKS[edge.type])) == 1 and not edge.lag:
             turned = {_TURNED.get(name, name): value for name, value in _attributes(edge).items()}
             network.add_edge(b, a, **turned)
     return network
 
 
-def _graph_attributes(graph: AnyGraph) -> dict[str, str]:
+def _graph_attributes(graph: AnyGraph) -> dict[str, str | int]:
     """A PAG says that it is one, as its arrows mean something else."""
-    return {"kind": "pag"} if graph.kind == "pag" else {}
+    kind: dict[str, str | int] = {"kind": "pag"} if graph.kind == "pag" else {}
+    return kind if graph.lags is None else kind | {"lags": graph.lags}
 
 
 def _attributes(edge: Edge) -> dict[str, Any]:
     strength = {} if (value := strength_of(edge)) is None else {"strength": value}
-    return {"type": edge.type, **strength, **shares_of(edge)}
+    lag = {} if edge.lag is None else {"lag": edge.lag}
+    return {"type": edge.type, **lag, **strength, **shares_of(edge)}

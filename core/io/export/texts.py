@@ -41,6 +41,14 @@ def shares_of(edge: Edge) -> dict[str, float]:
     return dict(shares) if shares else {}
 
 
+def caption(edge: Edge) -> str:
+    """What a drawing writes beside an edge: its lag, and its share of the resamples."""
+    words = [f"lag {edge.lag}"] if edge.lag else []
+    if shares := shares_of(edge):
+        words.append(f"{shares['adjacent']:.2f}")
+    return ", ".join(words)
+
+
 def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
     ids = {name: f"n{v}" for v, name in enumerate(graph.nodes)}
 
@@ -55,8 +63,7 @@ def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
 
 def _mermaid_link(edge: Edge) -> str:
     words = ["o→"] if edge.type == "partially_directed" else []
-    if shares := shares_of(edge):
-        words.append(f"{shares['adjacent']:.2f}")
+    words += filter(None, [caption(edge)])
     return _MERMAID_LINKS[edge.type] + (f'|"{" ".join(words)}"|' if words else "")
 
 
@@ -108,13 +115,13 @@ def _tetrad_shares(edge: Edge, a: str, b: str) -> str:
 def edge_table(graph: AnyGraph, positions: Positions | None) -> str:
     """A row for each edge, then one with no target for each isolated node."""
     joined = {end for edge in graph.edges for end in (edge.source, edge.target)}
-    shares = list(EdgeShares.model_fields) if any(map(shares_of, graph.edges)) else []
-    rows: list[Iterable[object]] = [("source", "target", "type", "strength", *shares)]
-    rows += [
-        (_cell(e.source), _cell(e.target), e.type, strength_of(e), *map(shares_of(e).get, shares))
-        for e in graph.edges
-    ]
-    blanks = [None] * (3 + len(shares))
+    more = [] if graph.lags is None else ["lag"]
+    more += EdgeShares.model_fields if any(map(shares_of, graph.edges)) else []
+    rows: list[Iterable[object]] = [("source", "target", "type", "strength", *more)]
+    for e in graph.edges:
+        cells = map({"lag": e.lag or 0, **shares_of(e)}.get, more)
+        rows.append((_cell(e.source), _cell(e.target), e.type, strength_of(e), *cells))
+    blanks = [None] * (3 + len(more))
     rows += [(_cell(name), *blanks) for name in graph.nodes if name not in joined]
     return "".join(map(_csv_line, rows))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from core.graph.lagged import refuse_lags
 from core.graph.named import from_model
 from core.graph.pdag.members import one_member
 from core.models.errors import InvalidInput
@@ -41,6 +42,7 @@ def oracle_for(source: OracleInput, limits: Limits = DEFAULT_LIMITS) -> Oracle:
 
 
 def _dag_oracle(source: DagInput) -> Oracle:
+    refuse_lags(source.graph, "The input `dag` needs a graph of one step")
     for edge in source.graph.edges:
         if edge.type != "directed":
             message = f"The input must be a DAG, but {edge.source} - {edge.target} is {edge.type}."
