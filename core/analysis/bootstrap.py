@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from core.analysis.check import included_fit
 from core.analysis.discover import check_discover, run_plan
 from core.data.sample import resampler
 from core.graph.marks import EDGE_TYPES
@@ -78,6 +79,7 @@ def _merge(
             f"leave them out. The first: {failures[0]}"
         )
         warnings.append(Notice(code="resamples_failed", message=message))
+    fit = included_fit(request, full.graph, warnings, context)
     return Stability(
         graph=full.graph,
         consensus=_described(agreed, shares, space),
@@ -96,6 +98,7 @@ def _merge(
         warnings=warnings,
         separating_sets=full.separating_sets,
         correlation=full.correlation,
+        fit=fit,
     )
 
 

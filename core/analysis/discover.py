@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from core.analysis.check import included_fit
 from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery, Extra
 from core.models.errors import InvalidInput
@@ -25,6 +26,12 @@ def check_discover(request: DiscoverRequest, context: Context) -> None:
 
 
 def discover(request: DiscoverRequest, context: Context) -> Discovery:
+    result = _search(request, context)
+    result.fit = included_fit(request, result.graph, result.warnings, context)
+    return result
+
+
+def _search(request: DiscoverRequest, context: Context) -> Discovery:
     started = time.perf_counter()
     if not isinstance(request.input, OracleInput):
         sample = sample_from(request.input, reading_of(request.method), context)

@@ -27,28 +27,30 @@ class Basis:
 
 def basis_of(request: EffectRequest, context: Context) -> Basis:
     if request.job is not None:
-        return _of_job(request.job, context)
+        return basis_of_job(request.job, context)
     assert request.input
     if request.graph:
-        return Basis(_only(request.graph.nodes, request.input), request.graph)
+        return Basis(only_columns(request.graph.nodes, request.input), request.graph)
     if request.adjust is not None and not (request.method or request.knowledge):
-        return Basis(_only([request.treatment, request.outcome, *request.adjust], request.input))
+        return Basis(
+            only_columns([request.treatment, request.outcome, *request.adjust], request.input)
+        )
     method = request.method or BOSS(name="boss")
     return Basis(request.input, None, method, request.knowledge)
 
 
-def _of_job(job: str, context: Context) -> Basis:
+def basis_of_job(job: str, context: Context) -> Basis:
     kind, request, result = context.earlier_job(job)
     if not (isinstance(request, DiscoverRequest) and isinstance(result, Discovery | Stability)):
         message = f"`job` must name a search or a bootstrap, but its kind is `{kind}`."
         raise InvalidInput("job_not_applicable", message)
     if not isinstance(request.input, DataInput):
-        message = f"That job's input is `{request.input.type}`, but an effect needs data."
+        message = f"That job's input is `{request.input.type}`, which holds no data."
         raise InvalidInput("job_not_applicable", message)
     return Basis(request.input, None, request.method, request.knowledge, result)
 
 
-def _only(names: list[str], source: DataInput) -> DataInput:
+def only_columns(names: list[str], source: DataInput) -> DataInput:
     """Other columns must not cost rows, or raise faults."""
     if isinstance(source, MatrixInput) or source.variables is not None:
         return source

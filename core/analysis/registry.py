@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from core.analysis.bootstrap import BOOTSTRAP
+from core.analysis.check import CHECK
 from core.analysis.compare import COMPARE
 from core.analysis.discover import DISCOVER
 from core.analysis.effects import EFFECTS
@@ -20,7 +21,7 @@ from core.search.warm_cases import GRAPH, warm_requests
 
 ANALYSES: dict[str, Analysis[Any, Any]] = {
     analysis.kind: analysis
-    for analysis in (DISCOVER, BOOTSTRAP, COMPARE, EFFECTS, SIMULATE, MONTE_CARLO)
+    for analysis in (DISCOVER, BOOTSTRAP, COMPARE, CHECK, EFFECTS, SIMULATE, MONTE_CARLO)
 }
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from core.models.base import Items, JobRequest, Model, Notice
+from core.models.fit import Fit
 from core.models.graph import Conflict, DiscoveredGraph
 from core.models.inputs import Input, MatrixInput, Statement
 from core.models.knowledge import Knowledge
@@ -12,7 +13,7 @@ from core.models.methods import PC, Method, MethodUsed
 from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
-Extra = Literal["separating_sets", "correlation"]
+Extra = Literal["separating_sets", "correlation", "fit"]
 
 EXAMPLE_INPUT = {
     "type": "correlation",
@@ -72,6 +73,7 @@ class Discovery(JobResult):
     correlation: MatrixInput | None = Field(
         None, description="On request: the matrix used, as an input that can be sent again."
     )
+    fit: Fit | None = Field(None, description="On request: whether the graph fits the data.")
     faithful: bool | None = Field(
         None, description="For `independences`: whether some DAG has exactly those statements."
     )

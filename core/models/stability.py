@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from core.models.base import Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
+from core.models.fit import Fit
 from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares, Lag
 from core.models.inputs import Data, MatrixInput
 from core.models.methods import MethodUsed
@@ -63,6 +64,7 @@ class Stability(JobResult):
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: those of the full sample."
     )
+    fit: Fit | None = Field(None, description="On request: whether `graph` fits the data.")
     correlation: MatrixInput | None = Field(
         None, description="On request: the full sample's matrix."
     )

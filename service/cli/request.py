@@ -12,7 +12,9 @@ from core.data.table import Dataset
 from core.io.decoding import decode
 from core.io.files import read_file
 from core.models.datasets import ReadOptions
+from core.models.discovery import DiscoverRequest
 from core.models.errors import InvalidInput, quoted
+from core.models.inputs import DataInput
 from core.runtime.definition import Analysis
 from core.runtime.settings import configured_limits
 from service.validation import parse_request
@@ -127,3 +129,9 @@ def choose_analysis(document: Mapping[str, Any], kind: str | None) -> Analysis[A
 
 def build_request(analysis: Analysis[Any, Any], document: Mapping[str, Any]) -> Any:
     return parse_request(analysis.request, json.dumps(document).encode())
+
+
+def ask_for_fit(request: object) -> None:
+    """A search's table says whether its graph fits the data."""
+    if isinstance(request, DiscoverRequest) and isinstance(request.input, DataInput):
+        request.include.append("fit")

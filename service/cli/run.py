@@ -73,7 +73,11 @@ def run(
     bootstrap: Annotated[int | None, Option(help="Repeat on this many resamples.")] = None,
     graph: Annotated[
         Path | None,
-        Option(exists=True, dir_okay=False, help="For an effect: a graph or a result, as JSON."),
+        Option(
+            exists=True,
+            dir_okay=False,
+            help="A graph or a result, as JSON: to check, or for an effect.",
+        ),
     ] = None,
     treatment: Annotated[str | None, Option(help="For an effect: the cause.")] = None,
     outcome: Annotated[str | None, Option(help="For an effect: what it changes.")] = None,
@@ -162,6 +166,8 @@ def run(
     seed_path = "seed" if "seed" in analysis.request.model_fields else "method.seed"
     building.change(document, _given({seed_path: seed}))
     request = building.build_request(analysis, document)
+    if format_name == "table":
+        building.ask_for_fit(request)
 
     reading = {
         "delimiter": delimiter,

@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 from core.graph.marks import END_MARKS, JOININGS, Ends, link
 from core.models.base import Model, Notice
+from core.models.check import Check
 from core.models.discovery import Discovery
 from core.models.effects import Effect, Interval
 from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
@@ -50,6 +51,7 @@ def _discovery(result: Discovery) -> str:
         else "",
         "--- marks a direction that is unknown." if has_lines else "",
         _PAG_LEGEND if graph.kind == "pag" else "",
+        _printable(result.fit.summary) if result.fit else "",
         "These statements fit no DAG exactly." if result.faithful is False else "",
         _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
         f"--format json lists all {len(result.conflicts)} conflicts."
@@ -83,6 +85,21 @@ def _stability(result: Stability) -> str:
         f"{result.method.name} on {result.resamples:,} resamples ({result.scheme})"
         f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
         _table(("source", "", "target", "lag", "adjacent", *(_MARKS[way] for way in ways)), rows),
+        _printable(f"On the whole sample: {result.fit.summary}") if result.fit else "",
+        _notes("Warning", result.warnings),
+    )
+
+
+@as_text.register
+def _check(result: Check) -> str:
+    rows = [
+        (v.x, v.y, ", ".join(v.given) or "nothing", v.strength, v.p_value)
+        for v in result.violations
+    ]
+    return _paragraphs(
+        _printable(result.summary),
+        _table(("x", "y", "given", "strength", "p-value"), rows),
+        _notes("Assumption", result.assumptions),
         _notes("Warning", result.warnings),
     )
 

@@ -27,7 +27,7 @@ def _with_outliers(values: Floats, random: np.random.Generator) -> Floats:
 
 
 def _five_point(values: Floats, _: np.random.Generator) -> Floats:
-    return np.digitize(values, ITEM_CUTS) + 1.0
+    return np.digitize(values, ITEM_CUTS).astype(np.float64) + 1
 
 
 MEASUREMENTS: dict[Measurement, Callable[[Floats, np.random.Generator], Floats]] = {

@@ -1,0 +1,69 @@
+"""Whether a graph fits the data: a learnt graph, or a user's own."""
+
+from core.analysis.effect_basis import basis_of_job, only_columns
+from core.graph.implied import implied_independences
+from core.io.inputs import check_input, sample_from
+from core.models.base import Notice, check_known
+from core.models.check import Check, CheckRequest
+from core.models.discovery import DiscoverRequest
+from core.models.errors import InvalidInput
+from core.models.fit import LEVEL, Fit
+from core.models.graph import AnyGraph
+from core.models.inputs import DataInput
+from core.models.methods import PC
+from core.runtime.context import Context
+from core.runtime.definition import Analysis
+from core.search.checking import fit_of
+from core.search.plan import make_plan, reading_of
+
+
+def _subject(request: CheckRequest, context: Context) -> tuple[DataInput, AnyGraph]:
+    if request.input and request.graph:
+        return only_columns(request.graph.nodes, request.input), request.graph
+    assert request.job
+    basis = basis_of_job(request.job, context)
+    assert basis.discovery
+    return basis.input, basis.discovery.graph
+
+
+def _refuse_early(request: CheckRequest, context: Context) -> None:
+    source, graph = _subject(request, context)
+    names = check_input(source, reading_of(PC(name="pc", test=request.test)), context)
+    check_known(graph.nodes, names, "graph")
+    next(implied_independences(graph, names))
+
+
+def check(request: CheckRequest, context: Context) -> Check:
+    source, graph = _subject(request, context)
+    method = PC(name="pc", test=request.test)
+    plan = make_plan(sample_from(source, reading_of(method), context), method, None)
+    sample, test = plan.sample, dict(plan.method)["test"]
+    assert sample
+    check_known(graph.nodes, sample.names, "graph")
+    fit = fit_of(graph, sample, test, [], request.alpha, context)
+    return Check(
+        **dict(fit), test=test, alpha=request.alpha, sample=sample.summary, warnings=sample.warnings
+    )
+
+
+def included_fit(
+    request: DiscoverRequest, graph: AnyGraph, warnings: list[Notice], context: Context
+) -> Fit | None:
+    """What `include` adds to a search's result. If there can be none, a warning says why."""
+    if "fit" not in request.include:
+        return None
+    try:
+        if not isinstance(request.input, DataInput):
+            raise InvalidInput("no_fit", "There are no data.")
+        method = PC(name="pc")
+        plan = make_plan(sample_from(request.input, "auto", context), method, None)
+        assert plan.sample
+        return fit_of(graph, plan.sample, dict(plan.method)["test"], [], LEVEL, context)
+    except InvalidInput as error:
+        warnings.append(Notice(code="no_fit", message=f"The fit is not checked. {error.message}"))
+        return None
+
+
+CHECK = Analysis(
+    "check", "Test whether a graph fits the data", CheckRequest, Check, _refuse_early, check
+)

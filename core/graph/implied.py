@@ -1,0 +1,33 @@
+"""The independences that a graph implies: one for each edge that it lacks."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.graph.named import from_model
+from core.graph.pdag.members import one_member
+from core.models.graph import AnyGraph
+from core.runtime.arrays import Ints
+
+
+class Independences(NamedTuple):
+    """x is independent of each of the `others`, given `given`."""
+
+    x: int
+    given: Ints
+    others: Ints
+
+
+def implied_independences(graph: AnyGraph, names: Sequence[str]) -> Iterator[Independences]:
+    """One for each pair that is not joined, with variables numbered as in `names`.
+
+    In any member DAG, a variable's parents separate it from the others that come before it.
+    """
+    # By name, so that the order of nodes and columns does not choose the member.
+    nodes, index = sorted(graph.nodes), {name: v for v, name in enumerate(names)}
+    dag, order = one_member(from_model(graph, nodes), nodes)
+    places, ordered = np.array([index[name] for name in nodes]), np.array(order)
+    for at, v in enumerate(order):
+        is_parent, earlier = dag.marks[ordered[:at], v], places[ordered[:at]]
+        yield Independences(int(places[v]), earlier[is_parent], earlier[~is_parent])
