@@ -2,28 +2,19 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.runtime.limits import MB
 from core.runtime.machine import usable_memory
-
-
-def _split_at_commas(text: str | list[str]) -> list[str]:
-    items = text.split(",") if isinstance(text, str) else text
-    return [item.strip() for item in items if item.strip()]
-
-
-CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)]
+from workers.settings import CommaSeparated
 
 
 class ServiceSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SEPSET_", frozen=True, hide_input_in_errors=True)
 
-    api_keys: CommaSeparated = Field([], repr=False)
     cors_origins: CommaSeparated = []
     webhook_hosts: CommaSeparated = []
     max_body_bytes: PositiveInt = 64 * MB

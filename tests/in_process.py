@@ -12,6 +12,7 @@ from workers.runner import Runner
 from workers.settings import store_settings
 from workers.store import upkeep
 from workers.store.connection import store
+from workers.store.storage import storage
 
 
 @contextmanager
@@ -19,7 +20,14 @@ def configuring(monkeypatch):
     def change(**settings):
         for name, value in settings.items():
             monkeypatch.setenv(f"SEPSET_{name.upper()}", str(value))
-        for cached in (configured_limits, service_settings, store_settings, store, celery_app):
+        for cached in (
+            configured_limits,
+            service_settings,
+            store_settings,
+            store,
+            storage,
+            celery_app,
+        ):
             cached.cache_clear()
 
     yield change

@@ -5,30 +5,48 @@ can be lost or repeated at no cost, and the order of work is decided in one plac
 """
 
 import contextlib
+import os
 import ssl
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import redis
 from celery import Celery
+from kombu import Queue
 from kombu.exceptions import OperationalError
+from kombu.transport import TRANSPORT_ALIASES
+from kombu.transport import redis as redis_transport
+from kombu.utils.json import dumps
 from redis.connection import parse_url
 
+from core.models.errors import SepsetError
 from workers.settings import store_settings
-from workers.store.connection import BROKER_QUEUE
+from workers.store.connection import BROKER_QUEUE, store
 
 TASK = "sepset.work"
+
+
+class _Channel(redis_transport.Channel):  # type: ignore[misc]
+    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
+        """Through the store's script, which can still write when Redis is past its memory limit."""
+        store().call("wake", dumps(message))
+
+
+class Transport(redis_transport.Transport):  # type: ignore[misc]
+    Channel = _Channel
 
 
 def _broker_address(redis_url: str) -> dict[str, Any]:
     """redis-py's URL in Celery's terms. Left to itself, Celery would not check a certificate."""
     options = parse_url(redis_url)  # type: ignore[no-untyped-call]
-    parts = urlsplit(redis_url)
+    parts, database = urlsplit(redis_url), options.get("db", 0)
+    user, password = (quote(options.get(name, ""), safe="") for name in ("username", "password"))
+    login = f"{user}:{password}@" if user or password else ""
     if parts.scheme == "unix":
-        database = options.get("db", 0)
-        return {"broker_url": f"redis+socket://{parts.netloc}{parts.path}?virtual_host={database}"}
-    address: dict[str, Any] = {"broker_url": f"redis://{parts.netloc}/{options.get('db', 0)}"}
+        return {"broker_url": f"sepset+socket://{login}{parts.path}?virtual_host={database}"}
+    host = parts.netloc.rpartition("@")[2]
+    address: dict[str, Any] = {"broker_url": f"sepset://{login}{host}/{database}"}
     if parts.scheme == "rediss":
         chosen = {name: value for name, value in options.items() if name.startswith("ssl_")}
         address["broker_use_ssl"] = {"ssl_cert_reqs": ssl.CERT_REQUIRED, **chosen}
@@ -38,12 +56,18 @@ def _broker_address(redis_url: str) -> dict[str, Any]:
 @cache
 def celery_app() -> Celery:
     settings = store_settings()
+    # They are some other program's, and would override what is set here.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    TRANSPORT_ALIASES["sepset"] = f"{__name__}:Transport"
     app = Celery("sepset")
     app.conf.update(
         **_broker_address(settings.redis_url),
         accept_content=["json"],
         task_serializer="json",
         task_default_queue=BROKER_QUEUE,
+        # Declaring a queue and noting each delivery are writes, which a full Redis refuses.
+        task_queues=[Queue(BROKER_QUEUE, no_declare=True)],
         task_ignore_result=True,
         task_publish_retry=False,
         # With late acknowledgement, a restart of Redis during a task ends the worker.
@@ -54,7 +78,10 @@ def celery_app() -> Celery:
         worker_pool_start_method="fork",
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
+        # A primary that has become a replica answers with an error, and keeps the connection.
+        broker_channel_error_retry=True,
         broker_transport_options={
+            "ack_emulation": False,
             "max_retries": 0,
             "priority_steps": [0],
             "socket_timeout": settings.redis_timeout_seconds,
@@ -66,6 +93,6 @@ def celery_app() -> Celery:
 
 def wake(count: int = 1) -> None:
     """Have `count` idle processes look for work. If this fails, the next sweep makes up for it."""
-    with contextlib.suppress(OperationalError, redis.RedisError):
+    with contextlib.suppress(OperationalError, redis.RedisError, SepsetError):
         for _ in range(count):
             celery_app().send_task(TASK, ignore_result=True)

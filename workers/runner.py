@@ -11,7 +11,7 @@ import numpy as np
 
 from core.analysis.registry import ANALYSES
 from core.models.base import JobRequest, Model
-from core.models.errors import SepsetError, Stopped, TooLarge
+from core.models.errors import SepsetError, Stopped
 from core.models.problems import Problem, Refused, internal_error
 from core.runtime.context import Context
 from core.runtime.logs import log, log_fault
@@ -19,11 +19,10 @@ from core.runtime.repeated import Repeated, Work
 from core.runtime.settings import configured_limits
 from workers.broker import wake
 from workers.lease import Lease
-from workers.settings import store_settings
-from workers.store import queue, upkeep
-from workers.store.connection import StoreUnavailable
+from workers.store import blobs, queue, upkeep
 from workers.store.datasets import OwnedDatasets
 from workers.store.jobs import EarlierJobs
+from workers.store.refusals import StoreUnavailable
 
 _CHUNK_SECONDS = 1.0
 _RETRY_SECONDS = 0.25
@@ -75,7 +74,10 @@ class Runner:
     def _attempt(self, unit: queue.Unit) -> tuple[str, Closing]:
         try:
             return "done", self._perform(unit)
-        except (Stopped, StoreUnavailable):
+        except Stopped:
+            return "stopped", self._lease.release
+        except StoreUnavailable:
+            time.sleep(_RETRY_SECONDS)  # The same unit may well be claimed next.
             return "stopped", self._lease.release
         except SepsetError as refused:
             error = refused
@@ -102,13 +104,18 @@ class Runner:
         context = Context(
             stop=self._stop,
             cores=lambda: self._lease.idle_cores(),
-            datasets=OwnedDatasets(unit.owner, pinned=unit.dataset_id, save_as=unit.job_id),
+            datasets=OwnedDatasets(
+                unit.owner,
+                pinned=unit.dataset_id,
+                save_as=unit.job_id,
+                patience=Context(stop=self._stop).raise_if_stopped,
+            ),
             earlier_job=EarlierJobs(unit.owner, reader=unit.job_id),
             limits=configured_limits(),
         )
         if not isinstance(run, Repeated):
             result = run(job.request, replace(context, progress=self._report))
-            return _success(unit, result, "done", 1)
+            return _success(unit, result, "done", 1, context)
         return self._perform_repeated(unit, run, job, context)
 
     def _perform_repeated(
@@ -131,16 +138,14 @@ class Runner:
         else:
             outcomes = [work.outcome(item, context) for item in unit.items]
             return partial(unit.record, stage, total, unit.items.start, outcomes)
-        return _success(unit, work.merge(outcomes), stage, total)
+        return _success(unit, work.merge(outcomes), stage, total, context)
 
     def _open_job(self, unit: queue.Unit) -> _OpenJob:
         """Two jobs stay open, since the chunks of two long ones take turns."""
         for job in self._open:
             if job.id == unit.job_id:
                 return job
-        body = unit.request()
-        if body is None:
-            raise Stopped
+        body = blobs.read(unit.request)
         analysis = ANALYSES[unit.kind]
         job = _OpenJob(unit.job_id, analysis.request.model_validate_json(body))
         if isinstance(analysis.run, Repeated):
@@ -151,12 +156,13 @@ class Runner:
         self._lease.report = stage, int(done), int(total)
 
 
-def _success(unit: queue.Unit, result: Model, stage: str, total: int) -> Closing:
+def _success(unit: queue.Unit, result: Model, stage: str, total: int, context: Context) -> Closing:
     content = result.__pydantic_serializer__.to_json(result)
-    if len(content) > (most := store_settings().max_result_bytes):
-        message = f"The result has {len(content):,} bytes; the limit is {most:,}. Include less."
-        raise TooLarge("result_too_large", message)
-    return partial(unit.succeed, content, stage, total)
+    context.limits.check_result(len(content), "Include less.")
+    if len(content) <= blobs.SMALL_BYTES:
+        return partial(unit.succeed, content, stage, total)
+    blob_id = blobs.write(unit.owner, [content], context.raise_if_stopped)
+    return partial(unit.succeed, b"", stage, total, blob_id)
 
 
 def _split(

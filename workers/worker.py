@@ -12,6 +12,7 @@ import warnings
 from typing import Any
 
 import billiard
+import redis
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 
@@ -20,9 +21,10 @@ from workers.broker import TASK, celery_app, wake
 from workers.runner import Runner
 from workers.settings import store_settings
 from workers.store import upkeep
+from workers.store.connection import store
 
-# Processes beyond the slots, which are the express lane for new jobs.
-_SPARE_PROCESSES = 2
+# Processes beyond the slots: the guests and the express lane of `store/lua/sharing.lua`.
+_SPARE_PROCESSES = 4
 _SWEEP_SECONDS = 1.0
 
 
@@ -59,20 +61,31 @@ def run_worker(slots: int) -> None:
     app = celery_app()
     app.task(name=TASK)(work)
     app.steps["consumer"].add(_heartbeat(name, slots))
-    app.Worker(
+    worker = app.Worker(
         hostname=f"sepset@{name}",
         concurrency=slots + _SPARE_PROCESSES,
         quiet=True,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    ).start()
+    )
+    worker.start()
+    if worker.exitcode:
+        raise SystemExit(worker.exitcode)
 
 
 def _heartbeat(name: str, slots: int) -> type:
-    def sweep() -> None:
-        with contextlib.suppress(SepsetError):
+    def sweep() -> bool:
+        try:
             wake(upkeep.sweep(name, slots))
+        except SepsetError:
+            return False
+        return True
+
+    def beat(failures_at_start: int) -> None:
+        if sweep() and store().failures != failures_at_start:
+            # The consumer's own socket may still lead to a primary that has been replaced.
+            raise redis.ConnectionError("Redis is back, so the consumer connects again")
 
     class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
         """Runs in the consumer's own loop, so a worker that takes no messages counts as gone."""
@@ -82,7 +95,7 @@ def _heartbeat(name: str, slots: int) -> type:
 
         def start(self, consumer: Any) -> None:
             sweep()
-            self.timer = consumer.timer.call_repeatedly(_SWEEP_SECONDS, sweep)
+            self.timer = consumer.timer.call_repeatedly(_SWEEP_SECONDS, beat, (store().failures,))
 
         def stop(self, consumer: Any) -> None:
             if self.timer:

@@ -16,6 +16,7 @@ from service.api.access import Gate
 from service.api.changes import Changes
 from service.api.envelope import Envelope
 from service.api.errors import handle_errors, problems
+from service.api.housekeeping import collect_blobs, migrate
 from service.api.isolation import Isolation
 from service.api.openapi import complete
 from service.api.routes import analyses, datasets, graphs, health, jobs, labels, webhooks
@@ -44,7 +45,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     isolation = Isolation()
     # Celery takes a tenth of a second over its first message.
     await asyncio.to_thread(wake)
-    tasks = [asyncio.create_task(part) for part in (app.state.changes.listen(), deliver_webhooks())]
+    parts = (app.state.changes.listen(), deliver_webhooks(), collect_blobs(), migrate())
+    tasks = list(map(asyncio.create_task, parts))
     yield {"isolation": isolation, "changes": app.state.changes}
     for task in tasks:
         task.cancel()
@@ -59,6 +61,7 @@ def create_app() -> FastAPI:
         title="sepset",
         version=__version__,
         description=_DESCRIPTION,
+        openapi_url=None,
         docs_url=None,
         redoc_url=None,
         lifespan=_lifespan,

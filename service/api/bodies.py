@@ -1,37 +1,39 @@
 """Request bodies: counted as they stream in, and left unparsed for the route to place."""
 
-from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from typing import IO, Annotated, Any
 
 from fastapi import Body, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, WrapValidator
-from starlette.types import Message, Receive
 
 from core.models.errors import TooLarge
 from core.models.problems import Refused
 from core.runtime.limits import MB
+from service.api.access import owner_of
+from service.api.spool import Spool
 from service.settings import service_settings
-from service.validation import without_byte_order_mark
+
+# A light body's bytes, or the file that holds a larger one.
+Payload = bytes | IO[bytes]
 
 
-def limited_receive(request: Request, what: str, most: int, framing: int = 0) -> Receive:
-    """The request's `receive`, refusing more than `most` bytes plus an allowance for `framing`."""
+@asynccontextmanager
+async def received(
+    request: Request, what: str, most: int, framing: int = 0
+) -> AsyncIterator[Spool]:
+    """The body, refused if it has more than `most` bytes plus an allowance for `framing`."""
     size = f"{most / MB:g} MB" if most % MB == 0 else f"{most:,} bytes"
     too_large = "body_too_large", f"The {what} is past the limit of {size}."
     if int(request.headers.get("content-length", 0)) > most + framing:
         raise TooLarge(*too_large)
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > most + framing:
-            raise TooLarge(*too_large)
-        return message
-
-    return receive
+    with Spool(owner_of(request)) as spool:
+        async for piece in request.stream():
+            if len(spool) + len(piece) > most + framing:
+                raise TooLarge(*too_large)
+            await spool.add(piece)
+        yield spool
 
 
 def media_type_of(request: Request) -> str:
@@ -39,13 +41,17 @@ def media_type_of(request: Request) -> str:
 
 
 def unparsed(model: type[BaseModel]) -> Any:
-    """The type of a `JsonRoute`'s body: documented as `model`, and delivered as bytes."""
+    """The type of a `JsonRoute`'s body: documented as `model`, and delivered as a `Payload`."""
     return Annotated[model, WrapValidator(lambda body, _validate: body), Body()]
 
 
 class _UnparsedRequest(Request):
-    async def json(self) -> bytes:
-        return without_byte_order_mark(await self.body())
+    payload: Payload
+
+    async def body(self) -> Any:
+        return self.payload
+
+    json = body
 
 
 class JsonRoute(APIRoute):
@@ -58,7 +64,9 @@ class JsonRoute(APIRoute):
             if media_type_of(request) not in ("", "application/json"):
                 message = "Send the body as JSON, with `Content-Type: application/json`."
                 raise Refused(415, "unsupported_media_type", message)
-            receive = limited_receive(request, "JSON body", service_settings().max_body_bytes)
-            return await handle(_UnparsedRequest(request.scope, receive))
+            async with received(request, "JSON body", service_settings().max_body_bytes) as spool:
+                unparsed = _UnparsedRequest(request.scope, request.receive)
+                unparsed.payload = await spool.content()
+                return await handle(unparsed)
 
         return handle_unparsed

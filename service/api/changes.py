@@ -10,8 +10,9 @@ import redis.asyncio as redis
 from core.runtime.logs import log_fault
 from workers.settings import store_settings
 from workers.store import jobs
-from workers.store.connection import CHANGES_CHANNEL, StoreUnavailable
+from workers.store.connection import CHANGES_CHANNEL, store
 from workers.store.jobs import Job
+from workers.store.refusals import StoreUnavailable
 
 # A follower also looks this often, in case an announcement was lost.
 _LOOK_SECONDS = 5.0
@@ -60,13 +61,15 @@ class Changes:
             with contextlib.suppress(redis.RedisError, OSError):
                 async with client.pubsub() as subscription:
                     await subscription.subscribe(CHANGES_CHANNEL)
-                    while True:
-                        message = await subscription.get_message(timeout=None)
+                    failures = store().failures
+                    while failures == store().failures:
+                        message = await subscription.get_message(timeout=1)
                         if message and message["type"] == "subscribe":
                             self._notify_all()
                         elif message and (watch := self._watches.get(message["data"].decode())):
                             watch.notify()
                             del watch
+            await client.connection_pool.disconnect()
             await asyncio.sleep(_RETRY_SECONDS)
 
     def close(self) -> None:

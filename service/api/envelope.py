@@ -13,8 +13,17 @@ from service.api.errors import problem_response
 from service.api.metrics import REQUEST_SECONDS, REQUESTS
 
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)+", re.ASCII)
+# The status logged for a client that hung up before any answer, as nginx has it.
+_HUNG_UP = 499
 # Pages set a policy of their own. Anything else, an SVG above all, is inert if opened directly.
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+
+
+def prefix_of(headers: Headers) -> str:
+    """The path under which a proxy shows the service."""
+    prefix = headers.get("x-forwarded-prefix", "").removesuffix("/")
+    return prefix if _PREFIX.fullmatch(prefix) else ""
 
 
 class Envelope:
@@ -25,7 +34,10 @@ class Envelope:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         began = time.perf_counter()
-        offered = Headers(scope=scope).get("x-request-id", "")
+        asked = MutableHeaders(scope=scope)
+        if len(preferences := asked.getlist("prefer")) > 1:
+            asked["prefer"] = ", ".join(preferences)
+        prefix, offered = prefix_of(asked), asked.get("x-request-id", "")
         request_id = offered if _REQUEST_ID.fullmatch(offered) else secrets.token_hex(8)
         status = 0
 
@@ -34,6 +46,8 @@ class Envelope:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 headers = MutableHeaders(scope=message)
+                if prefix and "location" in headers:
+                    headers["location"] = prefix + headers["location"]
                 headers.append("X-Request-ID", request_id)
                 headers.append("X-Content-Type-Options", "nosniff")
                 headers.setdefault("Content-Security-Policy", _INERT)
@@ -47,7 +61,7 @@ class Envelope:
             if not status:
                 await problem_response(internal_error())(scope, receive, send_stamped)
         finally:
-            _account(scope, request_id, status, time.perf_counter() - began)
+            _account(scope, request_id, status or _HUNG_UP, time.perf_counter() - began)
 
 
 def _account(scope: Scope, request_id: str, status: int, seconds: float) -> None:

@@ -25,7 +25,7 @@ _MEANINGS = {
     413: "The body is past its limit.",
     415: "The body is not JSON.",
     422: "The request cannot be carried out as it stands.",
-    429: "This key has too many unfinished jobs.",
+    429: "This key has too many unfinished jobs, or too many bytes in transit.",
     503: "The service cannot do this now. `Retry-After` says when to try again.",
 }
 

@@ -5,6 +5,8 @@ The processes come from `multiprocessing`'s fork server, which has no threads an
 """
 
 import asyncio
+import io
+import logging
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -12,15 +14,25 @@ import signal
 import sys
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from multiprocessing.reduction import recv_handle, send_handle
+from typing import IO
 
 from pydantic import BaseModel
 
 from core.models.errors import InvalidInput, SepsetError
 from core.models.problems import Problem, Refused, internal_error
+from core.runtime.kernel_cache import CACHE_DIRECTORY
 from core.runtime.logs import log_fault
+from core.runtime.machine import usable_cores
+from core.runtime.settings import configured_limits
+from service.api.bodies import Payload
+from service.api.turns import Turns
 from service.processes import become_child
+from service.validation import without_byte_order_mark
+from workers.store.refusals import disk_full_named
 
-_MOST_AT_ONCE = 8
+# How a process ends when it, or the fork server, is stopped from outside.
+_KILLED = (-signal.SIGKILL, -signal.SIGTERM, 255)
 _PROCESSES = multiprocessing.get_context("forkserver")
 
 
@@ -29,6 +41,9 @@ class Call(BaseModel):
 
     def perform(self, body: bytes) -> "Reply":
         raise NotImplementedError
+
+    def perform_on(self, file: IO[bytes]) -> "Reply":
+        return self.perform(without_byte_order_mark(file.read()))
 
 
 class Reply(BaseModel):
@@ -41,15 +56,21 @@ class Reply(BaseModel):
 
 class Isolation:
     def __init__(self) -> None:
-        self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._turns = Turns(min(8, 2 * usable_cores()))
         # The fork server must import what this process does, not what the working folder holds.
         os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
+        os.environ["SEPSET_CACHE_DIR"] = str(CACHE_DIRECTORY.parent)
         _PROCESSES.set_forkserver_preload(["service.api.forkserver"])
         multiprocessing.forkserver.ensure_running()
 
-    async def run(self, call: Call, body: bytes = b"", *, seconds: float) -> Reply:
-        async with self._turns:
-            reply = await asyncio.to_thread(_call_apart, call, body, seconds)
+    async def run(self, owner: str, call: Call, body: Payload = b"", *, seconds: float) -> Reply:
+        """If this is cancelled, as when the client hangs up, the call's process is killed."""
+        async with self._turns.take(owner):
+            apart = _Apart(call, body, seconds)
+            try:
+                reply = await asyncio.to_thread(apart.run)
+            finally:
+                apart.abandon()
         if problem := reply.problem:
             raise Refused(
                 problem.status, problem.code, problem.detail, problem.variables, problem.errors
@@ -57,40 +78,91 @@ class Isolation:
         return reply
 
 
-def _call_apart(call: Call, body: bytes, seconds: float) -> Reply:
-    ours, theirs = _PROCESSES.Pipe()
-    child = _PROCESSES.Process(target=_serve, args=(theirs, call, seconds), daemon=True)
-    with ours:
-        try:
-            with theirs:
-                child.start()
-        except (EOFError, OSError) as error:
-            message = "No process could be started for this call. Try again shortly."
-            raise Refused(503, "no_process", message) from error
-        try:
-            ours.send_bytes(body)
-            reply: Reply = ours.recv()
-            reply.content = ours.recv_bytes()
-        except (EOFError, OSError):
-            raise _ended_early(child, seconds) from None
-    return reply
+class _Apart:
+    def __init__(self, call: Call, body: Payload, seconds: float) -> None:
+        self._call, self._seconds = call, seconds
+        # A descriptor of its own, since the request may close the file while this still runs.
+        self._body = body if isinstance(body, bytes) else io.FileIO(os.dup(body.fileno()))
+        self._child: BaseProcess | None = None
+        self._is_abandoned = False
+
+    def abandon(self) -> None:
+        self._is_abandoned = True
+        if child := self._child:
+            child.kill()
+
+    def run(self) -> Reply:
+        ours, theirs = _PROCESSES.Pipe()
+        child = _PROCESSES.Process(target=_serve, args=(theirs, self._call, self._seconds))
+        child.daemon = True
+        with ours:
+            try:
+                with theirs:
+                    child.start()
+                self._child = child
+                if self._is_abandoned:
+                    child.kill()
+            except (EOFError, OSError) as error:
+                message = "No process could be started for this call. Try again shortly."
+                raise Refused(503, "no_process", message) from error
+            try:
+                return self._exchange(ours)
+            except (EOFError, OSError):
+                raise _ended_early(child, self._seconds) from None
+            finally:
+                self._child, self._body = None, b""
+
+    def _exchange(self, connection: Connection) -> Reply:
+        if isinstance(self._body, bytes):
+            connection.send(self._body)
+        else:
+            with self._body as file:
+                connection.send(None)
+                send_handle(connection, file.fileno(), 0)
+        reply: Reply = connection.recv()
+        reply.content = connection.recv_bytes()
+        return reply
 
 
 def _ended_early(child: BaseProcess, limit: float) -> SepsetError:
     child.join()
     if child.exitcode == -signal.SIGALRM:
         return InvalidInput("time_limit", f"The call was stopped at its limit of {limit:g} s.")
+    if child.exitcode in _KILLED:
+        message = "The process handling this call was killed. Try again shortly."
+        return Refused(503, "call_interrupted", message)
     message = "The process handling this input died. The input may be damaged, or too large."
     return InvalidInput("input_unreadable", message)
+
+
+def _silence_libraries() -> None:
+    """Graphviz and others print what they were given, which must not reach the log."""
+    ours = os.fdopen(os.dup(sys.stderr.fileno()), "w")
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler, logging.StreamHandler):
+            handler.setStream(ours)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _perform(call: Call, connection: Connection) -> Reply:
+    body = connection.recv()
+    file = io.BytesIO(body) if body is not None else os.fdopen(recv_handle(connection), "rb")
+    file.seek(0)
+    with disk_full_named():
+        reply = call.perform_on(file)
+    configured_limits().check_result(len(reply.content), "Ask for less.")
+    return reply
 
 
 def _serve(connection: Connection, call: Call, seconds: float) -> None:
     become_child("call", os.getppid())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _silence_libraries()
     # The default action ends the process, even inside a library that holds the GIL.
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        reply = call.perform(connection.recv_bytes())
+        reply = _perform(call, connection)
     except SepsetError as error:
         reply = Reply(problem=Problem.of(error))
     except MemoryError:

@@ -4,7 +4,7 @@ import ipaddress
 import socket
 
 from core.models.errors import SepsetError
-from service.settings import service_settings
+from workers.settings import store_settings
 
 
 def is_loopback(host: str) -> bool:
@@ -15,7 +15,7 @@ def is_loopback(host: str) -> bool:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    if not service_settings().api_keys and not is_loopback(host):
+    if not store_settings().api_keys and not is_loopback(host):
         message = (
             f"Without a key, anyone who can reach {host} could use the service and read its data. "
             "Set one first, for example: export SEPSET_API_KEYS=$(openssl rand -hex 24)"

@@ -6,14 +6,19 @@ import uvicorn
 
 from service.api.app import create_app
 from service.api.listening import listen
+from service.api.protocol import Protocol, most_connections
 from workers.settings import store_settings
+
+_TICKS_A_SECOND = 10
 
 
 class _Server(uvicorn.Server):
     def __init__(self) -> None:
         self.app = create_app()
+        Protocol.most_connections = most_connections()
         config = uvicorn.Config(
             self.app,
+            http=Protocol,
             log_config=None,
             access_log=False,
             server_header=False,
@@ -28,7 +33,11 @@ class _Server(uvicorn.Server):
         return bool(self.app.state.changes.has_failed)
 
     async def on_tick(self, counter: int) -> bool:
-        """Better to be restarted than to serve with a part missing."""
+        if counter % _TICKS_A_SECOND == 0:
+            for connection in list(self.server_state.connections):
+                assert isinstance(connection, Protocol)
+                connection.drop_if_stalled()
+        # Better to be restarted than to serve with a part missing.
         return await super().on_tick(counter) or self.has_failed
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

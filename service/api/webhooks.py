@@ -21,8 +21,8 @@ from core.models.errors import InvalidInput
 from core.runtime.logs import log, log_fault
 from service.settings import service_settings
 from workers.store import outbox
-from workers.store.connection import StoreUnavailable
 from workers.store.outbox import Delivery
+from workers.store.refusals import StoreUnavailable
 
 _PAUSES_SECONDS = (1, 5, 30, 120, 600, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 24 * 3600)
 _ANSWER_SECONDS = 15

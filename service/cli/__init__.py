@@ -109,6 +109,21 @@ def _join_store() -> None:
 app.command()(run)
 
 
+@app.command()
+def rotate_key() -> None:
+    """Print a new entry for SEPSET_API_KEYS that owns what an old one does.
+
+    The old entry is read from standard input. An empty one stands for a service without keys.
+    """
+    import getpass
+    import secrets
+
+    from workers.keys import KEYLESS_OWNER, read_entry
+
+    old = (getpass.getpass("The old entry: ") if sys.stdin.isatty() else sys.stdin.read()).strip()
+    print(f"{secrets.token_hex(24)} as {read_entry(old)[1] if old else KEYLESS_OWNER}")
+
+
 @app.command("compile")
 def compile_() -> None:
     """Compile the kernels now, not at first use."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from core.runtime.limits import MB
+from workers.store.room import Disk
 
 # Linux allows 108 bytes in a socket's path, and macOS 104.
 _LONGEST_SOCKET_PATH = 100
@@ -46,6 +47,7 @@ class PrivateRedis:
             "appendfsync": "always",
             # Plain commands, unlike snapshots, are read by every version of Redis and Valkey.
             "aof-use-rdb-preamble": "no",
+            "auto-aof-rewrite-min-size": Disk.under(self.directory).reserve,
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", str(value))]
         os.execv(self.program, [self.program, *arguments])

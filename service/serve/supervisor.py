@@ -25,11 +25,12 @@ from core.models.errors import SepsetError
 from core.runtime.logs import configure_logs, log, log_fault
 from service.api.server import run_api
 from service.processes import become_child
+from service.serve.ballast import Ballast
 from service.serve.private_redis import PrivateRedis, private_redis
 from service.settings import service_settings
 from workers.settings import store_settings
 from workers.store import upkeep
-from workers.store.connection import StoreUnavailable
+from workers.store.refusals import StoreUnavailable
 from workers.worker import run_worker
 
 _TICK_SECONDS = 0.05
@@ -88,7 +89,7 @@ class _Part:
 
 
 @contextlib.contextmanager
-def _own(directory: Path) -> Iterator[None]:
+def _own(directory: Path) -> Iterator[Ballast]:
     """Lock the data directory: a second Redis would start in it without complaint."""
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
@@ -98,6 +99,7 @@ def _own(directory: Path) -> Iterator[None]:
         message = f"Another sepset is using {directory}. Stop it, or choose another --data-dir."
         raise SepsetError("data_dir_in_use", message) from None
     with lock:
+        ballast = Ballast(directory)
         # Bodies in flight go to this disk, since the system's temporary folder may be memory.
         scratch = directory / "sepset-scratch"
         shutil.rmtree(scratch, ignore_errors=True)
@@ -105,7 +107,7 @@ def _own(directory: Path) -> Iterator[None]:
         # The fork server's socket stays outside, where its path is short enough.
         multiprocessing.util.get_temp_dir()
         tempfile.tempdir = str(scratch)
-        yield
+        yield ballast
 
 
 def _wait_until(is_done: Callable[[], bool], parts: Sequence[_Part], redis: PrivateRedis) -> None:
@@ -133,9 +135,10 @@ def _is_serving(host: str, port: int) -> bool:
         return False
 
 
-def _keep_running(parts: Sequence[_Part]) -> None:
+def _keep_running(parts: Sequence[_Part], ballast: Ballast) -> None:
     while True:
         time.sleep(_TICK_SECONDS)
+        ballast.adjust()
         for part in parts:
             part.revive()
 
@@ -149,10 +152,15 @@ def _leave(*_: object) -> None:
 def serve(host: str, port: int, directory: Path, slots: int, program: str) -> None:
     """Run until SIGTERM or Ctrl-C. `program` is the Redis server."""
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_own(directory))
+        ballast = stack.enter_context(_own(directory))
         most_bytes = service_settings().store_bytes
         redis = stack.enter_context(private_redis(program, directory, most_bytes))
-        os.environ["SEPSET_REDIS_URL"] = redis.url
+        storage_url = store_settings().storage_url or (directory / "files").as_uri()
+        os.environ.update(
+            SEPSET_REDIS_URL=redis.url,
+            SEPSET_REDIS_DIR=str(directory),
+            SEPSET_STORAGE_URL=storage_url,
+        )
         store_settings.cache_clear()
         configure_logs(store_settings().log_level)
         preload()
@@ -173,4 +181,4 @@ def serve(host: str, port: int, directory: Path, slots: int, program: str) -> No
         _wait_until(partial(_is_serving, local, port), parts, redis)
         url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
         print(f"sepset is ready at {url} (API docs: {url}/docs). Data: {directory}", flush=True)
-        _keep_running(parts)
+        _keep_running(parts, ballast)

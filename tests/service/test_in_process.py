@@ -28,6 +28,8 @@ class Misbehaviour(Call):
     def perform(self, body):
         if self.how == "crash":
             os.kill(os.getpid(), signal.SIGSEGV)
+        elif self.how == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
         elif self.how == "hang":
             signal.pause()
         elif self.how == "swell":
@@ -40,14 +42,23 @@ class Misbehaviour(Call):
 def test_a_call_that_goes_wrong_gets_its_error_and_harms_no_other():
     async def outcome(isolation, how, seconds):
         try:
-            return (await isolation.run(Misbehaviour(how=how), b"abc", seconds=seconds)).content
+            return (
+                await isolation.run("owner", Misbehaviour(how=how), b"abc", seconds=seconds)
+            ).content
         except SepsetError as error:
             return error.code
 
     async def outcomes():
         isolation = Isolation()
-        limits = {"crash": 60, "hang": 0.2, "swell": 60, "raise": 60, "well": 60}
+        limits = {"crash": 60, "kill": 60, "hang": 0.2, "swell": 60, "raise": 60, "well": 60}
         return [await outcome(isolation, how, seconds) for how, seconds in limits.items()]
 
-    expected = ["input_unreadable", "time_limit", "out_of_memory", "internal_error", b"cba"]
+    expected = [
+        "input_unreadable",
+        "call_interrupted",
+        "time_limit",
+        "out_of_memory",
+        "internal_error",
+        b"cba",
+    ]
     assert asyncio.run(outcomes()) == expected

@@ -1,5 +1,6 @@
 """The store's rules, on a real Redis, with the test in the worker's place."""
 
+import asyncio
 import json
 import time
 
@@ -137,4 +138,4 @@ def test_an_old_result_is_migrated_and_a_newer_one_still_opens(redis, monkeypatc
     redis.client.hset(record, mapping={"result": json.dumps(old), "version": version})
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename])
     monkeypatch.setattr(jobs, "RESULT_VERSION", version + 1)
-    assert json.loads(jobs.get("owner", job_id).result) == current
+    assert json.loads(asyncio.run(jobs.get_async("owner", job_id)).result) == current

@@ -7,14 +7,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import hiredis
 import redis
 import redis.asyncio
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from core.models.errors import SepsetError
-from core.models.problems import Refused
 from workers.settings import store_settings
+from workers.store.refusals import StoreUnavailable, meaning_of
 
 PREFIX = "sepset:"
 # Carries the id of each job that ends or makes progress.
@@ -22,37 +22,21 @@ CHANGES_CHANNEL = f"{PREFIX}changes"
 # The list that holds Celery's messages.
 BROKER_QUEUE = f"{PREFIX}wake-ups"
 
-_LUA_FILES = ("common", "datasets", "outbox", "jobs", "queue", "upkeep", "dispatch")
+_LUA_FILES = "common room blobs migration datasets outbox units jobs sharing queue upkeep dispatch"
 # After a timeout, calls fail at once for this long, or they would queue up behind a frozen Redis.
 _PAUSE_SECONDS = 0.5
 _MOST_AWAITED = 16
+_SLICE_BYTES = 2**16
 
 Argument = str | bytes | int | float
 
 
-class StoreUnavailable(SepsetError):
-    """Redis is down, frozen or still loading."""
+class _Slicer:
+    """Sends a command in slices, so that the timeout is one of silence and not of the whole."""
 
-    status = 503
-
-    def __init__(self) -> None:
-        super().__init__("store_unavailable", "The store cannot be reached. Try again shortly.")
-
-
-def refusal(code: str) -> SepsetError:
-    """The error behind a `refuse(code)` in Lua."""
-    if code == "store_unavailable":
-        return StoreUnavailable()
-    most = store_settings().max_unfinished_jobs
-    status, message = {
-        "store_full": (503, "The store is full. Delete jobs or data sets, or give it more memory."),
-        "store_format": (503, "The store was written in a format that this version cannot read."),
-        "job_not_found": (404, "There is no such job. It may have been deleted, or have expired."),
-        "dataset_not_found": (404, "There is no such data set. It may have expired."),
-        "too_many_jobs": (429, f"This key has {most:,} unfinished jobs, which is the limit."),
-        "idempotency_key_reused": (422, "This Idempotency-Key was sent with another request."),
-    }[code]
-    return Refused(status, code, message)
+    def pack(self, name: str, *arguments: Argument) -> list[memoryview]:
+        packed = memoryview(hiredis.pack_command((*name.split(), *arguments)))  # type: ignore[arg-type]
+        return [packed[at : at + _SLICE_BYTES] for at in range(0, len(packed), _SLICE_BYTES)]
 
 
 class Connection:
@@ -64,7 +48,7 @@ class Connection:
             "socket_connect_timeout": settings.redis_timeout_seconds,
         }
         self._client = redis.Redis.from_url(
-            settings.redis_url, retry=Retry(NoBackoff(), 0), **options
+            settings.redis_url, retry=Retry(NoBackoff(), 0), command_packer=_Slicer(), **options
         )
         pool = self._awaited_pool = redis.asyncio.BlockingConnectionPool.from_url(
             settings.redis_url,
@@ -72,12 +56,15 @@ class Connection:
             timeout=settings.redis_timeout_seconds,
             **options,
         )
-        paths = (files(__package__) / "lua" / f"{name}.lua" for name in _LUA_FILES)
+        paths = (files(__package__) / "lua" / f"{name}.lua" for name in _LUA_FILES.split())
         source = "\n".join(path.read_text() for path in paths)
         self._script = self._client.register_script(source)
         self._awaited_script = redis.asyncio.Redis(connection_pool=pool).register_script(source)
         self._retention = settings.retention_seconds
         self._paused_until = 0.0
+        # How often Redis has failed us. Its address may now lead to another server, as after a
+        # failover, so whoever keeps a socket to it opens a new one when this changes.
+        self.failures = self._awaited_failures = 0
 
     @contextmanager
     def client(self) -> Iterator[Any]:
@@ -86,19 +73,16 @@ class Connection:
             raise StoreUnavailable
         try:
             yield self._client
-        except redis.TimeoutError as error:
-            self._paused_until = time.monotonic() + _PAUSE_SECONDS
-            raise StoreUnavailable from error
-        except redis.OutOfMemoryError as error:
-            raise refusal("store_full") from error
-        except (redis.ConnectionError, redis.ReadOnlyError) as error:
-            raise StoreUnavailable from error
-        except redis.ResponseError as error:
-            if str(error).startswith("REFUSED "):
-                raise refusal(str(error).split()[1]) from None
-            if str(error).startswith(("MISCONF", "BUSY")):  # A full disk; a stuck script.
-                raise StoreUnavailable from error
-            raise
+        except redis.RedisError as error:
+            meaning = meaning_of(error)
+            if meaning is error:
+                raise
+            if isinstance(error, redis.TimeoutError):
+                self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            if type(meaning) is StoreUnavailable:
+                self.failures += 1
+                self._client.connection_pool.disconnect(inuse_connections=False)
+            raise meaning from error
 
     def call(self, operation: str, *arguments: Argument) -> Any:
         """Run `operations[operation]` of the Lua files."""
@@ -112,6 +96,9 @@ class Connection:
     async def call_async(self, operation: str, *arguments: Argument) -> Any:
         """The same on the API's event loop, for calls too quick to be worth a thread."""
         with self.client():
+            if self._awaited_failures != self.failures:
+                self._awaited_failures = self.failures
+                await self._awaited_pool.disconnect(inuse_connections=False)
             return await self._awaited_script(args=(operation, self._retention, *arguments))
 
 

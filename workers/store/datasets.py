@@ -1,4 +1,4 @@
-"""Data sets: binary chunks, and a description to list them by."""
+"""Data sets: a blob, and a description to list them by."""
 
 import json
 import secrets
@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any, Self
 
 from cachetools import LRUCache
@@ -16,10 +17,8 @@ from core.io.storage import array_of, describe_columns, from_chunks, to_chunks
 from core.models.base import Model
 from core.models.datasets import ColumnInfo, ParsedAs
 from core.runtime.limits import MB
-from workers.store.connection import PREFIX, as_dict, refusal, store
-
-# Chunks that were never committed, because their writer died, go by themselves.
-_STAGING_SECONDS = 600
+from workers.store import blobs
+from workers.store.connection import as_dict, store
 
 # A data set never changes, so each process keeps the last few that it loaded, with their sizes.
 _CACHE_BYTES = 64 * MB
@@ -50,32 +49,23 @@ class StoredDataset(DatasetDescription):
 
 
 def save(
-    owner: str, dataset: Dataset, parsed_as: ParsedAs | None, dataset_id: str | None = None
+    owner: str,
+    dataset: Dataset,
+    parsed_as: ParsedAs | None,
+    dataset_id: str | None = None,
+    patience: blobs.Patience | None = None,
 ) -> StoredDataset:
     description = DatasetDescription(
         n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
     )
-    staged = f"{PREFIX}staged:{secrets.token_hex(16)}"
     # The size is that in memory, which is what those who load it need to know.
-    chunks, size = 0, array_of(dataset).nbytes
-    try:
-        for chunk in to_chunks(dataset):
-            require_room(len(chunk))
-            with store().client() as client:
-                client.pipeline().rpush(staged, chunk).expire(staged, _STAGING_SECONDS).execute()
-            chunks += 1
+    size, text = array_of(dataset).nbytes, description.model_dump_json()
+    chunks = to_chunks(dataset)
+    # The header is JSON, which holds no line break.
+    with blobs.written(owner, chain([next(chunks), b"\n"], chunks), patience) as blob_id:
         dataset_id = dataset_id or secrets.token_hex(16)
-        reply = store().call(
-            "commit_dataset", owner, dataset_id, staged, chunks, size, description.model_dump_json()
-        )
-    finally:
-        with store().client() as client:
-            client.delete(staged)
+        reply = store().call("commit_dataset", owner, dataset_id, blob_id, size, text)
     return StoredDataset.from_store(reply)
-
-
-def require_room(size: int) -> None:
-    store().call("require_room", size)
 
 
 def get(owner: str, dataset_id: str) -> StoredDataset:
@@ -88,7 +78,7 @@ def page(owner: str, cursor: str | None, limit: int) -> tuple[list[StoredDataset
 
 
 def delete(owner: str, dataset_id: str) -> None:
-    store().call("delete_dataset", owner, dataset_id)
+    blobs.remove(store().call("delete_dataset", owner, dataset_id))
 
 
 class TooHeavy(Exception):
@@ -105,31 +95,34 @@ class OwnedDatasets:
     # A job saves under its own id, so that a second attempt leaves no second data set.
     save_as: str | None = None
     most_bytes: float = float("inf")
+    patience: blobs.Patience | None = None
 
     def load(self, dataset_id: str) -> Dataset:
-        size, chunks = map(
-            int, store().call("measure_dataset", self.owner, dataset_id, self.pinned)
-        )
+        stated, blob = store().call("open_dataset", self.owner, dataset_id, self.pinned)
+        size = int(stated)
         if size > self.most_bytes:
             raise TooHeavy
         with _cache_lock:
             cached = _cache.get(dataset_id)
         if cached:
             return cached[0]
-        dataset = from_chunks(_read_chunks(dataset_id, chunks))
+        dataset = from_chunks(_chunks_of(blobs.Blob.from_store(blob).pieces()))
         if size <= _CACHE_BYTES // 2:
             with _cache_lock:
                 _cache[dataset_id] = dataset, size
         return dataset
 
     def save(self, dataset: Dataset) -> str:
-        return save(self.owner, dataset, None, self.save_as).id
+        return save(self.owner, dataset, None, self.save_as, self.patience).id
 
 
-def _read_chunks(dataset_id: str, count: int) -> Iterator[bytes]:
-    for index in range(count):
-        with store().client() as client:
-            chunk = client.lindex(f"{PREFIX}dataset:{dataset_id}:chunks", index)
-        if chunk is None:
-            raise refusal("dataset_not_found")
-        yield chunk
+def _chunks_of(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The header, and then the cells."""
+    header = b""
+    for piece in pieces:
+        end, found, cells = piece.partition(b"\n")
+        header += end
+        if found:
+            yield from (header, cells)
+            break
+    yield from pieces

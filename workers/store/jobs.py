@@ -3,6 +3,8 @@
 import asyncio
 import math
 import secrets
+import threading
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
@@ -16,13 +18,17 @@ from core.models.migrations import RESULT_VERSION, open_result
 from core.models.problems import Problem, Refused
 from core.runtime.context import EarlierJob
 from workers.settings import store_settings
-from workers.store.connection import PREFIX, as_dict, refusal, store
+from workers.store import blobs, room
+from workers.store.blobs import Content
+from workers.store.connection import as_dict, store
 from workers.store.datasets import TooHeavy
 from workers.store.fingerprints import fingerprint, fingerprint_in_format_1
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 _MOST_SCANNED = 500
+# Parsing a result takes many times its size in memory.
+_migrating = threading.Lock()
 
 # Lua fails a job by naming one of these; any other error is stored as a whole problem.
 _VERDICTS = {
@@ -79,13 +85,13 @@ class JobSummary(Model):
 class Job(NamedTuple):
     summary: JobSummary
     # JSON, as the worker wrote it.
-    result: bytes | None = None
+    result: Content | None = None
     version: int = RESULT_VERSION
 
     @classmethod
     def from_store(cls, reply: list[Any]) -> Self:
-        fields, small_result, version = reply
-        return cls(JobSummary.from_store(fields), small_result or None, int(version))
+        fields, result, version = reply
+        return cls(JobSummary.from_store(fields), blobs.content_from(result) or None, int(version))
 
     @property
     def lacks_result(self) -> bool:
@@ -93,7 +99,7 @@ class Job(NamedTuple):
 
     @property
     def is_current(self) -> bool:
-        return not self.lacks_result and self.version >= RESULT_VERSION
+        return self.result is None or self.version >= RESULT_VERSION
 
     def opened(self) -> Model:
         """The result as today's model."""
@@ -101,12 +107,12 @@ class Job(NamedTuple):
             message = f"The job has no result: its status is {self.summary.status}."
             raise Refused(409, "no_result", message)
         kind = self.summary.kind
-        return open_result(kind, ANALYSES[kind].result, self.version, self.result)
+        return open_result(kind, ANALYSES[kind].result, self.version, blobs.read(self.result))
 
-    def to_json(self) -> bytes:
-        """The summary and the result in one object. The result is not parsed."""
+    def json_parts(self) -> list[Content]:
+        """The summary and the result in one object. The result is neither fetched nor parsed."""
         summary = self.summary.model_dump_json().encode()
-        return b"".join((summary[:-1], b',"result":', self.result or b"null", b"}"))
+        return [summary[:-1] + b',"result":', self.result or b"null", b"}"]
 
 
 class Idempotency(NamedTuple):
@@ -138,56 +144,54 @@ def submit(
 ) -> tuple[JobSummary, int]:
     """Store and queue a job. Also answers how many wake-ups are on their way to workers."""
     source = getattr(request, "input", None)
-    job, wake_ups = store().call(
-        "submit",
-        owner,
-        secrets.token_hex(16),
-        kind,
-        body,
-        request.timeout_seconds,
-        source.id if isinstance(source, DatasetInput) else "",
-        *idempotency,
-        store_settings().max_unfinished_jobs,
-        getattr(request, "job", None) or "",
-        request.label or "",
-        request.webhook or "",
-    )
+    is_small = len(body) <= blobs.SMALL_BYTES
+    with nullcontext("") if is_small else blobs.written(owner, [body]) as blob_id:
+        job, wake_ups = store().call(
+            "submit",
+            owner,
+            secrets.token_hex(16),
+            kind,
+            body if is_small else "",
+            request.timeout_seconds,
+            source.id if isinstance(source, DatasetInput) else "",
+            *idempotency,
+            store_settings().max_unfinished_jobs,
+            getattr(request, "job", None) or "",
+            request.label or "",
+            request.webhook or "",
+            blob_id,
+            *room.terms(),
+        )
     return JobSummary.from_store(job), wake_ups
 
 
 def get(owner: str, job_id: str, reader: str = "") -> Job:
-    job = Job.from_store(store().call("get_job", owner, job_id, reader))
-    return job if job.is_current else _completed(job)
+    """As it is stored, so its result may be of an earlier version."""
+    return Job.from_store(store().call("get_job", owner, job_id, reader))
 
 
 async def get_async(owner: str, job_id: str) -> Job:
+    """With a result of today's version."""
     job = Job.from_store(await store().call_async("get_job", owner, job_id))
-    return job if job.is_current else await asyncio.to_thread(_completed, job)
+    return job if job.is_current else await asyncio.to_thread(migrated, job)
 
 
-def _completed(job: Job) -> Job:
-    """With its result fetched if that is large, and migrated if it is old."""
-    if job.lacks_result:
-        with store().client() as client:
-            job = job._replace(result=client.hget(f"{PREFIX}job:{job.summary.id}", "result"))
-        if job.lacks_result:
-            raise refusal("job_not_found")
-    if job.result and job.version < RESULT_VERSION:
+def migrated(job: Job) -> Job:
+    with _migrating:
         return Job(job.summary, job.opened().model_dump_json().encode())
-    return job
+
+
+def stored_request(owner: str, job_id: str, reader: str = "") -> Content:
+    """The request as it was sent."""
+    request = blobs.content_from(store().call("get_request", owner, job_id, reader))
+    if not request:
+        message = "This job ended under release 0.1.0, which kept no requests. Run it again."
+        raise Refused(409, "request_not_kept", message)
+    return request
 
 
 def request_of(owner: str, job_id: str, reader: str = "") -> bytes:
-    """The request as it was sent."""
-    size, _ = store().call("measure_job", owner, job_id, reader)
-    if not size:
-        message = "This job ended under release 0.1.0, which kept no requests. Run it again."
-        raise Refused(409, "request_not_kept", message)
-    with store().client() as client:
-        body: bytes | None = client.hget(f"{PREFIX}job:{job_id}", "request")
-    if body is None:
-        raise refusal("job_not_found")
-    return body
+    return blobs.read(stored_request(owner, job_id, reader))
 
 
 @dataclass(frozen=True)
@@ -200,12 +204,15 @@ class EarlierJobs:
     most_bytes: float = math.inf
 
     def __call__(self, job_id: str) -> EarlierJob:
-        if sum(store().call("measure_job", self.owner, job_id, self.reader)) > self.most_bytes:
-            raise TooHeavy
         job = get(self.owner, job_id, self.reader)
+        if blobs.size_of(job.result or b"") > self.most_bytes:
+            raise TooHeavy
         kind, result = job.summary.kind, job.opened()
-        body = request_of(self.owner, job_id, self.reader)
-        return EarlierJob(kind, ANALYSES[kind].request.model_validate_json(body), result)
+        body = stored_request(self.owner, job_id, self.reader)
+        if blobs.size_of(body) > self.most_bytes:
+            raise TooHeavy
+        request = ANALYSES[kind].request.model_validate_json(blobs.read(body))
+        return EarlierJob(kind, request, result)
 
 
 def page(
@@ -239,10 +246,9 @@ def newest_success(owner: str, label: str) -> str:
     return found[0].id
 
 
-def cancel(owner: str, job_id: str) -> Job:
+def cancel(owner: str, job_id: str) -> None:
     store().call("cancel_job", owner, job_id)
-    return get(owner, job_id)
 
 
 def delete(owner: str, job_id: str) -> None:
-    store().call("delete_job", owner, job_id)
+    blobs.remove(store().call("delete_job", owner, job_id))

@@ -1,4 +1,4 @@
-"""Units of work, as workers see them. `lua/queue.lua` says who gets which."""
+"""Units of work, as workers see them. `lua/sharing.lua` says who gets which."""
 
 import secrets
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from core.analysis.registry import ANALYSES
 from core.models.migrations import RESULT_VERSION
 from core.models.problems import Problem
 from workers.settings import store_settings
+from workers.store import blobs
 from workers.store.connection import PREFIX, Argument, store
 
 WHOLE = "whole"
@@ -40,20 +41,11 @@ class Unit:
     kind: str
     dataset_id: str
     at_claim: Standing
-    # Empty if the request is large.
-    small_request: bytes
+    request: blobs.Content
 
     @property
     def items(self) -> range:
         return range(*map(int, self.part.split("-")))
-
-    def request(self) -> bytes | None:
-        """None once the job is deleted."""
-        if self.small_request:
-            return self.small_request
-        with store().client() as client:
-            body: bytes | None = client.hget(f"{PREFIX}job:{self.job_id}", "request")
-        return body
 
     def outcomes(self, total: int) -> list[bytes] | None:
         """None once the job has ended."""
@@ -69,11 +61,12 @@ class Unit:
     def release(self, *, express: bool) -> None:
         self._call("release", int(express))
 
-    def succeed(self, result: bytes, stage: str, total: int) -> None:
-        self._call("finish", "succeeded", "result", result, stage, total, RESULT_VERSION)
+    def succeed(self, result: bytes, stage: str, total: int, blob_id: str = "") -> None:
+        """A large result comes as a blob, in place of `result`."""
+        self._call("finish", "succeeded", "result", result, blob_id, stage, total, RESULT_VERSION)
 
     def fail(self, problem: Problem) -> None:
-        self._call("finish", "failed", "error", problem.model_dump_json())
+        self._call("finish", "failed", "error", problem.model_dump_json(), "")
 
     def record(
         self,
@@ -109,5 +102,5 @@ def claim(worker: str, kinds: Iterable[str] = ANALYSES) -> Unit | None:
         kind=kind,
         dataset_id=dataset_id,
         at_claim=Standing(bool(has_slot), busy),
-        small_request=request,
+        request=blobs.content_from(request),
     )

@@ -5,13 +5,18 @@ from typing import NamedTuple
 
 from core.models.problems import Refused
 from core.runtime.logs import log
-from workers.store.connection import PREFIX, StoreUnavailable, as_dict, refusal, store
+from workers.store import room
+from workers.store.connection import PREFIX, as_dict, store
+from workers.store.refusals import StoreUnavailable, refusal
+from workers.store.storage import storage
+from workers.versions import LEAST_REDIS, is_recent
 
 
 class Health(NamedTuple):
     workers: int
     slots: int
     has_room: int
+    can_write: int
     waiting: int
     running: int
     used_bytes: int
@@ -26,6 +31,10 @@ def require_readiness() -> None:
     state = health()
     if not state.has_room:
         raise refusal("store_full")
+    if not state.can_write or any(disk.room_for_new_work < 0 for disk in room.disks()):
+        raise refusal("disk_full")
+    if room.place_for_blobs() == "storage":
+        storage().check()
     if not state.workers:
         raise Refused(503, "no_worker", "No worker is running.")
 
@@ -47,11 +56,14 @@ def retire(worker: str) -> None:
 
 
 def inspect_store() -> None:
-    """At start-up: refuse a store of another format, and warn of a Redis that can lose jobs."""
+    """At start-up: refuse a store that cannot be used, and warn of a Redis that can lose jobs."""
     try:
-        health()
         with store().client() as client:
             info = client.info()
+        if not is_recent(version := str(info["redis_version"])):
+            message = f"This Redis is {version}, and sepset needs {LEAST_REDIS} or later."
+            raise Refused(503, "redis_too_old", message)
+        health()
     except StoreUnavailable as error:
         log("Redis cannot be reached yet", logging.WARNING, reason=str(error.__cause__))
         return

@@ -13,13 +13,15 @@ from core.runtime.context import Context
 from core.runtime.limits import MB
 from core.runtime.settings import configured_limits
 from service.api.access import owner_of
-from service.api.bodies import JsonRoute, unparsed
+from service.api.bodies import JsonRoute, Payload, unparsed
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
 from service.api.models import JOB_MODELS, Prefer, seconds_to_wait
+from service.api.replies import reply
+from service.api.spool import LIGHT_BYTES
 from service.api.webhooks import check_webhook
 from service.settings import service_settings
-from service.validation import parse_request
+from service.validation import parse_request, without_byte_order_mark
 from workers.broker import wake
 from workers.store import jobs
 from workers.store.datasets import OwnedDatasets, TooHeavy
@@ -27,8 +29,9 @@ from workers.store.jobs import EarlierJobs, Idempotency, Job, JobSummary
 
 router = APIRouter(tags=["analyses"], route_class=JsonRoute)
 
-# Up to these sizes, checking a request in a thread holds the GIL for a few milliseconds at most.
-_LIGHT_BODY_BYTES = MB // 2
+# With a light body, and a data set up to this size, checking a request in a thread holds the GIL
+# for a few milliseconds at most.
+
 _LIGHT_DATASET_BYTES = 16 * MB
 # Wake-ups are all alike, so with this many undelivered, one more would add nothing.
 _ENOUGH_WAKE_UPS = 16
@@ -54,7 +57,7 @@ class Submission(Call):
         if request.webhook is not None:
             check_webhook(request.webhook)
         dataset_bytes, job_bytes = (
-            (_LIGHT_DATASET_BYTES, _LIGHT_BODY_BYTES) if is_light else (math.inf, math.inf)
+            (_LIGHT_DATASET_BYTES, LIGHT_BYTES) if is_light else (math.inf, math.inf)
         )
         context = Context(
             cores=lambda: 1,
@@ -72,21 +75,21 @@ class Submission(Call):
 
 
 def _admit_light(submission: Submission, body: bytes) -> JobSummary:
-    job, needs_waking = submission.store(body, is_light=True)
+    job, needs_waking = submission.store(without_byte_order_mark(body), is_light=True)
     if needs_waking:
         wake()
     return job
 
 
-async def _admit(request: Request, submission: Submission, body: bytes) -> JobSummary:
-    if len(body) <= _LIGHT_BODY_BYTES:
+async def _admit(request: Request, submission: Submission, body: Payload) -> JobSummary:
+    if isinstance(body, bytes):
         with contextlib.suppress(TooHeavy):
             return await asyncio.to_thread(_admit_light, submission, body)
     seconds = service_settings().max_parse_seconds
-    reply = await request.state.isolation.run(submission, body, seconds=seconds)
+    answer = await request.state.isolation.run(submission.owner, submission, body, seconds=seconds)
     # From here, where Celery is already set up.
     await asyncio.to_thread(wake)
-    return JobSummary.model_validate_json(reply.content)
+    return JobSummary.model_validate_json(answer.content)
 
 
 def _endpoint(kind: str) -> Callable[..., Any]:
@@ -106,7 +109,7 @@ def _endpoint(kind: str) -> Callable[..., Any]:
             job = await jobs.get_async(owner, job.summary.id)
         status = 200 if patience and job.summary.has_ended else 202
         headers = {"Location": f"/v1/jobs/{job.summary.id}"}
-        return Response(job.to_json(), status, headers, "application/json")
+        return await reply(owner, job.json_parts(), status, headers)
 
     return submit
 

@@ -3,25 +3,28 @@
 import asyncio
 import pathlib
 import resource
-import shutil
-from tempfile import NamedTemporaryFile
+import sys
+from collections.abc import AsyncGenerator
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
-from starlette.datastructures import UploadFile
+from starlette.datastructures import Headers, UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
 
 from core.io.files import read_file
 from core.models.datasets import ReadOptions
 from core.models.errors import InvalidInput
+from core.models.problems import Refused
 from core.runtime.limits import MB
 from core.runtime.settings import configured_limits
 from service.api.access import owner_of
-from service.api.bodies import limited_receive, media_type_of
+from service.api.bodies import media_type_of, received
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
 from service.api.models import Cursor, DatasetPage, Limit
+from service.api.turns import Turns
 from service.settings import service_settings
-from workers.store import datasets
+from workers.store import datasets, room
 from workers.store.datasets import StoredDataset
 
 router = APIRouter(tags=["datasets"])
@@ -29,7 +32,7 @@ router = APIRouter(tags=["datasets"])
 DatasetId = Annotated[str, Path(description="The data set's `id`.")]
 
 # A small packed file can fill a reader's allowance of memory, so few are read at once.
-_readers = asyncio.Semaphore(2)
+_readers = Turns(2)
 
 _MULTIPART_FRAMING_BYTES = 4096
 _FILE = {"type": "string", "format": "binary"}
@@ -47,39 +50,43 @@ _UPLOAD_BODY = {
 
 class Ingestion(Call):
     owner: str
-    path: pathlib.Path
     options: ReadOptions
+    # The body's `Content-Type`, if it is a form.
+    form: str | None
 
-    def perform(self, body: bytes) -> Reply:
-        # A damaged file can claim any size, and a reader may believe it.
-        most = 2048 * MB + 4 * configured_limits().max_upload_bytes
-        allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-        if allowed == resource.RLIM_INFINITY or allowed > most:
-            resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
-        stored = datasets.save(self.owner, *read_file(self.path, self.options, configured_limits()))
+    def perform_on(self, file: IO[bytes]) -> Reply:
+        limits = configured_limits()
+        if sys.platform == "linux":
+            # A damaged file can claim any size, and a reader may believe it.
+            most = 2048 * MB + 4 * limits.max_upload_bytes
+            allowed, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+            if allowed == resource.RLIM_INFINITY or allowed > most:
+                resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
+        if self.form:
+            file = asyncio.run(_file_in_form(self.form, file))
+        path = pathlib.Path(f"/dev/fd/{file.fileno()}")
+        stored = datasets.save(self.owner, *read_file(path, self.options, limits))
         return Reply(content=stored.model_dump_json().encode())
 
 
-async def _receive_raw(request: Request, file: IO[bytes]) -> None:
-    receive = limited_receive(request, "file", configured_limits().max_upload_bytes)
-    pending = bytearray()
-    async for piece in Request(request.scope, receive).stream():
-        pending += piece
-        if len(pending) >= MB or not piece:  # The stream ends with an empty piece.
-            await asyncio.to_thread(file.write, pending)
-            pending.clear()
+async def _file_in_form(content_type: str, body: IO[bytes]) -> IO[bytes]:
+    async def pieces() -> AsyncGenerator[bytes]:
+        while piece := body.read(MB):
+            yield piece
 
-
-async def _receive_form(request: Request, file: IO[bytes]) -> None:
-    receive = limited_receive(
-        request, "file", configured_limits().max_upload_bytes, _MULTIPART_FRAMING_BYTES
-    )
-    async with Request(request.scope, receive).form(max_files=2, max_fields=16) as form:
-        parts = [part for _, part in form.multi_items()]
-        if len(parts) != 1 or not isinstance(parts[0], UploadFile):
-            message = "A form must hold one file and nothing else. Options go in the query."
-            raise InvalidInput("invalid_form", message)
-        await asyncio.to_thread(shutil.copyfileobj, parts[0].file, file, MB)
+    headers = Headers({"content-type": content_type})
+    try:
+        form = await MultiPartParser(headers, pieces(), max_files=2, max_fields=16).parse()
+    except MultiPartException as error:
+        raise Refused(400, "bad_request", error.message) from None
+    parts = [part for _, part in form.multi_items()]
+    if len(parts) != 1 or not isinstance(parts[0], UploadFile):
+        message = "A form must hold one file and nothing else. Options go in the query."
+        raise InvalidInput("invalid_form", message)
+    # Asking for its descriptor puts a small file on the disk.
+    parts[0].file.fileno()
+    parts[0].file.flush()
+    return parts[0].file
 
 
 @router.post(
@@ -87,20 +94,25 @@ async def _receive_form(request: Request, file: IO[bytes]) -> None:
     summary="Upload a data set",
     status_code=201,
     response_model=StoredDataset,
-    responses=problems(400, 413),
+    responses=problems(400, 413, 429),
     openapi_extra={"requestBody": _UPLOAD_BODY},
 )
 async def upload_dataset(request: Request, options: Annotated[ReadOptions, Query()]) -> Response:
     """The format is told from the content. `parsed_as` says how the file was read."""
-    await asyncio.to_thread(datasets.require_room, 0)
+    owner, seconds = owner_of(request), service_settings().max_parse_seconds
+    await asyncio.to_thread(room.require_room, owner, 0)
     is_form = media_type_of(request) == "multipart/form-data"
-    with NamedTemporaryFile(prefix="sepset-upload-") as file:
-        await (_receive_form if is_form else _receive_raw)(request, file)
-        file.flush()
-        call = Ingestion(owner=owner_of(request), path=pathlib.Path(file.name), options=options)
-        seconds = service_settings().max_parse_seconds
-        async with _readers:
-            reply = await request.state.isolation.run(call, seconds=seconds)
+    form, framing = (
+        (request.headers["content-type"], _MULTIPART_FRAMING_BYTES) if is_form else (None, 0)
+    )
+    call = Ingestion(owner=owner, options=options, form=form)
+    async with (
+        received(request, "file", configured_limits().max_upload_bytes, framing) as spool,
+        _readers.take(owner),
+    ):
+        reply = await request.state.isolation.run(
+            owner, call, await spool.as_file(), seconds=seconds
+        )
     headers = {"Location": f"/v1/datasets/{StoredDataset.model_validate_json(reply.content).id}"}
     return Response(reply.content, 201, headers, reply.media_type)
 

@@ -14,9 +14,10 @@ from core.models.graph_operations import ExportFormat
 from core.runtime.context import Context
 from core.runtime.settings import configured_limits
 from service.api.access import owner_of
-from service.api.bodies import JsonRoute, unparsed
+from service.api.bodies import JsonRoute, Payload, unparsed
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
+from service.api.replies import reply
 from service.api.routes.jobs import JobId
 from service.settings import service_settings
 from service.validation import parse_request
@@ -71,13 +72,12 @@ class ResultExport(Call):
         return _reply(export_graph(graph, self.query.format))
 
 
-async def respond_apart(request: Request, call: Call, body: bytes = b"") -> Response:
-    seconds = service_settings().max_graph_seconds
-    reply = await request.state.isolation.run(call, body, seconds=seconds)
-    response = Response(reply.content, media_type=reply.media_type)
-    if reply.suffix:
-        response.headers["Content-Disposition"] = f'inline; filename="graph{reply.suffix}"'
-    return response
+async def respond_apart(request: Request, call: Call, body: Payload = b"") -> Response:
+    owner, seconds = owner_of(request), service_settings().max_graph_seconds
+    answer = await request.state.isolation.run(owner, call, body, seconds=seconds)
+    naming = {"Content-Disposition": f'inline; filename="graph{answer.suffix}"'}
+    headers = naming if answer.suffix else {}
+    return await reply(owner, [answer.content], 200, headers, answer.media_type)
 
 
 def _endpoint(name: str) -> Callable[..., Any]:

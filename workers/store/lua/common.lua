@@ -1,17 +1,22 @@
 -- The files of this folder are joined into one script, so each operation is atomic.
--- Keys in format 1, all behind the prefix:
+-- Keys in format 2, all behind the prefix:
 --
 --   format                       the format's version
 --   job:ID, dataset:ID           hashes: the records. A result with no `version` has version 1
 --   job:ID:units                 hash: each unfinished part of the job, to the times it was lost
 --   job:ID:outcomes              hash: a repeated job's items, to their outcomes
---   dataset:ID:chunks            list: the data, in binary
+--   blob:ID, blob:ID:pieces      hash: large content's owner, place and size; list: it, if in Redis
+--   loose                        sorted set: blobs that no record holds, by when they may be removed
+--   usage                        hash: PLACE:OWNER, to the bytes kept there
 --   jobs:OWNER, datasets:OWNER   sorted sets: ids, by age
 --   labelled:OWNER:LABEL         sorted set: job ids, by age
 --   unfinished:OWNER             set: job ids
 --   idempotency:OWNER            hash: keys, to job ids
 --   expiries, deadlines          sorted sets: records, by when they go; jobs, by when they time out
---   waiting, untried             sorted sets: units (ID:PART), by their turn; those due the express lane
+--   waiting:OWNER, untried:OWNER sorted sets: units (ID:PART), by turn; those due the express lane
+--   queued, outgrown             sorted sets: owners with waiting units, by when they were last
+--                                served; by when a job of theirs last outgrew the express lane
+--   holding:OWNER                sorted set: units in slots, by when they began
 --   leases, lease:UNIT           sorted set: running units, by expiry; hash: who holds one
 --   seated:WORKER, busy:WORKER   sets: a worker's units in slots; all of its running units
 --   workers, seats               sorted set: workers, by when they count as gone; hash: their slots
@@ -19,10 +24,17 @@
 --   webhook-secrets              hash: owners, to what signs their webhooks
 --   swept_at, metrics            the last sweep's time; hash of counters
 
-local FORMAT = '1'
+local FORMAT = '2'
 local call = redis.call
 local operations = {}
 local retention = tonumber(ARGV[2])
+
+-- Past its memory limit, Redis lets a script write only if its first write is a removal. Accepted
+-- work must be able to finish and to be deleted; `require_room` is what keeps new work out. This
+-- write also fails on a replica, which must be left, and on a full disk, which can still be read.
+local trial = redis.pcall('DEL', 'sepset:nothing')
+local can_write = type(trial) == 'number'
+if not can_write and not trial.err:find('MISCONF') then error(trial.err, 0) end
 
 -- One clock for every API and worker.
 local time = call('TIME')
@@ -34,14 +46,7 @@ local function key(...)
 end
 
 local function refuse(code)
-  error({err = 'REFUSED ' .. code})
-end
-
--- New work stops at 80% of Redis's memory, so that accepted work can still write its results.
-local function has_room(bytes)
-  local memory = call('INFO', 'memory')
-  local most = tonumber(memory:match('\nmaxmemory:(%d+)'))
-  return most == 0 or memory:match('\nused_memory:(%d+)') + bytes <= 0.8 * most
+  error('REFUSED ' .. code .. ' ', 0)
 end
 
 local function exists_for(owner, kind, id)

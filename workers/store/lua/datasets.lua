@@ -14,7 +14,7 @@ local function delete_dataset(id)
   if is_pinned(id) then
     call('HSET', key('dataset', id), 'deleted', 1)
   else
-    call('UNLINK', key('dataset', id), key('dataset', id, 'chunks'))
+    drop('dataset', id)
   end
 end
 
@@ -34,18 +34,15 @@ local function unpin_dataset(id)
   end
 end
 
-function operations.require_room(bytes)
-  if not has_room(bytes) then refuse('store_full') end
-end
-
--- Make staged chunks a data set. A job that runs again saves under the same id.
-function operations.commit_dataset(owner, id, staged, chunks, bytes, description)
-  if call('LLEN', staged) ~= tonumber(chunks) then refuse('store_unavailable') end
-  if call('EXISTS', key('dataset', id)) == 0 then
-    call('RENAME', staged, key('dataset', id, 'chunks'))
-    call('PERSIST', key('dataset', id, 'chunks'))
-    call('HSET', key('dataset', id), 'id', id, 'owner', owner, 'bytes', bytes, 'chunks', chunks,
-      'description', description, 'created_at', now)
+-- Make a blob a data set. A job that runs again saves under the same id.
+function operations.commit_dataset(owner, id, blob, bytes, description)
+  require_written(blob)
+  local record = key('dataset', id)
+  if call('EXISTS', record) == 0 then
+    call('HSET', record, 'id', id, 'owner', owner, 'bytes', bytes, 'description', description,
+      'created_at', now)
+    set_content(record, 'cells', '', blob)
+    weigh(record)
     call('ZADD', key('datasets', owner), microseconds, id)
     keep('dataset', id)
   end
@@ -57,10 +54,11 @@ function operations.get_dataset(owner, id)
   return describe_dataset(id)
 end
 
-function operations.measure_dataset(owner, id, pinned)
+function operations.open_dataset(owner, id, pinned)
   if pinned ~= id then require_owned(owner, 'dataset', id) end
   if call('EXISTS', key('dataset', id)) == 0 then refuse('dataset_not_found') end
-  return call('HMGET', key('dataset', id), 'bytes', 'chunks')
+  local record = current('dataset', id)
+  return {call('HGET', record, 'bytes'), content(record, 'cells')}
 end
 
 function operations.list_datasets(owner, cursor, limit)
@@ -70,4 +68,5 @@ end
 function operations.delete_dataset(owner, id)
   require_owned(owner, 'dataset', id)
   delete_dataset(id)
+  return released
 end

@@ -1,14 +1,10 @@
 -- ARGV is the operation, the retention in seconds, and the operation's own arguments.
 
--- Past its memory limit, Redis lets a script write only if its first write is a removal. Accepted
--- work must be able to finish and to be deleted; `has_room` is what keeps new work out.
-call('DEL', key('nothing'))
-
 local format = call('GET', key('format'))
-if not format then
+if format ~= FORMAT then
+  if format and format ~= '1' then refuse('store_format') end
+  upgrade_queue()
   call('SET', key('format'), FORMAT)
-elseif format ~= FORMAT then
-  refuse('store_format')
 end
 
 -- Lua cannot unpack thousands of values; the one operation that takes so many reads ARGV.

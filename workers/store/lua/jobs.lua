@@ -6,53 +6,27 @@ local function describe_job(id)
     'created_at', 'started_at', 'finished_at', 'expires_at'})
 end
 
--- A request or result, or else ''. A large one is read apart, because Lua would copy it twice
--- while Redis serves nobody else.
-local function if_small(id, field)
-  local bytes = call('HSTRLEN', key('job', id), field)
-  return bytes <= 65536 and call('HGET', key('job', id), field) or ''
-end
-
 local function announce(id)
   call('PUBLISH', key('changes'), id)
-end
-
-local function enqueue(id, part, turn)
-  local unit = id .. ':' .. part
-  call('HSETNX', key('job', id, 'units'), part, 0)
-  call('ZADD', key('waiting'), turn, unit)
-  return unit
-end
-
--- Take a unit out of the queue, and from whoever runs it.
-local function withdraw(unit)
-  call('ZREM', key('waiting'), unit)
-  call('ZREM', key('untried'), unit)
-  if call('ZREM', key('leases'), unit) == 1 then
-    local worker = call('HGET', key('lease', unit), 'worker')
-    call('SREM', key('seated', worker), unit)
-    call('SREM', key('busy', worker), unit)
-    call('DEL', key('lease', unit))
-  end
 end
 
 -- A job that another builds on is pinned by it, and then outlives deletion and expiry unseen.
 local function drop_if_unneeded(id)
   local deleted, pins = unpack(call('HMGET', key('job', id), 'deleted', 'pins'))
-  if deleted and tonumber(pins or 0) == 0 then call('UNLINK', key('job', id)) end
+  if deleted and tonumber(pins or 0) == 0 then drop('job', id) end
 end
 
-local function end_job(id, status, field, value)
-  local job = key('job', id)
+local function end_job(id, status, field, value, blob)
+  local job = current('job', id)
   local owner, kind, dataset, earlier, started_at, finished_at =
     unpack(call('HMGET', job, 'owner', 'kind', 'dataset', 'earlier', 'started_at', 'finished_at'))
   if finished_at then return end
   for _, part in ipairs(call('HKEYS', key('job', id, 'units'))) do withdraw(id .. ':' .. part) end
   call('UNLINK', key('job', id, 'units'), key('job', id, 'outcomes'))
-  call('ZREM', key('deadlines'), id)
   call('SREM', key('unfinished', owner), id)
   call('HSET', job, 'status', status, 'finished_at', now)
-  if field then call('HSET', job, field, value) end
+  if field then set_content(job, field, value, blob or '') end
+  weigh(job)
   if dataset ~= '' then unpin_dataset(dataset) end
   if earlier then
     call('HINCRBY', key('job', earlier), 'pins', -1)
@@ -94,13 +68,14 @@ end
 -- Answers {the job, the wake-ups that Celery has not yet delivered}.
 function operations.submit(
     owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished, earlier,
-    label, webhook)
+    label, webhook, blob, ...)
   local job = operations.replay(owner, idempotency, fingerprint)
   if not job then
     if call('SCARD', key('unfinished', owner)) >= tonumber(most_unfinished) then
       refuse('too_many_jobs')
     end
-    operations.require_room(#request)
+    operations.require_room(owner, 'redis', #request, ...)
+    require_written(blob)
     if earlier ~= '' then
       require_owned(owner, 'job', earlier)
       if dataset == '' then dataset = call('HGET', key('job', earlier), 'dataset') end
@@ -113,10 +88,12 @@ function operations.submit(
       call('HINCRBY', key('job', earlier), 'pins', 1)
       call('HSET', key('job', id), 'earlier', earlier)
     end
-    call('HSET', key('job', id), 'id', id, 'owner', owner, 'kind', kind, 'request', request,
+    call('HSET', key('job', id), 'id', id, 'owner', owner, 'kind', kind,
       'timeout', timeout, 'dataset', dataset, 'idempotency', idempotency,
       'fingerprint', fingerprint, 'status', 'queued', 'created_at', now,
       'stage', 'queued', 'done', 0, 'total', 1)
+    set_content(key('job', id), 'request', request, blob)
+    weigh(key('job', id))
     if idempotency ~= '' then call('HSET', key('idempotency', owner), idempotency, id) end
     call('ZADD', key('jobs', owner), microseconds, id)
     if label ~= '' then
@@ -127,7 +104,7 @@ function operations.submit(
       call('HSET', key('job', id), 'webhook', webhook, 'webhook_status', 'pending')
     end
     call('SADD', key('unfinished', owner), id)
-    call('ZADD', key('untried'), now, enqueue(id, 'whole', now))
+    enqueue(id, 'whole', now, true)
     job = describe_job(id)
   end
   return {job, call('LLEN', key('wake-ups'))}
@@ -140,15 +117,15 @@ local function require_readable(owner, id, reader)
   end
 end
 
--- Answers the sizes of its request and result.
-function operations.measure_job(owner, id, reader)
+function operations.get_request(owner, id, reader)
   require_readable(owner, id, reader)
-  return {call('HSTRLEN', key('job', id), 'request'), call('HSTRLEN', key('job', id), 'result')}
+  return content(current('job', id), 'request')
 end
 
 function operations.get_job(owner, id, reader)
   require_readable(owner, id, reader)
-  return {describe_job(id), if_small(id, 'result'), call('HGET', key('job', id), 'version') or 1}
+  local job = current('job', id)
+  return {describe_job(id), content(job, 'result'), call('HGET', job, 'version') or 1}
 end
 
 -- Each item is {its cursor, the job}. An empty filter lets every job through.
@@ -170,4 +147,5 @@ end
 function operations.delete_job(owner, id)
   require_owned(owner, 'job', id)
   delete_job(id)
+  return released
 end

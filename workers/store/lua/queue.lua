@@ -1,14 +1,7 @@
--- Units of work, as workers see them. A unit is a job's `whole`, a range of its items, or its
--- `merge`. Whoever runs one holds a lease with a token, without which nothing is recorded.
---
--- A worker has a few slots, which go to units in their turn and for as long as they need. Its
--- spare processes are an express lane for new jobs, so that small ones never wait for long ones.
+-- Units of work, as workers see them. Whoever runs one holds a lease with a token, without which
+-- nothing is recorded.
 
 local ANNOUNCE_EVERY = 0.25
-
-local function job_of(unit)
-  return unit:match('^(%x+):(.+)$')
-end
 
 -- Time during which no worker reached the store counts against no lease and no deadline.
 local function forgive_outage()
@@ -21,24 +14,6 @@ local function forgive_outage()
   call('SET', key('swept_at'), now)
 end
 
-local function start_job(id, started_at)
-  local job = key('job', id)
-  if call('HSETNX', job, 'started_at', started_at) == 0 then return end
-  local kind, created_at, timeout = unpack(call('HMGET', job, 'kind', 'created_at', 'timeout'))
-  call('HSET', job, 'status', 'running', 'stage', 'working')
-  call('ZADD', key('deadlines'), started_at + timeout, id)
-  observe('wait', kind, started_at - created_at)
-end
-
-local function has_free_slot(worker)
-  return call('SCARD', key('seated', worker)) < tonumber(call('HGET', key('seats'), worker) or 0)
-end
-
-local function give_slot(unit, worker, claimed_at)
-  call('SADD', key('seated', worker), unit)
-  start_job(job_of(unit), claimed_at)
-end
-
 -- The lease's worker and start, if the token still holds it and the job has time left.
 local function check_lease(unit, token)
   forgive_outage()
@@ -46,83 +21,76 @@ local function check_lease(unit, token)
     unpack(call('HMGET', key('lease', unit), 'token', 'worker', 'claimed_at'))
   if holder ~= token then return end
   local id = job_of(unit)
-  local deadline = call('ZSCORE', key('deadlines'), id)
-    or claimed_at + call('HGET', key('job', id), 'timeout')
+  local deadline = call('ZSCORE', key('deadlines'), id) or claimed_at + seconds_left(id)
   if tonumber(deadline) > now then return worker, claimed_at end
   start_job(id, claimed_at)
   end_job(id, 'failed', 'error', 'timeout')
 end
 
-local function requeue(unit, express)
-  local id, part = job_of(unit)
-  local turn = call('HGET', key('job', id), 'created_at')
-  withdraw(unit)
-  enqueue(id, part, turn)
-  if express and part == 'whole' then call('ZADD', key('untried'), turn, unit) end
-end
-
--- The first unit of a queue whose job is of one of `kinds`. Others wait for a newer worker.
-local function first_known(queue, range, kinds)
-  local start, size = 0, 1
-  repeat
-    local units = call(range, key(queue), start, start + size - 1)
-    for _, unit in ipairs(units) do
-      local kind = call('HGET', key('job', (job_of(unit))), 'kind')
-      if kinds:find(' ' .. kind .. ' ', 1, true) then return unit end
-    end
-    start, size = start + size, 100
-  until #units == 0
-end
-
--- Slots go to the oldest unit. The express lane takes the newest, which no flood can bury.
 function operations.claim(worker, token, lease_seconds, kinds)
   forgive_outage()
-  local has_slot = has_free_slot(worker)
-  local queue, range = 'untried', 'ZREVRANGE'
-  if has_slot then queue, range = 'waiting', 'ZRANGE' end
-  local unit = first_known(queue, range, ' ' .. kinds .. ' ')
+  local unit, has_slot = next_unit(worker, ' ' .. kinds .. ' ')
   if not unit then return false end
   withdraw(unit)
+  call('ZADD', key('queued'), 'XX', now, owner_of(unit))
   call('HSET', key('lease', unit), 'token', token, 'worker', worker, 'claimed_at', now)
   call('ZADD', key('leases'), now + lease_seconds, unit)
   call('SADD', key('busy', worker), unit)
   if has_slot then give_slot(unit, worker, now) end
   local id, part = job_of(unit)
-  return {has_slot and 1 or 0, call('SCARD', key('busy', worker)), if_small(id, 'request'), id, part,
-    unpack(call('HMGET', key('job', id), 'owner', 'kind', 'dataset'))}
+  local job = current('job', id)
+  return {has_slot and 1 or 0, call('SCARD', key('busy', worker)), content(job, 'request'), id, part,
+    unpack(call('HMGET', job, 'owner', 'kind', 'dataset'))}
+end
+
+-- Each write waits for the disk, so progress that has not changed is not written.
+local function report(id, stage, done, total)
+  local job = key('job', id)
+  local at, was, had_done = unpack(call('HMGET', job, 'announced_at', 'stage', 'done'))
+  if at and (now - at < ANNOUNCE_EVERY or not stage or stage == was and done == had_done) then
+    return
+  end
+  if stage then call('HSET', job, 'stage', stage, 'done', done, 'total', total) end
+  call('HSET', job, 'announced_at', now)
+  announce(id)
 end
 
 -- Answers {has_slot, the worker's running units, jobs due the express lane}, or false to stop the work.
 function operations.renew(unit, token, lease_seconds, stage, done, total)
   local worker, claimed_at = check_lease(unit, token)
   if not worker then return false end
-  call('ZADD', key('leases'), now + lease_seconds, unit)
-  if has_free_slot(worker) then give_slot(unit, worker, claimed_at) end
-  local has_slot = call('SISMEMBER', key('seated', worker), unit)
-  local id = job_of(unit)
-  local job = key('job', id)
-  if has_slot == 1 and now - (call('HGET', job, 'announced_at') or 0) >= ANNOUNCE_EVERY then
-    if stage then call('HSET', job, 'stage', stage, 'done', done, 'total', total) end
-    call('HSET', job, 'announced_at', now)
-    announce(id)
+  if call('ZSCORE', key('leases'), unit) - now < 0.9 * lease_seconds then
+    call('ZADD', key('leases'), now + lease_seconds, unit)
   end
-  return {has_slot, call('SCARD', key('busy', worker)), call('ZCARD', key('untried'))}
+  local has_slot = call('SISMEMBER', key('seated', worker), unit)
+  if has_slot == 0 and may_stay(unit, worker) then
+    give_slot(unit, worker, claimed_at)
+    has_slot = 1
+  elseif has_slot == 1 and must_give_way(unit, worker) then
+    requeue(unit, false)
+    return false
+  end
+  if has_slot == 1 then report((job_of(unit)), stage, done, total) end
+  return {has_slot, call('SCARD', key('busy', worker)), count_queued('untried')}
 end
 
 -- Give a unit back. It costs no attempt.
 function operations.release(unit, token, express)
-  if check_lease(unit, token) then requeue(unit, express == '1') end
+  if not check_lease(unit, token) then return end
+  requeue(unit, express == '1')
+  if express ~= '1' then call('ZADD', key('outgrown'), now, owner_of(unit)) end
 end
 
-function operations.finish(unit, token, status, field, value, stage, total, version)
+function operations.finish(unit, token, status, field, value, blob, stage, total, version)
   local worker, claimed_at = check_lease(unit, token)
-  if not worker then return end
+  if not worker then return operations.discard_blob(blob) end
+  if blob ~= '' and not is_being_written(blob) then return requeue(unit, false) end
   local id = job_of(unit)
   start_job(id, claimed_at)
   if stage then
     call('HSET', key('job', id), 'stage', stage, 'done', total, 'total', total, 'version', version)
   end
-  end_job(id, status, field, value)
+  end_job(id, status, field, value, blob)
 end
 
 -- Record the outcomes of items from `first` on, which are the arguments after `ranges`.

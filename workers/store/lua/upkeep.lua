@@ -9,10 +9,6 @@ local function due(timers)
   return call('ZRANGEBYSCORE', key(timers), '-inf', now, 'LIMIT', 0, BATCH)
 end
 
-local function live_workers()
-  return call('ZRANGEBYSCORE', key('workers'), now, '+inf')
-end
-
 local function recover(unit)
   local id, part = job_of(unit)
   if not call('ZSCORE', key('leases'), unit) then return end  -- Its job failed in this sweep.
@@ -45,17 +41,21 @@ function operations.sweep(worker, slots)
     if kind == 'job' then delete_job(id) else delete_dataset(id) end
   end
 
-  local claimable = call('ZCARD', key(has_free_slot(worker) and 'waiting' or 'untried'))
-  if claimable == 0 or call('LLEN', key('wake-ups')) > 0 then return 0 end
+  if call('LLEN', key('wake-ups')) > 0 or not next_unit(worker) then return 0 end
   -- Any worker may take a wake-up, so enough are sent to reach this one.
-  return math.min(claimable, slots) * #live_workers()
+  return math.min(count_queued('waiting'), slots) * #live_workers()
+end
+
+function operations.wake(message)
+  call('LPUSH', key('wake-ups'), message)
 end
 
 function operations.health()
   local workers, slots = live_workers(), 0
   for _, worker in ipairs(workers) do slots = slots + call('HGET', key('seats'), worker) end
+  local used, most = memory()
   return {
-    'workers', #workers, 'slots', slots, 'has_room', has_room(0) and 1 or 0,
-    'waiting', call('ZCARD', key('waiting')), 'running', call('ZCARD', key('leases')),
-    'used_bytes', tonumber(call('INFO', 'memory'):match('\nused_memory:(%d+)'))}
+    'workers', #workers, 'slots', slots, 'has_room', used <= FULL_AT * most and 1 or 0,
+    'can_write', can_write and 1 or 0, 'waiting', count_queued('waiting'),
+    'running', call('ZCARD', key('leases')), 'used_bytes', used}
 end
