@@ -1,11 +1,14 @@
 """The API and a worker's loop in the test's own process, on a real Redis."""
 
+import os
 from contextlib import contextmanager
+from multiprocessing import forkserver
 
 from fastapi.testclient import TestClient
 
 from core.runtime.settings import configured_limits
 from service.api.app import create_app
+from service.api.isolation import Isolation
 from service.settings import service_settings
 from workers.broker import celery_app
 from workers.runner import Runner
@@ -34,9 +37,25 @@ def configuring(monkeypatch):
     change()
 
 
+class _Isolation(Isolation):
+    """The fork server keeps the settings that it started with, and these change between tests."""
+
+    settings = None
+
+    async def run(self, *arguments, **options):
+        settings = {name: value for name, value in os.environ.items() if name.startswith("SEPSET_")}
+        if settings != _Isolation.settings:
+            forkserver._forkserver._stop()
+            _Isolation.settings = settings
+        return await super().run(*arguments, **options)
+
+
+@contextmanager
 def api_client(**options):
     """To be used in a `with` block, once the settings name a Redis."""
-    return TestClient(create_app(), base_url="http://localhost", **options)
+    with TestClient(create_app(), base_url="http://localhost", **options) as client:
+        client.app_state["isolation"] = _Isolation()
+        yield client
 
 
 def work():

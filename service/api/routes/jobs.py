@@ -67,9 +67,11 @@ async def get_job_request(request: Request, job_id: JobId) -> Response:
 @router.get(
     "/v1/jobs/{job_id}/events",
     summary="Follow a job",
-    response_class=EventSourceResponse,
-    response_description="Server-sent events.",
-    responses=problems(404),
+    response_class=Response,
+    responses={
+        200: {"description": "Server-sent events.", "content": {"text/event-stream": {}}},
+        **problems(404),
+    },
 )
 async def follow_job(request: Request, job_id: JobId) -> Response:
     """Each event's data is the job as JSON. The last one has its final state and its result."""
