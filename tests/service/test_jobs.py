@@ -50,7 +50,7 @@ def test_a_large_body_takes_the_same_path_to_a_result(service):
         "discover", {"input": table}
     )
     table["rows"] = [[*row[:3], 7] for row in table["rows"]]
-    refused = service.client.post("/v1/discover", json={"input": table})
+    refused = service.client.post("/v1/discover", json={"input": table | {"variables": ["A", "D"]}})
     assert (refused.status_code, refused.json()["variables"]) == (422, ["D"])
 
 
