@@ -14,10 +14,12 @@ from core.graph.pdag.counting import count_members
 from core.graph.pdag.members import class_of, one_member, reversals
 from core.graph.pdag.separation import listing_steps, separations, set_sizes
 from core.io.export import ExportedFile, export_graph
-from core.io.export.layout import shared_layout
+from core.io.export.drawing import routes_of
+from core.io.export.layout import check_arrangement, shared_layout
 from core.models.base import check_variable_count
 from core.models.errors import InvalidInput
 from core.models.evaluation import Metrics, ScoreRequest
+from core.models.figures import Figure
 from core.models.graph import Edge, Graph
 from core.models.graph_operations import (
     Adjustment,
@@ -121,11 +123,15 @@ def layout(request: LayoutRequest, context: Context) -> Layout:
     check_variable_count(
         len({name for graph in request.graphs for name in graph.nodes}), context.limits
     )
-    return Layout(positions=shared_layout(request.graphs))
+    check_arrangement(request, {name for graph in request.graphs for name in graph.nodes})
+    positions = shared_layout(request.graphs, request)
+    figure = Figure(labels=request.labels, positions=positions)
+    routes = [routes_of(graph, figure) for graph in request.graphs] if request.routes else None
+    return Layout(positions=positions, routes=routes)
 
 
 def export(request: ExportRequest, context: Context) -> ExportedFile:
-    return export_graph(request.graph, request.format, request.positions)
+    return export_graph(request.graph, request.format, request)
 
 
 _OPERATIONS: list[GraphOperation[Any, Any]] = [

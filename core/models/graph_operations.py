@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from core.models.base import Model, Name, check_known
 from core.models.errors import InvalidInput
+from core.models.figures import Arrangement, Figure, Position
 from core.models.graph import Conflict, Graph, GraphInput
 from core.models.inputs import Statement
 from core.models.knowledge import Knowledge
@@ -13,6 +14,7 @@ from core.models.knowledge import Knowledge
 ExportFormat = Literal[
     "svg",
     "png",
+    "pdf",
     "dot",
     "graphml",
     "gml",
@@ -134,14 +136,7 @@ class Adjustment(Model):
     explanation: str = Field(description="The finding, in plain words.")
 
 
-class Position(Model):
-    """A node's centre, in points. Labels of 12 points fit without overlap."""
-
-    x: float = Field(ge=-1e7, le=1e7, description="Grows to the right.")
-    y: float = Field(ge=-1e7, le=1e7, description="Grows downwards.")
-
-
-class LayoutRequest(Model):
+class LayoutRequest(Arrangement):
     """Graphs to be drawn side by side."""
 
     model_config = example(graphs=[EXAMPLE_GRAPH])
@@ -149,21 +144,25 @@ class LayoutRequest(Model):
     graphs: list[GraphInput] = Field(
         min_length=1, fail_fast=True, description="Their nodes may differ."
     )
+    routes: bool = Field(False, description="Also give the course of each edge.")
 
 
 class Layout(Model):
     """One place for each variable, the same in every graph."""
 
     positions: dict[str, Position] = Field(description="By name.")
+    routes: list[list[list[Position]]] | None = Field(
+        None,
+        description="On request, for each graph and each of its edges: the points of a cubic "
+        "Bézier path from the source's box to the target's, as an export at these positions draws "
+        "it. It goes around other boxes in graphs of up to 50 nodes and 100 edges.",
+    )
 
 
-class ExportRequest(Model):
+class ExportRequest(Figure):
     """A graph, and the file format wanted."""
 
     model_config = example(graph=EXAMPLE_GRAPH, format="svg")
 
     graph: GraphInput = Field(description="Drawings show its edges' `strength`, if they have one.")
     format: ExportFormat = Field(description="The file's format.")
-    positions: dict[Name, Position] | None = Field(
-        None, description="From `/v1/graphs/layout`, for the formats that can hold them."
-    )

@@ -7,9 +7,10 @@ from typing import Any, cast, get_args
 import numpy as np
 
 from core.data.table import Dataset, Table
-from core.io.export import export_graph
+from core.io.export import export_graph, figure_for
 from core.models.base import Model
 from core.models.errors import InvalidInput
+from core.models.figures import Figure
 from core.models.graph_operations import ExportFormat
 from core.runtime.definition import Analysis
 from service.cli.tables import as_text
@@ -27,6 +28,7 @@ def write_result(
     result: Model,
     format_name: str,
     which: str | None,
+    figure: Figure,
     path: Path | None,
 ) -> None:
     if format_name == "table":
@@ -35,7 +37,8 @@ def write_result(
         content = f"{result.model_dump_json(indent=2)}\n".encode()
     else:
         graph = analysis.graph_in(result, which)
-        content = export_graph(graph, cast(ExportFormat, format_name)).content
+        figure = figure_for(result, graph, figure)
+        content = export_graph(graph, cast(ExportFormat, format_name), figure).content
         for warning in getattr(result, "warnings", ()):
             print(f"Warning: {warning.message}", file=sys.stderr)
     if path:

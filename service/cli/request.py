@@ -14,6 +14,7 @@ from core.io.files import read_file
 from core.models.datasets import ReadOptions
 from core.models.discovery import DiscoverRequest
 from core.models.errors import InvalidInput, quoted
+from core.models.figures import Figure
 from core.models.inputs import DataInput
 from core.runtime.definition import Analysis
 from core.runtime.settings import configured_limits
@@ -62,6 +63,12 @@ def read_graph(file: Path) -> Any:
         if isinstance(found, dict):
             found = found.get(field_name, found)
     return found
+
+
+def read_figure(text: str) -> Figure:
+    if not text.lstrip().startswith("{"):
+        text = json.dumps(_read_object(Path(text)))
+    return parse_request(Figure, text.encode())
 
 
 def _read_object(file: Path) -> dict[str, Any]:

@@ -110,6 +110,9 @@ def run(
         str, Option("--format", help="table, json, or an export format such as svg or dagitty.")
     ] = "table",
     which: Annotated[str | None, Option(help="The graph to export, such as consensus.")] = None,
+    figure: Annotated[
+        str, Option(help="An export's labels, tiers, numbers and legend: JSON, or a file of it.")
+    ] = "{}",
     output: Annotated[
         Path | None, Option("--output", "-o", dir_okay=False, help="Write to this file.")
     ] = None,
@@ -128,6 +131,7 @@ def run(
     from service.validation import parse_request
 
     writing.check_format(format_name)
+    drawn = building.read_figure(figure)
     known = knowledge and read_knowledge(knowledge.read_bytes())
     codes, codes_by_column = _missing_values(missing_values or [])
     fields = {
@@ -182,7 +186,7 @@ def run(
 
     fill_cache(warm_steps)
     result = run_with_progress(analysis, request, datasets)
-    writing.write_result(analysis, result, format_name, which, output)
+    writing.write_result(analysis, result, format_name, which, drawn, output)
     if save_data:
         writing.write_simulated(datasets.held.get("simulated"), save_data)
 

@@ -124,7 +124,9 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize("format", [name for name in get_args(ExportFormat) if name != "png"])
+@pytest.mark.parametrize(
+    "format", [name for name in get_args(ExportFormat) if name not in ("png", "pdf")]
+)
 def test_names_marks_and_isolated_nodes_survive(format):
     nodes, marks = READERS[format](export(format).decode())
     assert (sorted(nodes), marks) == (sorted(NAMES), MARKS)

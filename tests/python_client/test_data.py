@@ -145,12 +145,12 @@ def test_a_dag_is_a_member_of_the_class_whenever_one_exists():
         assert bool(caught) == (2 in marks)
 
 
-def test_a_pag_shows_no_false_cause_and_is_no_dag():
+def test_a_pag_keeps_its_marks_and_is_no_dag():
     edges = ("A", "B", "partially_directed"), ("B", "C", "bidirected"), ("B", "D", "directed")
     pag = graph("pag", *edges)
     network = pag.to_networkx()
-    assert [(a, b) for a, b in network.edges if not network.has_edge(b, a)] == [("B", "D")]
-    assert network.edges["B", "A"]["arrowhead_at"] == "B"
+    assert set(network.edges(data="type")) == {*edges, ("C", "B", "bidirected")}
+    assert network.graph["kind"] == "pag"
     with pytest.raises(sepset.InvalidInput, match="hidden"):
         pag.to_dag()
 

@@ -46,7 +46,7 @@ class BaseGraph(Model):
         return _frames.frame_of(self.edges, library, ("source", "target", "type"))
 
     def to_networkx(self) -> "DiGraph[str]":
-        """Each edge keeps its `type` and evidence, and any but an arrow is an arc each way.
+        """Each edge keeps its `type` and evidence, and one with like ends is an arc each way.
 
         With lags it is a `MultiDiGraph` whose keys are the lags.
         """

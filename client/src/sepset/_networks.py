@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 _MOST_NAMED = 8
+_OPPOSITES = {"forward": "backward", "backward": "forward", "source": "target", "target": "source"}
 
 
 def network_of(graph: Mapping[str, Any]) -> "DiGraph[str]":
@@ -23,13 +24,17 @@ def network_of(graph: Mapping[str, Any]) -> "DiGraph[str]":
     for edge in map(flat, graph["edges"]):
         a, b = edge.pop("source"), edge.pop("target")
         key = {"key": edge.get("lag", 0)} if has_lags else {}
-        if edge["type"] == "partially_directed":
-            edge["arrowhead_at"] = b
         network.add_edge(a, b, **key, **edge)
-        # So a reader that ignores `type` sees no false cause. No arc runs back in time.
-        if edge["type"] != "directed" and not edge.get("lag"):
-            network.add_edge(b, a, **key, **edge)
+        # The same mark at both ends shows no direction. No arc runs back in time.
+        if edge["type"] not in ("directed", "partially_directed") and not edge.get("lag"):
+            network.add_edge(b, a, **key, **{_turned(name): edge[name] for name in edge})
     return network
+
+
+def _turned(name: str) -> str:
+    """What a field is called when its edge is seen from the other end."""
+    head, underscore, last = name.rpartition("_")
+    return head + underscore + _OPPOSITES.get(last, last)
 
 
 def dag_of(graph: Mapping[str, Any]) -> "DiGraph[str]":

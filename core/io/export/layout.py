@@ -2,20 +2,20 @@
 
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, product
+from itertools import chain, count, pairwise, product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from core.graph.marks import END_MARKS
+from core.models.base import check_known
+from core.models.figures import Arrangement, Position
 from core.models.graph import AnyGraph
-from core.models.graph_operations import Position
 from core.runtime.arrays import Floats
 
-Positions = Mapping[str, Position]
 Arc = tuple[int, int]
 
 POINTS_PER_INCH = 72
@@ -25,9 +25,12 @@ MARGIN = 18
 MOST_LAYERED_NODES, MOST_LAYERED_EDGES = 50, 100
 # Stress layouts are more even than spring layouts, but take cubic time.
 MOST_STRESS_NODES = 250
-LAYERS = "nodesep=0.4; ranksep=0.6; pack=24;"
+# More nodes with no edge than this would make the first layer too wide.
+MOST_LAYERED_ALONE = 4
 # In a force layout, the room given to each node as a multiple of its own box.
 ROOM = 3
+# Lags bring loops, several edges to a pair, and words beside them.
+LAGGED_SPREAD = 1.7
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
@@ -40,13 +43,50 @@ def suits_layers(nodes: int, edges: int) -> bool:
     return nodes <= MOST_LAYERED_NODES and edges <= MOST_LAYERED_EDGES
 
 
+def layer_options(alone: int, has_tiers: bool) -> str:
+    """Packing places each connected part by itself, which would break up a tier's row."""
+    is_packed = alone > MOST_LAYERED_ALONE and not has_tiers
+    return f"nodesep=0.55; ranksep=0.75;{' pack=24;' if is_packed else ''}"
+
+
 def graphviz(source: str) -> Any:
     import pygraphviz
 
     return pygraphviz.AGraph(string=source)
 
 
-def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
+def check_arrangement(arrangement: Arrangement, names: Collection[str]) -> None:
+    check_known(arrangement.labels, names, "labels")
+    check_known(chain(*arrangement.tiers), names, "tiers")
+
+
+def as_rows(
+    tiers: Sequence[Sequence[str]], arcs: Sequence[tuple[str, str]]
+) -> tuple[str, set[int]]:
+    """Statements that make `dot` draw tiers as rows, and the arcs that must have no say in it.
+
+    `dot` breaks a cycle at any arc, and might choose one that keeps two rows in order.
+    """
+    import networkx
+
+    rows = [tier for tier in tiers if tier]
+    steps = list(pairwise(row[0] for row in rows))
+    statements = [f"{{ rank=same; {'; '.join(row)} }}" for row in rows]
+    statements += [f"{a} -> {b} [style=invis, weight=0];" for a, b in steps]
+    row_of = {node: row[0] for row in rows for node in row}
+    order: networkx.DiGraph[str] = networkx.DiGraph(steps)
+    loose = set()
+    for place, arc in enumerate(arcs):
+        a, b = (row_of.get(node, node) for node in arc)
+        order.add_nodes_from((a, b))
+        if a != b and networkx.has_path(order, b, a):
+            loose.add(place)
+        else:
+            order.add_edge(a, b)
+    return " ".join(statements), loose
+
+
+def shared_layout(graphs: Sequence[AnyGraph], arrangement: Arrangement) -> dict[str, Position]:
     """Causes above effects for a small graph, and a force layout for a large one."""
     names = list(dict.fromkeys(name for graph in graphs for name in graph.nodes))
     index = {name: v for v, name in enumerate(names)}
@@ -56,19 +96,47 @@ def shared_layout(graphs: Sequence[AnyGraph]) -> dict[str, Position]:
     for edge in sorted(edges, key=lambda e: len(set(END_MARKS[e.type])) == 1):
         arc = index[edge.source], index[edge.target]
         pairs.setdefault(frozenset(arc), arc)
-    arcs, widths = list(pairs.values()), np.array(list(map(node_width, names)), float)
+    arcs = list(pairs.values())
+    widths = np.array([node_width(arrangement.label_of(name)) for name in names], float)
+    tiers = [[index[name] for name in tier] for tier in arrangement.tiers if tier]
     if suits_layers(len(names), len(arcs)):
-        points = _run_graphviz("dot", LAYERS, widths, arcs)
+        points = _layered(widths, arcs, tiers)
     else:
         points = _force_layout(widths, arcs)
+        points = _in_bands(points, widths, tiers) if tiers else points
+    if any(graph.lags for graph in graphs):
+        points *= LAGGED_SPREAD
     points += (MARGIN - (points[:, 0] - widths / 2).min(), NODE_HEIGHT - points[:, 1].min())
     rows = zip(names, points.round(1).tolist(), strict=True)
     return {name: Position(x=x, y=y) for name, (x, y) in rows}
 
 
+def _layered(widths: Floats, arcs: list[Arc], tiers: list[list[int]]) -> Floats:
+    options = layer_options(len(widths) - len({*chain(*arcs)}), bool(tiers))
+    if not tiers:
+        return _run_graphviz("dot", options, widths, arcs)
+    named = [list(map(str, tier)) for tier in tiers]
+    rows, loose = as_rows(named, [(str(a), str(b)) for a, b in arcs])
+    held = [arc for place, arc in enumerate(arcs) if place not in loose]
+    return _run_graphviz("dot", f"{options} {rows}", widths, held)
+
+
+def _in_bands(points: Floats, widths: Floats, tiers: list[list[int]]) -> Floats:
+    """Each tier as a row, in the order that the forces gave. Nodes of no tier come last."""
+    free = sorted(set(range(len(widths))).difference(*tiers))
+    rows = [sorted(row, key=lambda v: points[v, 0]) for row in (*tiers, free) if row]
+    spans = [(widths[row] + MARGIN).sum() for row in rows]
+    gap = max(3 * NODE_HEIGHT, max(spans) / (2 * len(rows)))
+    placed = np.empty_like(points)
+    for level, (row, span) in enumerate(zip(rows, spans, strict=True)):
+        room = (widths[row] + MARGIN) * max(spans) / span
+        placed[row, 0], placed[row, 1] = room.cumsum() - room / 2, level * gap
+    return placed
+
+
 def _run_graphviz(program: str, options: str, widths: Floats, arcs: list[Arc]) -> Floats:
     height = NODE_HEIGHT / POINTS_PER_INCH
-    statements = [options, f'splines=none; node [fixedsize=true, label="", height={height}];']
+    statements = [f'splines=none; node [fixedsize=true, label="", height={height}];', options]
     statements += [f"{v} [shape=box, width={w}];" for v, w in enumerate(widths / POINTS_PER_INCH)]
     statements += [f"{a} -> {b};" for a, b in arcs]
     source = graphviz(f"digraph {{ {' '.join(statements)} }}")

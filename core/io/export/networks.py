@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from core.graph.marks import END_MARKS, JOININGS
-from core.io.export.layout import Positions
 from core.io.export.texts import printable, shares_of, strength_of
+from core.models.figures import Figure
 from core.models.graph import AnyGraph, Edge
 
 if TYPE_CHECKING:
@@ -22,30 +22,31 @@ _TURNED: dict[str, str] = {
 }
 
 
-def graphml(graph: AnyGraph, positions: Positions | None) -> bytes:
+def graphml(graph: AnyGraph, figure: Figure) -> bytes:
     from networkx import write_graphml
 
     file = io.BytesIO()
-    write_graphml(_digraph(graph, positions, printable), file, named_key_ids=True)
+    write_graphml(_digraph(graph, figure, printable), file, named_key_ids=True)
     return file.getvalue()
 
 
-def gml(graph: AnyGraph, positions: Positions | None) -> str:
+def gml(graph: AnyGraph, figure: Figure) -> str:
     from networkx import generate_gml
 
-    return "\n".join(generate_gml(_digraph(graph, positions))) + "\n"
+    return "\n".join(generate_gml(_digraph(graph, figure))) + "\n"
 
 
-def node_link(graph: AnyGraph, positions: Positions | None) -> str:
+def node_link(graph: AnyGraph, figure: Figure) -> str:
     from networkx import node_link_data
 
-    return json.dumps(node_link_data(_digraph(graph, positions), edges="edges"))
+    return json.dumps(node_link_data(_digraph(graph, figure), edges="edges"))
 
 
-def cytoscape(graph: AnyGraph, positions: Positions | None) -> str:
+def cytoscape(graph: AnyGraph, figure: Figure) -> str:
     """Cytoscape styles arrowheads by class, so here a line is one edge."""
+    positions = figure.positions
     nodes = [
-        {"data": {"id": name, "name": name, "value": name}}
+        {"data": {"id": name, "name": figure.label_of(name), "value": name}}
         | ({"position": positions[name].model_dump()} if positions else {})
         for name in graph.nodes
     ]
@@ -60,16 +61,16 @@ def cytoscape(graph: AnyGraph, positions: Positions | None) -> str:
     )
 
 
-def _digraph(
-    graph: AnyGraph, positions: Positions | None, spell: Callable[[str], str] = str
-) -> "DiGraph[str]":
+def _digraph(graph: AnyGraph, figure: Figure, spell: Callable[[str], str] = str) -> "DiGraph[str]":
     """An edge with the same mark at both ends is an arc each way: it has no direction to show."""
     from networkx import DiGraph, MultiDiGraph
 
     network: DiGraph[str] = MultiDiGraph() if graph.lags else DiGraph()
     network.graph.update(_graph_attributes(graph))
     for name in graph.nodes:
-        network.add_node(spell(name), **(positions[name].model_dump() if positions else {}))
+        place = figure.positions[name].model_dump() if figure.positions else {}
+        label = {"label": spell(figure.label_of(name))} if figure.labels else {}
+        network.add_node(spell(name), **place, **label)
     for edge in graph.edges:
         a, b = spell(edge.source), spell(edge.target)
         network.add_edge(a, b, **_attributes(edge))

@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from urllib.parse import quote
 
 import numpy as np
 
 from core.graph.marks import CIRCLE, END_MARKS, HEAD, JOININGS, TAIL, link
-from core.io.export.layout import Positions
-from core.models.graph import AnyGraph, ConsensusEdge, DiscoveredEdge, Edge, EdgeInput, EdgeShares
+from core.models.figures import Figure
+from core.models.graph import AnyGraph, ConsensusEdge, DiscoveredEdge, Edge, EdgeInput
 
 # What XML cannot hold, and what would end a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
@@ -41,21 +42,19 @@ def shares_of(edge: Edge) -> dict[str, float]:
     return dict(shares) if shares else {}
 
 
-def caption(edge: Edge) -> str:
-    """What a drawing writes beside an edge: its lag, and its share of the resamples."""
-    words = [f"lag {edge.lag}"] if edge.lag else []
-    if shares := shares_of(edge):
-        words.append(f"{shares['adjacent']:.2f}")
-    return ", ".join(words)
+def caption(edge: Edge, number: str) -> str:
+    """What a drawing writes beside an edge. The lag is always there, or it would pass for 0."""
+    return ", ".join(filter(None, (f"lag {edge.lag}" if edge.lag else "", number)))
 
 
-def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
+def mermaid(graph: AnyGraph, figure: Figure) -> str:
     ids = {name: f"n{v}" for v, name in enumerate(graph.nodes)}
 
     lines = ["flowchart TD"]
     for name, node in ids.items():
+        shown = printable(figure.label_of(name))
         # A label may hold HTML and Markdown, so all punctuation is written as entity codes.
-        label = re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", printable(name))
+        label = re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", shown)
         lines.append(f'  {node}["{label}"]')
     lines += [f"  {ids[e.source]} {_mermaid_link(e)} {ids[e.target]}" for e in graph.edges]
     return "\n".join(lines) + "\n"
@@ -63,13 +62,15 @@ def mermaid(graph: AnyGraph, positions: Positions | None) -> str:
 
 def _mermaid_link(edge: Edge) -> str:
     words = ["o→"] if edge.type == "partially_directed" else []
-    words += filter(None, [caption(edge)])
+    shares = shares_of(edge)
+    words += filter(None, [caption(edge, f"{shares['adjacent']:.2f}" if shares else "")])
     return _MERMAID_LINKS[edge.type] + (f'|"{" ".join(words)}"|' if words else "")
 
 
-def dagitty(graph: AnyGraph, positions: Positions | None) -> str:
+def dagitty(graph: AnyGraph, figure: Figure) -> str:
     ids = {name: _dagitty_id(name) for name in graph.nodes}
 
+    positions = figure.positions
     is_dag = all(edge.type == "directed" for edge in graph.edges)
     lines = ["pag {" if graph.kind == "pag" else "dag {" if is_dag else "pdag {"]
     for name, node in ids.items():
@@ -92,7 +93,7 @@ def _dagitty_id(name: str) -> str:
     return f'"{text} "' if text.endswith("\\") or text in ("graph", "node") else f'"{text}"'
 
 
-def tetrad(graph: AnyGraph, positions: Positions | None) -> str:
+def tetrad(graph: AnyGraph, figure: Figure) -> str:
     """The format splits at spaces, commas and semicolons, so those are percent-encoded."""
     ids = {name: re.sub(r"[\s,;%]", lambda m: quote(m[0]), printable(name)) for name in graph.nodes}
 
@@ -112,21 +113,38 @@ def _tetrad_shares(edge: Edge, a: str, b: str) -> str:
     return " " + "".join(f"[{name}]:{share:.4f};" for name, share in seen.items() if share > 0)
 
 
-def edge_table(graph: AnyGraph, positions: Positions | None) -> str:
+def evidence_of(edge: Edge) -> dict[str, str | float | None]:
+    """Why a search kept the edge and marked it so, apart from its strength."""
+    if not isinstance(edge, DiscoveredEdge):
+        return {}
+    ends = {f"{end}_reason": reason for end, reason in edge.mark_reasons or ()}
+    evidence = {"p_value": edge.p_value, "reason": edge.reason, **ends}
+    return evidence if {edge.strength, *evidence.values()} != {None} else {}
+
+
+def edge_table(graph: AnyGraph, figure: Figure) -> str:
     """A row for each edge, then one with no target for each isolated node."""
+
+    def named(**ends: str) -> dict[str, str]:
+        labels = {f"{end}_label": figure.label_of(name) for end, name in ends.items()}
+        return {
+            key: _cell(text) for key, text in (ends | labels if figure.labels else ends).items()
+        }
+
     joined = {end for edge in graph.edges for end in (edge.source, edge.target)}
-    more = [] if graph.lags is None else ["lag"]
-    more += EdgeShares.model_fields if any(map(shares_of, graph.edges)) else []
-    rows: list[Iterable[object]] = [("source", "target", "type", "strength", *more)]
-    for e in graph.edges:
-        cells = map({"lag": e.lag or 0, **shares_of(e)}.get, more)
-        rows.append((_cell(e.source), _cell(e.target), e.type, strength_of(e), *cells))
-    blanks = [None] * (3 + len(more))
-    rows += [(_cell(name), *blanks) for name in graph.nodes if name not in joined]
-    return "".join(map(_csv_line, rows))
+    lag = [] if graph.lags is None else ["lag"]
+    rows: list[Mapping[str, object]] = [
+        {"type": e.type, "strength": strength_of(e), **evidence_of(e), **shares_of(e)}
+        | dict.fromkeys(lag, e.lag or 0)
+        | named(source=e.source, target=e.target)
+        for e in graph.edges
+    ]
+    rows += [named(source=name) for name in graph.nodes if name not in joined]
+    header = dict.fromkeys(chain(("source", "target", "type", "strength"), lag, *rows))
+    return "".join(map(_csv_line, [header, *(map(row.get, header) for row in rows)]))
 
 
-def pcalg(graph: AnyGraph, positions: Positions | None) -> bytes:
+def pcalg(graph: AnyGraph, figure: Figure) -> bytes:
     """pcalg's `amat.cpdag`: a 1 in row b and column a, alone, is a -> b.
 
     A PAG is its `amat.pag`: row a and column b hold the code of the mark at b.

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, Json
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
-from core.io.export import ExportedFile, export_graph
+from core.io.export import ExportedFile, export_graph, figure_for
 from core.models.base import Model
+from core.models.figures import Figure, Labels, Rows
 from core.models.graph_operations import ExportFormat
 from core.runtime.context import Context
 from core.runtime.settings import configured_limits
@@ -49,8 +50,25 @@ class GraphCall(Call):
         return _reply(operation.run(request, Context(cores=lambda: 1, limits=configured_limits())))
 
 
-class GraphQuery(BaseModel):
-    """Which of a result's graphs to export, and how. A panel's own parameters are passed over."""
+class FigureQuery(BaseModel):
+    """How to draw a result's graph. A panel's own parameters are passed over."""
+
+    labels: Json[Labels] | None = Field(
+        None, description='Names to show, as JSON: `{"MATH": "Mathematics"}`.'
+    )
+    tiers: Json[Rows] | None = Field(
+        None,
+        description='Rows, as JSON: `[["A", "B"], ["C"]]`. By default, the knowledge\'s tiers.',
+    )
+    numbers: bool | None = Field(None, description="Whether to write each strength or share.")
+    legend: bool = Field(True, description="Whether to explain colours, widths and marks.")
+
+    def figure(self) -> Figure:
+        return Figure(**self.model_dump(include=set(Figure.model_fields), exclude_none=True))
+
+
+class GraphQuery(FigureQuery):
+    """Which of a result's graphs to export, and how."""
 
     format: ExportFormat = Field("svg", description="The file's format.")
     which: str | None = Field(
@@ -68,8 +86,10 @@ class ResultExport(Call):
 
     def perform(self, body: bytes) -> Reply:
         job = jobs.get(self.owner, self.job_id)
-        graph = ANALYSES[job.summary.kind].graph_in(job.opened(), self.query.which)
-        return _reply(export_graph(graph, self.query.format))
+        result = job.opened()
+        graph = ANALYSES[job.summary.kind].graph_in(result, self.query.which)
+        figure = figure_for(result, graph, self.query.figure())
+        return _reply(export_graph(graph, self.query.format, figure))
 
 
 async def respond_apart(request: Request, call: Call, body: Payload = b"") -> Response:
