@@ -1,28 +1,31 @@
 """Cells that hold numbers and words, settled into columns of one kind each."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from core.data.table import Column, ColumnKind, Table
+from core.data.table import Column, Table, spelled
 from core.io.dates import microseconds_of
 from core.io.spelling import Spelling, is_date, is_no_number, parse_number, tidy
-from core.models.errors import InvalidInput
 from core.runtime.arrays import Bools, Floats, Ints
 from core.runtime.limits import Limits
 
 # Whole numbers from here on are not all floats, so they stay words until their column is known.
 EXACT_WHOLE_NUMBERS = 2**53
 
+# A column of nothing but (1), (2), ... holds labels, not an accountant's losses.
+_NUMBERED = re.compile(r"\(\d\d?\)")
 _BOOLEANS = {"false": 0.0, "true": 1.0}
 # A few hundred of a column's words tell names from numbers, without reading a million names.
 _SAMPLED_WORDS = 300
 # Beside this few whole numbers, a word that recurs is one more level: 1, 2, 3, "4+".
-_FEW_NUMBERS = 5
+_FEW_NUMBERS = 12
 # This many different words are no slips, but codes of which some happen to be all digits.
 _MANY_WORDS = 20
+_MOST_STRAYS = 1000
 _MOST_SORTED = 10_000
 
 
@@ -44,6 +47,8 @@ class Cells:
     words: Sequence[str]
     # Says where a row is, in terms that the user can find.
     locate: Callable[[int], str]
+    # By name, the columns without words of which the file itself says more.
+    declared: dict[str, Column] = field(default_factory=dict)
 
 
 def table_from_cells(cells: Cells, spelling: Spelling, limits: Limits) -> Table:
@@ -55,15 +60,13 @@ def table_from_cells(cells: Cells, spelling: Spelling, limits: Limits) -> Table:
             if (found := (values == number) & ~is_word).any():
                 values[found] = np.nan
                 spelling.seen.add(word)
-        column = Column(cells.names[index])
+        name = cells.names[index]
+        column = cells.declared.get(name) or Column(name)
         if is_word.any():
-            kind, labels = _WordyColumn(cells, index, spelling).settle()
-            column = Column(column.name, kind, labels if len(labels) <= limits.max_levels else ())
+            column = _WordyColumn(cells, index, spelling).settle()
+            if len(column.labels) > limits.max_levels and not column.codes:
+                column = column._replace(labels=())
         columns.append(column)
-        if (infinite := np.isinf(values)).any():
-            name, place = cells.names[index], cells.locate(int(infinite.argmax()))
-            message = f"Column {name!r} is infinite in {place}. Correct the cell or leave it empty."
-            raise InvalidInput("infinite_value", message, [name])
     return Table(tuple(columns), cells.values)
 
 
@@ -89,22 +92,21 @@ class _WordyColumn:
         distinct, self.word_of = _renumber(positions)
         self.words = [tidy(cells.words[position]) for position in distinct.tolist()]
 
-    def settle(self) -> tuple[ColumnKind, tuple[str, ...]]:
+    def settle(self) -> Column:
         present = [word for word in self.words if word not in self.spelling.missing]
         sample = present[:: len(present) // _SAMPLED_WORDS + 1]
         meant = [word for word in sample if not is_no_number(word)]
         if not len(self.number_rows) and meant:
             if all(word.lower() in _BOOLEANS for word in meant) and sample == present:
                 self._fill([_BOOLEANS.get(word.lower(), np.nan) for word in self.words])
-                return "boolean", ()
+                return Column(self.name, "boolean")
             if sum(map(is_date, meant)) > len(meant) / 2:
                 self._read_dates()
-                return "date", ()
+                return Column(self.name, "date")
         unread = sum(self._number(word) is None for word in meant)
         is_text = sample != present and unread > max(_MANY_WORDS, len(self.number_rows))
-        if not is_text and self._read_numbers():
-            return "number", ()
-        return "text", self._code()
+        numbers = None if is_text else self._read_numbers()
+        return numbers or Column(self.name, "text", self._code())
 
     def _read_dates(self) -> None:
         """A column in which some word is no date is only coded."""
@@ -124,27 +126,41 @@ class _WordyColumn:
             return parse_number(word, "," if self.spelling.decimal == "." else ".")
         return number
 
-    def _read_numbers(self) -> bool:
+    def _read_numbers(self) -> Column | None:
         """Read the words as numbers, unless the column is text."""
         numbers = [self._number(word) for word in self.words]
         is_stray = np.array([number is None for number in numbers])
         read = np.array(numbers, np.float64)
-        if is_stray.any() and np.isnan(read).all() and not len(self.number_rows):
-            return False
         found = np.concatenate([self.values[self.number_rows], read[self.word_of]])
         found = found[~np.isnan(found)]
+        present = set(self.words) - self.spelling.missing
         if is_stray.any():
-            self._refuse_if_numeric(found, is_stray)
-            return False
-        if not len(found):
+            if not self._are_strays(found, is_stray):
+                return None
+        elif not len(found):
             # Nothing but marks such as "none" and "-": several are levels, and one is a gap.
-            if len(set(self.words) - self.spelling.missing) > 1:
-                return False
-        elif self._loses_digits(read):
-            return False
+            if len(present) > 1:
+                return None
+        elif self._loses_digits(read) or (
+            not len(self.number_rows) and all(map(_NUMBERED.fullmatch, present))
+        ):
+            return None
         read[np.isin(read, list(self.spelling.missing_numbers().values()))] = np.nan
-        self._fill(read.tolist())
-        return True
+        column = self._with_strays(is_stray, np.abs(found[np.isfinite(found)]).max(initial=0))
+        code = dict(zip(column.labels, column.codes, strict=True))
+        self._fill([code.get(word, x) for word, x in zip(self.words, read.tolist(), strict=True)])
+        return column
+
+    def _with_strays(self, is_stray: Bools, largest: float) -> Column:
+        """Each stray word gets a code beyond the numbers, so that a request can still name it."""
+        places: dict[str, str] = {}
+        cells = np.flatnonzero(is_stray[self.word_of])
+        for cell in cells[np.sort(np.unique(self.word_of[cells], return_index=True)[1])]:
+            word = self.words[self.word_of[cell]]
+            places.setdefault(word, self.locate(int(self.word_rows[cell])))
+        step = min(float(largest) // 1 + 1, 1e300)
+        codes = tuple(step * (i + 2) for i in range(len(places)))
+        return Column(self.name, "number", tuple(places), codes, tuple(places.values()))
 
     @cached_property
     def _has_fractions(self) -> bool:
@@ -155,36 +171,26 @@ class _WordyColumn:
         long = [i for i in np.flatnonzero(read >= EXACT_WHOLE_NUMBERS) if self.words[i].isdigit()]
         return len({self.words[i] for i in long}) > len(set(read[long]))
 
-    def _refuse_if_numeric(self, numbers: Floats, is_stray: Bools) -> None:
+    def _are_strays(self, numbers: Floats, is_stray: Bools) -> bool:
         """The rule that tells a numeric column with stray words from text with numeric labels."""
-        strays = np.flatnonzero(is_stray[self.word_of])
+        n_cells, n_words = np.count_nonzero(is_stray[self.word_of]), np.count_nonzero(is_stray)
         distinct = np.unique(numbers)
-        n_words = int(is_stray.sum())
-        if len(numbers) <= len(strays) and len(distinct) <= max(n_words, _FEW_NUMBERS):
-            return
-        if np.array_equal(distinct, distinct.round()):
-            is_level = len(distinct) <= _FEW_NUMBERS and len(strays) >= 3 * n_words
-            if is_level or (n_words >= _MANY_WORDS and len(strays) >= len(numbers) / 10):
-                return
-        word = self.words[self.word_of[strays[0]]]
-        more = f" ({len(strays) - 1:,} more cells hold words too)" if len(strays) > 1 else ""
-        message = (
-            f"Column {self.name!r} holds numbers, but {self.locate(int(self.word_rows[strays[0]]))}"
-            f" has {word[:60]!r}{more}. Correct the cell or leave it empty; for a file, "
-            "`missing_values` can name the word."
-        )
-        raise InvalidInput("not_a_number", message, [self.name])
+        if n_words > _MOST_STRAYS or (len(numbers) <= n_cells and len(distinct) <= max(n_words, 5)):
+            return False
+        is_level = len(distinct) <= _FEW_NUMBERS and n_cells >= 3 * n_words
+        are_codes = n_words >= _MANY_WORDS and n_cells >= len(numbers) / 10
+        return not (np.array_equal(distinct, distinct.round()) and (is_level or are_codes))
 
     def _code(self) -> tuple[str, ...]:
         """Give each label a code. Returns the labels in that order."""
         numbers, number_of = np.unique(self.values[self.number_rows], return_inverse=True)
-        spelled = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+        digits = list(map(spelled, numbers.tolist()))
         code = Vocabulary()
-        labels = [word for word in self.words + spelled if word not in self.spelling.missing]
+        labels = [word for word in self.words + digits if word not in self.spelling.missing]
         # A million identifiers are not worth sorting.
         code.number(sorted(labels) if len(labels) <= _MOST_SORTED else labels)
         self._fill([code.get(word, np.nan) for word in self.words])
-        codes = np.array([code.get(word, np.nan) for word in spelled])
+        codes = np.array([code.get(word, np.nan) for word in digits])
         self.values[self.number_rows] = codes[number_of]
         return tuple(code)
 

@@ -30,7 +30,8 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{thousands} '\u2019])(\d\d,)*\d{{3}}((?P=gap)\d{{3}})*"
     return re.compile(
         rf"(?P<sign>[-+]?)[$€£¥]? ?(?P<inner_sign>-?)(?=[{decimal}]?\d)(?P<whole>{grouped}|\d*)"
-        rf"([{decimal}](?P<fraction>\d*))?([eEdD](?P<exponent>[-+]?\d+))? ?(?P<unit>[%$€£¥]?)",
+        rf"([{decimal}](?P<fraction>\d*))?"
+        rf"(([eE]|[dD](?=[-+]\d\d))(?P<exponent>[-+]?\d+))? ?(?P<unit>[%$€£¥]?)",
         re.ASCII,
     )
 
@@ -45,7 +46,7 @@ def tidy(word: str) -> str:
 
 
 def parse_number(word: str, decimal: DecimalMark) -> float | None:
-    """Read a number as a spreadsheet shows it: 1,234.5, (12), 12-, 5% or $3."""
+    """Read a number as a spreadsheet shows it: 1,234.5, (12), 12.50-, 5% or $3."""
     if len(word) > _LONGEST_NUMBER:
         return None
     word = unicodedata.normalize("NFKC", word).replace("\u2212", "-").strip()
@@ -53,7 +54,7 @@ def parse_number(word: str, decimal: DecimalMark) -> float | None:
         return float("inf")
     if word.startswith("(") and word.endswith(")"):
         word = "-" + word[1:-1]
-    elif word.endswith("-"):
+    elif word.endswith("-") and decimal in word:
         word = "-" + word[:-1]
     if not (found := _NUMBER[decimal].fullmatch(word)) or (found["sign"] and found["inner_sign"]):
         return None

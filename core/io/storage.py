@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from core.data.prepare.column_types import default_types
+from core.data.prepare.faults import column_problems
 from core.data.table import Column, Dataset, MatrixFile, Table
 from core.models.datasets import ColumnInfo
 from core.models.errors import SepsetError
@@ -92,9 +93,16 @@ def from_chunks(chunks: Iterable[bytes]) -> Dataset:
 def describe_columns(dataset: Dataset) -> list[ColumnInfo]:
     if isinstance(dataset, MatrixFile):
         return [ColumnInfo(name=name, type="continuous", missing=0) for name in dataset.names]
+    problems = column_problems(dataset)
     return [
-        ColumnInfo(name=name, type=kind, missing=int(np.isnan(values).sum()))
-        for name, kind, values in zip(
-            dataset.names, default_types(dataset), dataset.values, strict=True
+        ColumnInfo(
+            name=column.name,
+            type=kind,
+            missing=int(np.isnan(values).sum()),
+            labels=[] if column.places else list(column.labels),
+            problem=problems.get(column.name),
+        )
+        for column, kind, values in zip(
+            dataset.columns, default_types(dataset), dataset.values, strict=True
         )
     ]

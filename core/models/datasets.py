@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from core.models.base import Model
 
 DecimalMark = Literal[".", ","]
-FileFormat = Literal["text", "xlsx", "parquet", "arrow", "spss", "stata"]
+FileFormat = Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff"]
 ColumnType = Literal["continuous", "ordinal", "categorical", "identifier", "date"]
 
 _DELIMITER_NAMES = {
@@ -47,6 +47,16 @@ class ReadOptions(Model):
         description="A workbook's sheet, by name or by position from 1. "
         "By default, the first visible sheet that holds a table.",
     )
+    read_as: Literal["rows", "matrix"] | None = Field(
+        None,
+        description="Whether the file holds rows of data, or a correlation or covariance matrix.",
+    )
+    columns: list[Annotated[str, Field(max_length=100_000)]] = Field(
+        default=[],
+        max_length=100_000,
+        description="The only columns to keep. Repeat the option, or put commas between.",
+        examples=[["age", "income"]],
+    )
 
     @field_validator("delimiter")
     @classmethod
@@ -81,6 +91,9 @@ class ParsedAs(Model):
     )
     total_row: bool = Field(False, description="Whether a last row of sums was left out.")
     n: float | None = Field(None, description="The sample size that a matrix file states.")
+    notes: list[str] = Field(
+        default=[], description="What else was left out or read in another way, in plain words."
+    )
 
 
 class ColumnInfo(Model):
@@ -92,3 +105,9 @@ class ColumnInfo(Model):
         "Identifiers and dates are left out."
     )
     missing: int = Field(description="How many of its cells are missing.")
+    labels: list[str] = Field(
+        default=[], description="The levels of text, or the labels that the file gives to codes."
+    )
+    problem: str | None = Field(
+        None, description="Why it cannot be analysed; it is then left out unless it is asked for."
+    )

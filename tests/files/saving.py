@@ -35,6 +35,10 @@ VALUES = [
 ]
 
 
+def case(name):
+    return Path(__file__).parent / "cases" / name
+
+
 def joined(delimiter=",", rows=ROWS, cell=str):
     return "".join(delimiter.join(map(cell, row)) + "\n" for row in rows)
 

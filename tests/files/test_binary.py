@@ -4,12 +4,17 @@ import datetime
 import gzip
 import io
 import zipfile
+from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import pytest
 import xlsxwriter
+from pyarrow import feather, parquet
 
+from core.models.errors import SepsetError
 from core.runtime.limits import MB, Limits
 from tests.files.saving import assert_is_the_table, joined, read, refusal
 
@@ -84,7 +89,7 @@ def test_dates_and_exact_numbers_survive():
 
 def test_a_late_word_in_a_sheet_is_named_by_its_row():
     rows = [["x", "y"], *([i / 2, 1] for i in range(1500)), ["oops", 1]]
-    assert "row 1505 " in refusal(workbook({"Data": rows}, corner=(3, 0))).message
+    assert "row 1505 " in read(workbook({"Data": rows}, corner=(3, 0)))[0].columns[0].places[0]
 
 
 def test_a_sheet_is_chosen_by_name_or_position():
@@ -94,8 +99,45 @@ def test_a_sheet_is_chosen_by_name_or_position():
     assert "'First', 'Data'" in refusal(content, sheet="Third").message
 
 
-def test_a_column_of_lists_is_named():
-    assert refusal(saved(pl.DataFrame({"x": [[1], [2]]}), "write_parquet")).variables == ["x"]
+@pytest.mark.parametrize("write", [parquet.write_table, feather.write_feather])
+def test_unusual_types_are_read_or_set_aside(write):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame(
+        {
+            "period": pd.period_range("2024-01", periods=2, freq="M"),
+            "interval": pd.interval_range(0, 2),
+            "zoned": pd.to_datetime(["1970-01-01T05:30:01+05:30"] * 2),
+        }
+    )
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    for name, array in {
+        "json": pa.array(['{"a": 1}', "[]"], pa.json_()),
+        "decimal": pa.array([Decimal("1.5"), None], pa.decimal256(60, 4)),
+        "lists": pa.array([[1], [2]]),
+    }.items():
+        table = table.append_column(name, array)
+    write(table, file := io.BytesIO())
+    found, _ = read(file.getvalue())
+    assert [c.kind for c in found.columns] == ["date", "text", "date", "text", "number", "other"]
+    assert found.columns[1].labels == ("0 to 1", "1 to 2")
+    assert found.values[[2, 4], 0].tolist() == [1e6, 1.5]
+
+
+def test_a_damaged_file_never_gives_an_empty_table():
+    random = np.random.default_rng(0)
+    for form in ("parquet", "arrow"):
+        for _ in range(150):
+            content = bytearray(FILES[form])
+            content[random.integers(8, len(content))] = random.integers(256)
+            with suppress(SepsetError):
+                assert not np.isnan(read(bytes(content))[0].values).all()
+
+
+@pytest.mark.parametrize("writer", ["write_csv", "write_parquet"])
+def test_columns_are_chosen_among_twenty_thousand(writer):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(6, 20_000)).round(2))
+    table, _ = read(saved(frame, writer), columns=["column_7,column_19999"])
+    assert table.values.T.tolist() == list(map(list, frame[:, [7, 19_999]].rows()))
 
 
 def long_texts():

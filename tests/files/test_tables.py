@@ -36,10 +36,17 @@ def test_inline_text_is_missing_only_among_numbers():
     np.testing.assert_array_equal(table.values, [[1, 0, np.nan], [1.5, np.nan, 2]])
 
 
-@pytest.mark.parametrize("row", [[1.5, "oops"], [1.5, True], [1.5], [1, 2, 3]])
+@pytest.mark.parametrize("row", [[1.5], [1, 2, 3]])
 def test_a_faulty_inline_row_is_named(row):
     with pytest.raises(SepsetError, match=r"input\.rows\[2\]"):
         inline(["x", "y"], [[0.5, 1.5], [2.5, 3.5], row])
+
+
+@pytest.mark.parametrize("cell", ["oops", True])
+def test_a_stray_inline_cell_is_named_even_after_storage(cell):
+    table = inline(["x", "y"], [[0.5, 1.5], [2.5, 3.5], [1.5, cell], [1, 2]])
+    x, y = describe_columns(from_chunks(to_chunks(table)))
+    assert (x.problem, f"'{cell}', first in input.rows[2]" in y.problem) == (None, True)
 
 
 def test_a_table_survives_storage(monkeypatch):

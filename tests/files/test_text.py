@@ -81,7 +81,16 @@ def test_more_spellings_can_be_named(word):
 
 
 @pytest.mark.parametrize(
-    "labels", [("None", "mild", "severe"), ("+", "-"), ("1", "2", "3", "4+"), ("AA", "Aa", "aa")]
+    "labels",
+    [
+        ("None", "mild", "severe"),
+        ("+", "-"),
+        ("1", "2", "3", "4+"),
+        ("AA", "Aa", "aa"),
+        ("1", "1-", "2", "2-"),
+        ("1D2", "1E2", "2D1"),
+        ("(1)", "(2)"),
+    ],
 )
 def test_labels_stay_labels(labels):
     table, _ = read("x,y\n" + "".join(f"{label},0.5\n" for label in labels * 5))
@@ -92,13 +101,13 @@ def test_labels_stay_labels(labels):
 def test_a_stray_word_is_named_with_its_place(values):
     lines = ["x,y", *(f"1.5,{value}" for value in values)]
     lines[2500] = "1.5,oops"
-    error = refusal("\n".join(lines))
-    assert (error.code, error.variables) == ("not_a_number", ["y"])
-    assert "line 2501 (data row 2500) has 'oops'" in error.message
+    column = read("\n".join(lines))[0].columns[1]
+    assert (column.labels, column.places) == (("oops",), ("line 2501 (data row 2500)",))
 
 
 def test_a_common_word_does_not_turn_measurements_into_text():
-    assert refusal("x\n" + "".join(f"{i}.5\n<LOD\n<LOD\n" for i in range(9))).code == "not_a_number"
+    column = read("x\n" + "".join(f"{i}.5\n<LOD\n<LOD\n" for i in range(9)))[0].columns[0]
+    assert (column.kind, column.labels) == ("number", ("<LOD",))
 
 
 @pytest.mark.parametrize("date", ["2024-01-0{}", "{}/31/2024", "{} Jan 2024", "2024-01-05T1{}:30Z"])
@@ -161,6 +170,11 @@ def test_an_ambiguous_mark_needs_the_option():
         ("Survey, 2024\n\nx,y,z\na,b,c\na,c,b\n", ["x", "y", "z"], 2),
         ('18.0   8   307.\t"ford torino"\n15.0   8   350.\t"vw"\n', ["V1", "V2", "V3", "V4"], 2),
         ('x\tt\ty\n1\t"a\tb"\t0\n2\tc ;d\t\n3\te\t1\n', ["x", "t", "y"], 3),
+        ("x,y\nkg,cm\n1,2\n3,4\n5,7\n", ["x", "y"], 3),
+        ("x,y\nrefused,4\n1,2\n3,4\n5,7\n", ["x", "y"], 4),
+        ("pre,,post,\na,b,a,b\n1,2,3,4\n5,7,1,2\n", ["pre a", "pre b", "post a", "post b"], 2),
+        ("id,Q,,R\n,a,b,Response\n1,2,3,4\n5,7,1,2\n", ["id", "Q a", "Q b", "R"], 2),
+        ("yes,no,NA\nno,no,1.5\nyes,yes,2\nno,yes,3\n", ["V1", "V2", "V3"], 4),
         ("NA,ND\n1.5,2\n3,4\n7,1\n", ["NA", "ND"], 3),
     ],
 )
@@ -182,14 +196,10 @@ def test_options_overrule_the_guesses():
         ("x,y,z\n" + "1,2,3\n" * 999 + "1,2\n", "ragged_rows", "Line 1001"),
         ("x,y\n" + "1,2\n" * 999 + "1,2,3\n", "ragged_rows", "Line 1001"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "ragged_rows", "decimal commas"),
-        ("x,y\nkg,cm\n1,2\n3,4\n5,7\n", "ambiguous_header", "Lines 1 and 2"),
         ("x,x\n1,2\n3,4\n", "duplicate_names", "'x'"),
-        ("x,y\n1,2\n3,inf\n", "infinite_value", "line 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n', "unclosed_quote", "Line 3"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d"\n5,e\n', "unclosed_quote", "Line 3"),
         (",A,B,C\nA,1,.5,.2\nB,.5,1,.3\n", "incomplete_matrix", "'C'"),
-        (",A,B,SD\nA,1,.5,4\nB,.5,1,5\n", "incomplete_matrix", "'SD'"),
-        (",A,B\nA,1,.5\nB,.5,1\nSD,4,5\nMean,7,2\n", "incomplete_matrix", "'Mean', 'SD'"),
         ("/knowledge\naddtemporal\n1 A B\n", "unsupported_format", "knowledge"),
         ('[{"x": 1}]', "unsupported_format", "JSON"),
         (CLEAN.encode("utf-16-le"), "unsupported_format", "UTF-16"),

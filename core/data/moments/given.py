@@ -88,6 +88,9 @@ def _repair(
 ) -> Floats:
     """Judge a matrix that is nearly singular, or worse, by what its rounding could have done."""
     errors = _rounding_errors(matrix, scale)
+    if (scale != 1).any() and np.allclose(correlation, correlation.round(4), rtol=0, atol=1e-12):
+        # These covariances were made from printed correlations.
+        errors = _rounding_errors(correlation.round(4), np.ones(len(names)))
     is_fine = errors.max() < FINE_ERROR
     # Independent errors of these sizes move no eigenvalue further.
     reach = 2 * np.sqrt(np.square(errors).sum(axis=1).max())

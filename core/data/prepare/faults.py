@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.prepare.missing_codes import without_codes
 from core.data.rows import FEWEST_ROWS
 from core.data.table import Column, Table
 from core.models.errors import InvalidInput, quoted
 from core.runtime.arrays import Bools, Ints
-from core.runtime.limits import Limits
 
 # The fewest columns to leave out are searched for exactly among this many.
 _MOST_SEARCHED = 50
@@ -22,7 +22,7 @@ class Fault(NamedTuple):
 
 
 def find_faults(
-    table: Table, columns: list[int], as_labels: set[str], limits: Limits
+    table: Table, columns: list[int], as_labels: set[str], most_levels: float
 ) -> dict[str, Fault]:
     """By name. Words among numbers are no fault of a column in `as_labels`."""
     faults = {}
@@ -41,13 +41,21 @@ def find_faults(
             fault = Fault("not_finite", f"Data row {row} is infinite in {{}}.")
         elif low == high and column.name not in table.imputed:
             fault = Fault("constant_columns", "There is only one value in {}.")
-        elif column.kind == "text" and high >= limits.max_levels:
-            template = f"There are over {limits.max_levels} levels, the limit, in {{}}."
+        elif column.kind == "text" and high >= most_levels:
+            template = f"There are over {most_levels} levels, the limit, in {{}}."
             fault = Fault("too_many_levels", template)
         else:
             continue
         faults[column.name] = fault
     return faults
+
+
+def column_problems(table: Table) -> dict[str, str]:
+    """What keeps each column out of an analysis that sets no option, whatever its limits."""
+    every = list(range(len(table.columns)))
+    worded = [j for j in every if table.columns[j].places]
+    faults = find_faults(without_codes(table, {}, worded, []), every, set(), np.inf)
+    return {name: describe_faults({name: fault}) for name, fault in faults.items()}
 
 
 def stray_words(column: Column) -> Fault:

@@ -149,7 +149,7 @@ def _without_faulty(
     """A column that cannot be analysed stops the run only if it was asked for."""
     as_labels = {name for name, kind in options.types.items() if kind == "categorical"}
     plain = [position[name] for name in names if name not in options.plausible_values]
-    faults = find_faults(table, plain, as_labels, limits)
+    faults = find_faults(table, plain, as_labels, limits.max_levels)
     asked = {name: f for name, f in faults.items() if options.variables or name in options.types}
     if asked:
         raise refusal(asked, "To go on without them, name them in `exclude`.")

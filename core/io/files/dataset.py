@@ -7,19 +7,19 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.table import Dataset, MatrixFile
+from core.data.table import Dataset, Table
 from core.io.cells import Cells, table_from_cells
-from core.io.files.matrix import MatrixLabels, as_matrix, matrix_labels
-from core.io.spelling import Spelling, tidy
+from core.io.files.columns import check_lengths, name_of, wanted_columns
+from core.io.files.matrix import MatrixLabels, as_matrix, finish_matrix, matrix_labels
+from core.io.spelling import Spelling
 from core.models.base import check_distinct
-from core.models.datasets import ParsedAs
+from core.models.datasets import ParsedAs, ReadOptions
 from core.models.errors import InvalidInput
 from core.runtime.limits import Limits
 
 # What pandas, readr and Parquet call an index that had no name.
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1|__index_level_\d+__")
-_LONGEST_NAME = 1000
-_TOTAL = re.compile(r"(grand )?(total|sum|gesamt)", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sums?|summe|gesamt)\b", re.IGNORECASE)
 _SUMS_CHECKED = 20
 # With fewer rows, an unlabelled last row could be the sum by chance.
 _FEWEST_SUMMED = 10
@@ -28,20 +28,28 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def finish(
-    cells: Cells, spelling: Spelling, parsed: ParsedAs, limits: Limits
+    cells: Cells, spelling: Spelling, parsed: ParsedAs, options: ReadOptions, limits: Limits
 ) -> tuple[Dataset, ParsedAs]:
     """`parsed` is what the reader knows. Its `n` counts only if the cells are a matrix."""
     if not cells.values.size:
         raise InvalidInput("empty_file", "The file has no rows of data.")
+    last_row = cells.locate(cells.values.shape[1] - 1)
     cells, has_total = _without_total(cells)
-    labels = matrix_labels(cells)
+    is_asked = options.read_as == "matrix"
+    labels = None if options.read_as == "rows" else matrix_labels(cells)
     kept, has_index = _kept_columns(cells, labels)
+    may_be_matrix = options.read_as != "rows" and (is_asked or len(kept) == cells.values.shape[1])
+    if options.columns and not may_be_matrix:
+        kept = wanted_columns(cells.names, options)
     table = table_from_cells(_select(cells, kept), spelling, limits)
     parsed = parsed.model_copy(update={"missing_values": sorted(spelling.seen - {""})})
-    if (matrix := as_matrix(table, labels)) is not None:
-        found = MatrixFile(table.names, matrix, parsed.n)
-        return found, parsed.model_copy(update={"content": "matrix"})
-    update = {"n": None, "index_column": has_index, "total_row": has_total}
+    if may_be_matrix and (matrix := as_matrix(table, labels, is_asked)) is not None:
+        return finish_matrix(table.names, matrix, options, parsed)
+    if options.columns and may_be_matrix:
+        kept = wanted_columns(table.names, options)
+        table = Table(tuple(table.columns[j] for j in kept), table.values[kept])
+    notes = parsed.notes + [f"A row of totals was left out: {last_row}."] * has_total
+    update = {"n": None, "index_column": has_index, "total_row": has_total, "notes": notes}
     return table, parsed.model_copy(update=update)
 
 
@@ -52,16 +60,16 @@ def _without_total(cells: Cells) -> tuple[Cells, bool]:
     numeric = np.flatnonzero(~is_word & np.isfinite(last))[:_SUMS_CHECKED]
     if not len(numeric) or cells.values.shape[1] < (3 if labelled else _FEWEST_SUMMED):
         return cells, False
-    sums, stands_out = 0, False
+    # Without a label, only a sum far above every value is beyond chance.
+    stands_out, margin = False, 1 if labelled else 2
     for index in numeric:
         above = cells.values[index, :-1][~cells.is_word[index, :-1]]
         above = above[np.isfinite(above)]
         if np.isclose(above.sum(), last[index], rtol=1e-3, atol=0):
-            sums += 1
-            stands_out |= abs(last[index]) > 2 * np.abs(above).max(initial=0)
+            stands_out |= abs(last[index]) > margin * np.abs(above).max(initial=0)
         elif not labelled:
             return cells, False
-    if not (sums if labelled else stands_out):
+    if not stands_out:
         return cells, False
     return replace(cells, values=cells.values[:, :-1], is_word=cells.is_word[:, :-1]), True
 
@@ -84,10 +92,8 @@ def _kept_columns(cells: Cells, labels: MatrixLabels | None) -> tuple[list[int],
 
 def _select(cells: Cells, kept: list[int]) -> Cells:
     """Keep some columns, packed to the front of the same memory."""
-    names = [" ".join(tidy(cells.names[index]).splitlines()) or f"V{index + 1}" for index in kept]
-    if max(map(len, names)) > _LONGEST_NAME:
-        message = f"A column's name is longer than {_LONGEST_NAME:,} characters."
-        raise InvalidInput("name_too_long", message)
+    names = [name_of(cells.names[index], index) for index in kept]
+    check_lengths(names)
     check_distinct(names)
     return replace(
         cells, names=names, values=_pack(cells.values, kept), is_word=_pack(cells.is_word, kept)

@@ -7,14 +7,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from core.data.table import Dataset
 from core.io.decoding import decode
+from core.io.files.arff import is_arff, read_arff
 from core.io.files.sizes import Readable, check_bytes, counted
 from core.io.files.text import read_text
-from core.io.files.typed import read_arrow, read_parquet, read_statistical
 from core.io.files.workbook import read_workbook
 from core.models.datasets import ParsedAs, ReadOptions
 from core.models.errors import InvalidInput, quoted
@@ -23,8 +22,13 @@ from core.runtime.limits import Limits
 _ZIP = b"PK\x03\x04"
 # zipfile raises RuntimeError for a password or an unknown method.
 _ARCHIVE_ERRORS = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
-# Stata before version 13: a release number, the byte order, then 1 and 0.
-_STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
+_TYPED = {
+    "parquet": re.compile(rb"PAR1[^\0]{0,995}\0"),
+    "arrow": re.compile(rb"ARROW1\0|\xff\xff\xff\xff"),
+    "spss": re.compile(rb"\$FL[23]"),
+    # Before version 13: a release number, the byte order, then 1 and 0.
+    "stata": re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00"),
+}
 _UNSUPPORTED = {
     re.compile(rb"\xd0\xcf\x11\xe0"): "an old or password-protected Excel workbook",
     re.compile(
@@ -56,7 +60,9 @@ def read_any(path: Path, options: ReadOptions, limits: Limits) -> tuple[Dataset,
         else:
             # Rebound, so that a large file is held once.
             data, encoding = _as_utf8(data)
-            dataset, parsed = read_text(data, encoding, options, limits)
+            dataset, parsed = (read_arff if is_arff(data) else read_text)(
+                data, encoding, options, limits
+            )
     except _ARCHIVE_ERRORS as error:
         message = f"The archive is damaged, cut short or locked: {error}."
         raise InvalidInput("unreadable_file", message) from error
@@ -67,14 +73,12 @@ def _binary_reader(data: bytes) -> Reader | None:
     """None for text. A format that is known and not read is refused by name."""
     if data.startswith(_ZIP):
         return read_workbook
-    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        return read_parquet
-    if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
-        return read_arrow
-    if data.startswith((b"$FL2", b"$FL3")):
-        return partial(read_statistical, "spss")
-    if _STATA.match(data):
-        return partial(read_statistical, "stata")
+    kinds = [kind for kind, signature in _TYPED.items() if signature.match(data)]
+    if kinds:
+        # Imported here, so that no other format waits for pyarrow.
+        from core.io.files.typed import READERS
+
+        return READERS[kinds[0]]
     for signature, what in _UNSUPPORTED.items():
         if signature.match(data):
             raise _unsupported(what)

@@ -85,6 +85,9 @@ def _read_cells(block: Block, decimal: DecimalMark, vocabulary: Vocabulary) -> t
     if block.numbers is not None:
         is_word = np.isnan(numbers)
     if is_word.any():
+        if block.numbers is None and (maybe := np.flatnonzero(numbers >= 10)).size:
+            # Whether 1E2 is a number or a label, such as a room's, depends on its column.
+            is_word[maybe] |= block.texts.gather(maybe).str.contains(r"^\d+[eE]\d+$").to_numpy()
         texts = block.texts.filter(is_word)
         filled = (texts != "").to_numpy()
         is_word[is_word] = filled

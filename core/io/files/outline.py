@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from core.io.files.headers import MOST_HEADER_ROWS, has_repeats, is_subheader, names_from
 from core.io.files.sizes import check_columns
 from core.io.spelling import is_no_number, is_number, parse_number, tidy
+from core.models.datasets import ReadOptions
 from core.models.errors import InvalidInput
 from core.runtime.limits import Limits
 
 # The outline is judged from the first rows and columns.
 HEAD_ROWS = 200
 JUDGED_COLUMNS = 40
-# A cell in a row of units under the header: (kg), [m/s], or a dash for none; or in a ruled line.
-_UNIT = re.compile(r"(:?-+:?)?|[(\[]\D.*[)\]]")
 
 
 class Record(NamedTuple):
@@ -34,6 +34,7 @@ class Outline:
     is_triangle: bool = False
     # A lone number above the header, which is the sample size if the rest is a matrix.
     stated_n: float | None = None
+    notes: tuple[str, ...] = ()
 
 
 def is_remark(cells: list[str]) -> bool:
@@ -41,16 +42,15 @@ def is_remark(cells: list[str]) -> bool:
     return cells[0].lstrip().startswith(("#", "```")) and not is_no_number(cells[0].strip())
 
 
-def find_outline(
-    head: list[Record], has_header: bool | None, starts_at_top: bool, limits: Limits
-) -> Outline:
-    """`starts_at_top` says that the user has already skipped whatever stood above the table."""
+def find_outline(head: list[Record], options: ReadOptions, limits: Limits) -> Outline:
+    # With `skip_rows`, the user has already skipped whatever stood above the table.
+    has_header, starts_at_top = options.header, options.skip_rows is not None
     rows = [Record(line, [tidy(cell) for cell in cells]) for line, cells in head]
     rows = [row for row in rows if any(row.cells)]
     if not rows:
         raise InvalidInput("empty_file", "The file holds no data.")
     check_columns(max(len(row.cells) for row in rows), limits)
-    if has_header is not False and (triangle := _triangle(rows)):
+    if has_header is not False and options.read_as != "rows" and (triangle := _triangle(rows)):
         return triangle
     width = _usual_width(rows)
     rows = _uncommented(rows, width)
@@ -61,15 +61,28 @@ def find_outline(
         has_header = _is_header(first.cells, body, width, numeric)
     if not has_header:
         return Outline(None, width, first.line, first.line)
-    # Single dashes alone are data: a minus sign is a usual label.
-    if body and all(map(_UNIT.fullmatch, body[0].cells)) and max(map(len, body[0].cells)) > 1:
-        body = body[1:]
+    levels = [first]
+    # Names that repeat may each belong to a group, named in the row above.
+    if top and has_repeats(first.cells) and rows[top - 1].line == first.line - 1:
+        levels.insert(0, rows[top := top - 1])
+    while body and len(levels) < MOST_HEADER_ROWS and _is_subheader(body, width, numeric):
+        levels.append(body.pop(0))
     if not body:
         raise InvalidInput("empty_file", "The file has a header, but no rows of data.")
-    if not starts_at_top:
-        _refuse_second_header(first, body[0], numeric)
-    header = _fit_header(first, body, width)
-    return Outline(header, len(header), first.line, body[0].line, stated_n=_stated_n(rows[:top]))
+    names = names_from([level.cells for level in levels])
+    header = _fit_header(Record(first.line, names), body, width)
+    notes = [
+        f"Line {line}, with {next(filter(None, cells))[:40]!r}, was read as part of the header."
+        for line, cells in levels[1:]
+    ]
+    top_line, stated_n = levels[0].line, _stated_n(rows[:top])
+    return Outline(header, len(header), top_line, body[0].line, False, stated_n, tuple(notes))
+
+
+def _is_subheader(rows: list[Record], width: int, numeric: list[int]) -> bool:
+    """Of the first of `rows`."""
+    judged = [row.cells[:JUDGED_COLUMNS] for row in rows[:HEAD_ROWS]]
+    return len(rows[0].cells) >= width and is_subheader(judged[0], judged[1:], numeric)
 
 
 def _filled(cells: list[str]) -> int:
@@ -103,25 +116,27 @@ def _top_row(rows: list[Record], width: int, numeric: list[int]) -> int:
     used = sum(map(any, zip(*later, strict=True)))
     candidates: list[int] = []
     for index, (_, cells) in enumerate(rows):
-        # Under a header, a row with a stray word is still data.
-        if len(cells) == width and _holds_numbers(cells, numeric, 0.5 if candidates else 1.0):
+        if len(cells) == width and _holds_numbers(cells, numeric):
             break
-        if _is_full(cells, rows[index + 1 :], width, used):
+        below = rows[index + 1 :]
+        if _is_full(cells, below, width, used) or _heads_groups(cells, below, width, numeric):
+            # A later row takes the first one's place only if it cannot be data.
+            if candidates and not _is_subheader(rows[index:], min(width, len(cells)), numeric):
+                break
             candidates.append(index)
     else:
-        return candidates[0] if candidates else 0
+        index = 0
     if not candidates:
         # Several cells just above the data are a header, even if it does not fit.
         above = rows[index - 1].cells
         return index - (index > 0 and sum(map(bool, above)) > 1 and not is_remark(above))
-    # Details above a narrow table can be as wide as it is, but a gap or a repeat gives them away.
+    # Details above a narrow table can be as wide as it is, but a gap or a colon gives them away.
     top = candidates[-1]
-    while (
-        top - 1 in candidates
-        and rows[top - 1].line == rows[top].line - 1
-        and len(rows[top - 1].cells) >= len(rows[top].cells)
-        and _could_be_names(rows[top - 1].cells)
-    ):
+    while top - 1 in candidates:
+        above, own = rows[top - 1].cells, rows[top].cells
+        is_apart = rows[top].line > rows[top - 1].line + 1 + "".join(above).count("\n")
+        if is_apart or len(above) < len(own) or is_remark(above) or above[0].endswith(":"):
+            break
         top -= 1
     return top
 
@@ -135,6 +150,15 @@ def _is_full(cells: list[str], below: list[Record], width: int, used: int) -> bo
         return n_cells >= used
     # The column of row labels has no name.
     return not cells[0] or (1 < len(cells) < width and _has_row_names(below))
+
+
+def _heads_groups(cells: list[str], below: list[Record], width: int, numeric: list[int]) -> bool:
+    """A survey's questions, each above several answers, in a row that has gaps of its own."""
+    if not below or len(cells) != width or len(below[0].cells) != width:
+        return False
+    pairs = list(zip(cells, below[0].cells, strict=True))
+    fills_gaps = sum(map(bool, cells)) > 1 and all(map(any, pairs)) and not pairs[0][1]
+    return fills_gaps and _is_subheader(below, width, numeric)
 
 
 def _has_row_names(body: list[Record]) -> bool:
@@ -155,22 +179,17 @@ def _uncommented(rows: list[Record], width: int) -> list[Record]:
     return rows
 
 
-def _could_be_names(cells: list[str]) -> bool:
-    names = [cell for cell in cells if cell]
-    return len(set(names)) == len(names) and not is_remark(cells) and not cells[0].endswith(":")
-
-
-def _holds_numbers(cells: list[str], numeric: list[int], share: float = 1.0) -> bool:
-    """Whether a row has numbers where the table has, in this share of the cells that it fills."""
+def _holds_numbers(cells: list[str], numeric: list[int]) -> bool:
+    """Whether a row has numbers, and no words, where the table has numbers."""
     judged = [cells[column] for column in numeric if not is_no_number(cells[column])]
-    return bool(judged) and sum(map(is_number, judged)) >= share * len(judged)
+    return bool(judged) and all(map(is_number, judged))
 
 
 def _is_header(cells: list[str], body: list[Record], width: int, numeric: list[int]) -> bool:
     if len(cells) != width or not body:
         return not all(map(is_number, filter(None, cells)))
     others = [row.cells for row in body if len(row.cells) == width]
-    if numeric:
+    if any(cells[column] and not is_no_number(cells[column]) for column in numeric):
         return not _holds_numbers(cells, numeric) or _counts_up(cells, others, numeric)
     # Among words alone, a row is data if each of its cells comes again in its column.
     columns = list(zip(*others, strict=True))[:JUDGED_COLUMNS]
@@ -210,16 +229,6 @@ def _fit_header(header: Record, body: list[Record], width: int) -> list[str]:
         "cells. Check for a name that is left out, and for decimal commas between commas."
     )
     raise InvalidInput("ragged_rows", message)
-
-
-def _refuse_second_header(first: Record, second: Record, numeric: list[int]) -> None:
-    judged = [second.cells[column] for column in numeric if column < len(second.cells)]
-    if sum(not is_no_number(cell) for cell in judged) > 1 and not any(map(is_number, judged)):
-        message = (
-            f"Lines {first.line} and {second.line} both look like a header. If the second holds "
-            f"the names, set `skip_rows` to {second.line - 1}; if it holds units, delete it."
-        )
-        raise InvalidInput("ambiguous_header", message)
 
 
 def _triangle(rows: list[Record]) -> Outline | None:

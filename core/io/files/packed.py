@@ -1,6 +1,9 @@
-"""What Parquet and Arrow files say they unpack to. polars unpacks before it tells."""
+"""What Parquet and Arrow files say they unpack to."""
 
 import re
+
+import pyarrow
+from pyarrow.parquet import read_metadata
 
 # Arrow puts each buffer's unpacked length just before its Zstandard or LZ4 frame.
 _FRAME = re.compile(rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18")
@@ -15,10 +18,6 @@ def arrow_size(data: bytes) -> int:
 
 def parquet_size(data: bytes) -> int:
     """Raises ValueError if the footer is damaged."""
-    # Imported here, so that no other format waits for it.
-    import pyarrow
-    from pyarrow.parquet import read_metadata
-
     try:
         footer = read_metadata(pyarrow.BufferReader(data))
         groups = map(footer.row_group, range(footer.num_row_groups))

@@ -6,8 +6,9 @@ from typing import Protocol
 from core.models.errors import InvalidInput, TooLarge
 from core.runtime.limits import MB, Limits
 
-# Beside its variables a file may hold weights, replicate weights, plausible values and labels.
-_SPARE_COLUMNS = 500
+# A request chooses its variables among the columns, so a file may hold many more.
+_COLUMNS_FOR_VARIABLE = 20
+_FEWEST_ALLOWED = 500
 
 
 class Readable(Protocol):
@@ -21,12 +22,9 @@ def check_bytes(size: int, limits: Limits) -> None:
 
 
 def check_columns(columns: int, limits: Limits) -> None:
-    most = limits.max_variables
-    if columns > most + _SPARE_COLUMNS:
-        message = (
-            f"The file has {columns:,} columns. The limit is {most:,} variables, "
-            f"and {_SPARE_COLUMNS} more columns for weights and the like."
-        )
+    most = max(_COLUMNS_FOR_VARIABLE * limits.max_variables, _FEWEST_ALLOWED + limits.max_variables)
+    if columns > most:
+        message = f"The file has {columns:,} columns; the limit is {most:,}."
         raise InvalidInput("too_many_variables", message)
 
 

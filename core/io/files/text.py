@@ -12,6 +12,8 @@ from core.io.files.dataset import finish
 from core.io.files.grid import gather
 from core.io.files.notation import find_decimal, find_delimiter
 from core.io.files.outline import HEAD_ROWS, Record, find_outline
+from core.io.files.printed import MOST_PRINTED_BYTES, could_be_printed, read_printed
+from core.io.files.printed.lines import page_of_text
 from core.io.files.records import blocks, records
 from core.io.files.sizes import check_text_shape
 from core.io.spelling import Spelling
@@ -35,13 +37,19 @@ def read_text(
     skipped, delimiter = options.skip_rows or 0, options.delimiter
     if declared := _EXCEL_DELIMITER.match(data):
         skipped, delimiter = max(skipped, 1), delimiter or declared[1].decode()
+    if options.read_as != "rows" and len(data) <= MOST_PRINTED_BYTES:
+        text = _from_line(data, skipped + 1).read().decode()
+        if could_be_printed(text):
+            page = page_of_text(text, skipped + 1, delimiter)
+            if found := read_printed(page, options, ParsedAs(format="text", encoding=encoding)):
+                return found
     head, n_lines = _head(data, skipped)
     delimiter = delimiter or find_delimiter([line.decode() for line in head])
     if delimiter == " ":
         data = data.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     rows = records(_from_line(data, skipped + 1), delimiter, skipped + 1)
     head_rows = list(takewhile(lambda row: row.line <= skipped + n_lines, rows))
-    outline = find_outline(head_rows, options.header, options.skip_rows is not None, limits)
+    outline = find_outline(head_rows, options, limits)
 
     first = outline.first_data_line
     # Blank lines hold no row, and a row has a delimiter or a line end for each cell.
@@ -59,9 +67,10 @@ def read_text(
         header=outline.header is not None,
         skip_rows=outline.top_line - 1,
         n=outline.stated_n,
+        notes=list(outline.notes),
     )
     cells = gather(body, outline, most_rows, decimal, "line")
-    return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, limits)
+    return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, options, limits)
 
 
 def _check_line_lengths(data: bytes) -> None:

@@ -1,63 +1,116 @@
 """Formats whose columns have types: Parquet, Arrow, SPSS and Stata."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.parquet import ParquetFile
 
-from core.data.table import Dataset
+from core.data.table import Column, ColumnKind, Dataset, spelled
 from core.io.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
+from core.io.files.columns import wanted_columns
 from core.io.files.dataset import finish
-from core.io.files.grid import number_words
+from core.io.files.outline import Record
 from core.io.files.packed import arrow_size, parquet_size
-from core.io.files.sizes import check_bytes, check_columns, check_shape
+from core.io.files.printed import read_printed
+from core.io.files.printed.lines import page_of
+from core.io.files.sizes import check_bytes, check_shape
 from core.io.spelling import Spelling
 from core.models.datasets import FileFormat, ParsedAs, ReadOptions
 from core.models.errors import InvalidInput
+from core.models.inputs import VariableType
+from core.runtime.arrays import Floats
 from core.runtime.limits import Limits
 
 _BATCH_CELLS = 4_000_000
+_MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
 
 
 def read_parquet(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Dataset, ParsedAs]:
-    with _reading("Parquet", ValueError):
+    with _reading("Parquet"):
         check_bytes(parquet_size(data), limits)
-        return _read_lazily(pl.scan_parquet(data), "parquet", options, limits)
+        schema = ParquetFile(pa.BufferReader(data)).schema_arrow
+        # As a dictionary, a long label is not copied for each of its cells.
+        texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
+        file = ParquetFile(
+            pa.BufferReader(data), read_dictionary=texts, page_checksum_verification=True
+        )
+        n_rows = file.metadata.num_rows
+        batches = file.iter_batches(_BATCH_CELLS // max(len(schema), 1) + 1)
+        return _finish(
+            _gather(batches, schema, n_rows, options, limits), "parquet", options, limits
+        )
 
 
 def read_arrow(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Dataset, ParsedAs]:
     with _reading("Arrow"):
         check_bytes(arrow_size(data), limits)
-        frame = pl.scan_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data).lazy()
-        return _read_lazily(frame, "arrow", options, limits)
+        opener = pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream
+        table = opener(data).read_all()
+        cells = _gather(table.to_batches(), table.schema, table.num_rows, options, limits)
+        return _finish(cells, "arrow", options, limits)
 
 
 def read_statistical(
     kind: Literal["spss", "stata"], data: bytes, options: ReadOptions, limits: Limits
 ) -> tuple[Dataset, ParsedAs]:
-    """Values are read as their codes, not their labels, which keeps the order of a scale."""
+    """Values are read as their codes, which keeps the order of a scale, beside their labels."""
     try:
         import pyreadstat
     except ImportError as error:
         message = "SPSS and Stata files need an extra: pip install 'sepset[stats-files]'."
         raise InvalidInput("unsupported_format", message) from error
     read = pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
-    errors = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError)
+    errors = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError)
     with _reading("SPSS" if kind == "spss" else "Stata", *errors):
         _, about = read(io.BytesIO(data), metadataonly=True, output_format="dict")
         check_shape(about.number_rows or 0, about.number_columns, limits)
         # A file may leave its length unstated; one row past the limit is enough to refuse it.
         most_rows = limits.max_upload_bytes // (8 * max(about.number_columns, 1)) + 1
         frame, _ = read(io.BytesIO(data), row_limit=most_rows, output_format="polars")
-        return _read_lazily(frame.lazy(), kind, options, limits)
+    if frame.columns[:1] == ["ROWTYPE_"] and options.read_as != "rows":
+        rows = enumerate([frame.columns, *frame.cast(str).fill_null("").rows()], 1)
+        page = page_of([Record(line, list(cells)) for line, cells in rows], None)
+        if found := read_printed(page, options, ParsedAs(format=kind)):
+            return found
+    table = frame.to_arrow()
+    cells = _gather(table.to_batches(), table.schema, table.num_rows, options, limits)
+    declared = {
+        name: _declared(name, values, about, limits)
+        for name, values, is_word in zip(cells.names, cells.values, cells.is_word, strict=True)
+        if name not in cells.declared and not is_word.any()
+    }
+    return _finish(replace(cells, declared=cells.declared | declared), kind, options, limits)
+
+
+def _declared(name: str, values: Floats, about: Any, limits: Limits) -> Column:
+    """A column with its value labels, and the type that they and its measurement level give."""
+    given, level = about.variable_value_labels.get(name, {}), about.variable_measure.get(name)
+    distinct = np.unique(values[~np.isnan(values)]).tolist()
+    codes = [value for value in distinct if value in given]
+    is_few = len(distinct) <= limits.max_levels and all(value % 1 == 0 for value in distinct)
+    measure: VariableType | None = None
+    if level == "ordinal" and len(distinct) > 2:
+        measure = "ordinal"
+    elif (level == "nominal" and is_few) or (codes == distinct and level != "scale"):
+        measure = "categorical"
+    elif level == "scale" and codes != distinct and len(distinct) > 2:
+        measure = "continuous"
+    labels = [str(given[code]) for code in codes]
+    if len(set(labels)) < len(labels):
+        labels = [f"{label} ({spelled(code)})" for label, code in zip(labels, codes, strict=True)]
+    return Column(name, labels=tuple(labels), codes=tuple(codes), measure=measure)
 
 
 @contextmanager
 def _reading(name: str, *errors: type[BaseException]) -> Iterator[None]:
-    errors += (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+    errors += (pa.ArrowException, OSError, ValueError, OverflowError)
     try:
         yield
     except errors as error:
@@ -65,53 +118,85 @@ def _reading(name: str, *errors: type[BaseException]) -> Iterator[None]:
         raise InvalidInput("unreadable_file", message) from error
 
 
-def _read_lazily(
-    frame: pl.LazyFrame, kind: FileFormat, options: ReadOptions, limits: Limits
+def _finish(
+    cells: Cells, kind: FileFormat, options: ReadOptions, limits: Limits
 ) -> tuple[Dataset, ParsedAs]:
-    schema = frame.collect_schema()
-    check_columns(len(schema), limits)
-    for name, dtype in schema.items():
-        if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
-            message = f"Column {name!r} holds {dtype.base_type()} values, not numbers or text."
-            raise InvalidInput("unsupported_column", message, [name])
-    n_rows = frame.select(pl.len()).collect().item()
-    check_shape(n_rows, len(schema), limits)
-    batches = frame.collect_batches(chunk_size=_BATCH_CELLS // max(len(schema), 1))
-    cells = _gather(batches, schema.names(), n_rows, limits)
     spelling = Spelling.declared(options.missing_values, options.decimal or ".")
-    return finish(cells, spelling, ParsedAs(format=kind), limits)
+    return finish(cells, spelling, ParsedAs(format=kind), options, limits)
 
 
 def _gather(
-    batches: Iterable[pl.DataFrame], names: list[str], n_rows: int, limits: Limits
+    batches: Iterable[pa.RecordBatch],
+    schema: pa.Schema,
+    n_rows: int,
+    options: ReadOptions,
+    limits: Limits,
 ) -> Cells:
-    values = np.full((len(names), n_rows), np.nan)
+    check_shape(n_rows, len(schema), limits)
+    names = schema.names
+    # A matrix needs all its columns to be known for one.
+    kept = wanted_columns(names, options) if n_rows > len(names) else range(len(names))
+    values = np.full((len(kept), n_rows), np.nan)
     is_word = np.zeros(values.shape, np.bool_)
-    vocabulary = Vocabulary()
+    vocabulary, declared = Vocabulary(), {}
     start = size = 0
     for batch in batches:
-        rows = slice(start, start + batch.height)
-        if rows.stop > n_rows:
-            raise pl.exceptions.ComputeError("it has more rows than it states")
-        for index, column in enumerate(batch.iter_columns()):
-            if _is_exact_number(column):
-                values[index, rows] = column.cast(pl.Float64).to_numpy()
-                size += 8 * batch.height
-                continue
-            if column.dtype in (pl.Categorical, pl.Enum):
-                # Before the cast, which copies a label for each of its cells.
-                check_bytes(size + int(column.cat.len_bytes().cast(pl.Int64).sum()), limits)
-            texts = column.dt.to_string("iso") if column.dtype.is_temporal() else column.cast(str)
-            size += int(texts.str.len_bytes().cast(pl.Int64).sum())
-            check_bytes(size, limits)
-            is_word[index, rows] = present = texts.is_not_null().to_numpy()
-            values[index, rows][present] = number_words(texts.drop_nulls(), vocabulary)
-        start = rows.stop
-    return Cells(names, values, is_word, list(vocabulary), lambda row: f"row {row + 1}")
+        batch.validate(full=True)
+        rows = slice(start, start := start + batch.num_rows)
+        for index, j in enumerate(kept):
+            kind, array = _plain(batch.column(j), schema.field(j))
+            if kind in ("date", "other"):
+                declared[names[j]] = Column(names[j], kind)
+            if kind == "text":
+                words = array.dictionary.cast(pa.large_string()).fill_null("")
+                size += pc.sum(pc.binary_length(words).take(array.indices)).as_py() or 0
+                check_bytes(size, limits)
+                array = pa.array(vocabulary.number(words.to_pylist()), "float64").take(
+                    array.indices
+                )
+            values[index, rows] = array.to_numpy(zero_copy_only=False)
+            is_word[index, rows] = kind == "text" and ~np.isnan(values[index, rows])
+    if start != n_rows:
+        raise ValueError(f"it states {n_rows:,} rows, but holds {start:,}")
+    names = [names[j] for j in kept]
+    return Cells(names, values, is_word, list(vocabulary), lambda row: f"row {row + 1}", declared)
 
 
-def _is_exact_number(column: pl.Series) -> bool:
-    """Whole numbers too long for a float are read as words, since they may be identifiers."""
-    if column.dtype.is_integer():
-        return not (column.cast(pl.Float64) >= EXACT_WHOLE_NUMBERS).any()
-    return column.dtype.is_numeric() or column.dtype in (pl.Null, pl.Duration)
+def _plain(array: pa.Array, field: pa.Field) -> tuple[ColumnKind, pa.Array]:
+    """Doubles or, for text, a dictionary. Dates are microseconds since 1970."""
+    types = pa.types
+    if types.is_dictionary(array.type):
+        if array.type.value_type in (pa.string(), pa.large_string(), pa.string_view()):
+            return "text", array
+        array = array.dictionary_decode()
+    extension = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    if isinstance(array, pa.ExtensionArray):
+        extension, array = array.type.extension_name, array.storage
+    kind = array.type
+    if types.is_date(kind):
+        array = array.cast(kind := pa.timestamp("ms"))
+    if types.is_timestamp(kind) or types.is_time(kind) or types.is_duration(kind):
+        ticks = array.view(f"int{kind.bit_width}").cast("float64", safe=False)
+        if types.is_duration(kind):
+            return "number", ticks
+        return "date", pc.multiply(ticks, _MICROSECONDS[kind.unit])
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
+        numbers = array.cast("float64", safe=False)
+        # Whole numbers too long for a float are read as words, since they may be identifiers.
+        if not types.is_integer(kind) or (pc.max(numbers).as_py() or 0) < EXACT_WHOLE_NUMBERS:
+            return "date" if extension == "pandas.period" else "number", numbers
+    elif types.is_struct(kind) and kind.names == ["left", "right"]:
+        array = pc.binary_join_element_wise(
+            *(end.cast("string") for end in array.flatten()), " to "
+        )
+    elif kind not in (pa.bool_(), pa.string(), pa.large_string(), pa.string_view()):
+        return "number" if types.is_null(kind) else "other", pa.nulls(len(array), "float64")
+    return "text", array.cast(pa.large_string()).dictionary_encode()
+
+
+READERS: dict[str, Callable[[bytes, ReadOptions, Limits], tuple[Dataset, ParsedAs]]] = {
+    "parquet": read_parquet,
+    "arrow": read_arrow,
+    "spss": partial(read_statistical, "spss"),
+    "stata": partial(read_statistical, "stata"),
+}

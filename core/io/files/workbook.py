@@ -9,13 +9,15 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from core.data.table import Dataset
+from core.data.table import Dataset, spelled
 from core.io.files.dataset import finish
 from core.io.files.grid import Block, gather
 from core.io.files.notation import find_decimal
 from core.io.files.outline import HEAD_ROWS, Record, find_outline
+from core.io.files.printed import read_printed
+from core.io.files.printed.lines import page_of
 from core.io.files.sizes import check_bytes, check_shape, counted
-from core.io.spelling import Spelling
+from core.io.spelling import Spelling, is_number
 from core.models.datasets import ParsedAs, ReadOptions
 from core.models.errors import InvalidInput, quoted
 from core.runtime.limits import Limits
@@ -36,7 +38,12 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Da
         Record(skipped + index + 1, list(row))
         for index, row in enumerate(texts.slice(skipped, HEAD_ROWS).iter_rows())
     ]
-    outline = find_outline(head, options.header, options.skip_rows is not None, limits)
+    is_small = texts.height - skipped <= min(HEAD_ROWS, 4 * texts.width + 30)
+    if options.read_as != "rows" and is_small and texts.width <= HEAD_ROWS:
+        page = page_of(_exactly(head, numbers), None)
+        if found := read_printed(page, options, ParsedAs(format="xlsx", sheet=name)):
+            return found
+    outline = find_outline(head, options, limits)
     start = outline.first_data_line - 1
     block = _block(texts[start:], numbers[start:], outline.first_data_line)
     decimal = options.decimal or find_decimal(_typed_as_text(block), None)
@@ -48,8 +55,23 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Da
         header=outline.header is not None,
         skip_rows=outline.top_line - 1,
         n=outline.stated_n,
+        notes=list(outline.notes),
     )
-    return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, limits)
+    return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, options, limits)
+
+
+def _exactly(rows: list[Record], numbers: pl.DataFrame) -> list[Record]:
+    """A number's text in a sheet is rounded."""
+    return [
+        Record(
+            line,
+            [
+                text if number is None or not is_number(text) else spelled(number)
+                for text, number in zip(cells, numbers.row(line - 1), strict=True)
+            ],
+        )
+        for line, cells in rows
+    ]
 
 
 def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
@@ -104,8 +126,8 @@ def _block(texts: pl.DataFrame, numbers: pl.DataFrame, first_line: int) -> Block
     by_row = np.arange(height * width).reshape(width, height).T.reshape(-1)
     cells = pl.concat(texts.get_columns()).gather(by_row).str.strip_chars()
     # Dates and booleans have a number too, but their text is not one.
-    is_number = cells.cast(pl.Float64, strict=False).is_not_null().to_numpy()
-    exact = np.where(is_number, numbers.to_numpy().reshape(-1), np.nan)
+    is_plain = cells.cast(pl.Float64, strict=False).is_not_null().to_numpy()
+    exact = np.where(is_plain, numbers.to_numpy().reshape(-1), np.nan)
     return Block(cells, np.full(height, width), np.arange(height) + first_line, exact)
 
 
