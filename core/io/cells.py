@@ -173,7 +173,7 @@ class _WordyColumn:
 
     def _are_strays(self, numbers: Floats, is_stray: Bools) -> bool:
         """The rule that tells a numeric column with stray words from text with numeric labels."""
-        n_cells, n_words = np.count_nonzero(is_stray[self.word_of]), np.count_nonzero(is_stray)
+        n_cells, n_words = int(is_stray[self.word_of].sum()), int(is_stray.sum())
         distinct = np.unique(numbers)
         if n_words > _MOST_STRAYS or (len(numbers) <= n_cells and len(distinct) <= max(n_words, 5)):
             return False

@@ -9,6 +9,7 @@ from core.models.inputs import ReplicateWeights, RowOptions
 from core.runtime.arrays import Floats, Ints
 
 FEW_DEGREES_OF_FREEDOM = 15
+_ROUNDING = 1e-2
 
 
 def check_weights(weights: Floats, names: list[str]) -> None:
@@ -72,12 +73,22 @@ def read_replicates(
         )
         raise InvalidInput("invalid_replicate_weights", message, option.columns)
 
-    _check_freedom(count - 1, option.columns, warnings)
+    freedom = _replicate_freedom(replicated, weights)
+    _check_freedom(freedom, option.columns, warnings)
     if option.method == "jackknife":
-        return WeightReplicates(
-            replicated, _jackknife_coefficients(replicated, weights), count - 1.0
-        )
-    return WeightReplicates(replicated, np.full(count, _coefficient(option, changes)), count - 1.0)
+        return WeightReplicates(replicated, _jackknife_coefficients(replicated, weights), freedom)
+    return WeightReplicates(replicated, np.full(count, _coefficient(option, changes)), freedom)
+
+
+def _replicate_freedom(replicated: Floats, weights: Floats) -> float:
+    """The rank of the replicate weights less one, as in R's `survey::degf`."""
+    # Random sums of the rows have the same rank, and can be few.
+    count, n = replicated.shape
+    groups = np.random.default_rng(0).permutation(n) % (4 * count)
+    factors = np.random.default_rng(1).normal(size=n) / weights
+    sums = np.array([np.bincount(groups, replicate * factors) for replicate in replicated])
+    # The tolerance allows for weights that were rounded when they were saved.
+    return float(np.linalg.matrix_rank(sums, rtol=_ROUNDING / count) - 1)
 
 
 def _coefficient(option: ReplicateWeights, changes: Floats) -> float:
@@ -91,8 +102,8 @@ def _coefficient(option: ReplicateWeights, changes: Floats) -> float:
         case "fay" if option.fay_factor is not None:
             return 1 / (count * (1 - option.fay_factor) ** 2)
         case _:
-            # Fay's method changes every weight by 1 - k.
-            return 1 / (count * float(np.median(np.abs(changes[changes != 0]))) ** 2)
+            # Fay's method changes every weight by 1 - k; successive differences do on average.
+            return 1 / (count * float(np.square(changes[:, changes.any(axis=0)]).mean()))
 
 
 def _jackknife_coefficients(replicated: Floats, weights: Floats) -> Floats:

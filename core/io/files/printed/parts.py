@@ -66,7 +66,7 @@ def statistics_in(text: str) -> list[str]:
 
 
 def find_parts(page: Page) -> Parts:
-    parts, body = Parts(), []
+    parts, body = Parts(), list[Line]()
     for index, line in enumerate(page.lines):
         has_begun = any(earlier.entries for earlier in body)
         if has_begun and _END.fullmatch(line.text):
@@ -211,9 +211,7 @@ def _take_statistics(parts: Parts, is_aligned: bool) -> None:
     cells = parts.heading.cells
     if not is_aligned:
         cells = _CRONBACH.sub("", _LONG_SD.sub("SD", parts.heading.text)).split()
-    kinds = {
-        i: found for i, c in enumerate(cells) if c not in names and (found := statistics_in(c))
-    }
+    kinds = {i: own for i, c in enumerate(cells) if c not in names and (own := statistics_in(c))}
     if not kinds:
         return
     is_aligned &= all(len(row.cells) <= len(cells) for row in parts.rows)
