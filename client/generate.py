@@ -48,7 +48,7 @@ def _bases(schemas: dict[str, Any]) -> dict[str, str]:
             bases[name] = "sepset._bases.BaseGraph"
         if {"status", "result"} <= fields.keys():
             result = fields["result"]["anyOf"][0]["$ref"].rpartition("/")[2]
-            has_graph = "graph" in schemas[result]["properties"]
+            has_graph = "$ref" in schemas[result]["properties"].get("graph", {})
             bases[result] = f"sepset._bases.{'GraphResult' if has_graph else 'Result'}"
     return bases
 

@@ -15,7 +15,8 @@ from core.models.graph_operations import ExportFormat
 from core.runtime.definition import Analysis
 from service.cli.tables import as_text
 
-_FORMATS = ("table", "json", *get_args(ExportFormat))
+REPORT_FORMATS = ("html", "md")
+_FORMATS = ("table", "json", *REPORT_FORMATS, *get_args(ExportFormat))
 
 
 def check_format(format_name: str) -> None:
@@ -41,6 +42,26 @@ def write_result(
         content = export_graph(graph, cast(ExportFormat, format_name), figure).content
         for warning in getattr(result, "warnings", ()):
             print(f"Warning: {warning.message}", file=sys.stderr)
+    _write(content, path)
+
+
+def write_report(
+    kind: str,
+    request: dict[str, Any],
+    result: Model,
+    format_name: str,
+    figure: Figure,
+    origin: str,
+    path: Path | None,
+) -> None:
+    from service.report import ReportFormat, report
+
+    _write(
+        report(kind, request, result, cast(ReportFormat, format_name), figure, origin).content, path
+    )
+
+
+def _write(content: bytes, path: Path | None) -> None:
     if path:
         path.write_bytes(content)
     else:

@@ -11,6 +11,7 @@ from core.analysis.registry import ANALYSES
 from core.data.table import Dataset
 from core.io.decoding import decode
 from core.io.files import read_file
+from core.models.base import Model
 from core.models.datasets import ReadOptions
 from core.models.discovery import DiscoverRequest
 from core.models.errors import InvalidInput, quoted
@@ -141,4 +142,22 @@ def build_request(analysis: Analysis[Any, Any], document: Mapping[str, Any]) -> 
 def ask_for_fit(request: object) -> None:
     """A search's table says whether its graph fits the data."""
     if isinstance(request, DiscoverRequest) and isinstance(request.input, DataInput):
-        request.include.append("fit")
+        request.include = list(dict.fromkeys([*request.include, "fit"]))
+
+
+def as_repeatable(request: Model, file: Path) -> dict[str, Any]:
+    """The request as a document that runs again from beside the data file."""
+    document = request.model_dump(mode="json", exclude_unset=True)
+    if (document.get("input") or {}).get("id") == _THE_FILE:
+        document["input"]["id"] = file.name
+    return document
+
+
+def origin_of(options: ReadOptions) -> str:
+    """How to use that document, for a report."""
+    origin = (
+        "This was made with sepset run, which also takes the request as a file beside the data."
+    )
+    if given := options.model_dump(exclude_defaults=True):
+        origin += f" The data file was read with the options {json.dumps(given)}."
+    return origin

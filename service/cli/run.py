@@ -107,7 +107,7 @@ def run(
     ] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
     format_name: Annotated[
-        str, Option("--format", help="table, json, or an export format such as svg or dagitty.")
+        str, Option("--format", help="table, json, a report (html, md), or an export such as svg.")
     ] = "table",
     which: Annotated[str | None, Option(help="The graph to export, such as consensus.")] = None,
     figure: Annotated[
@@ -170,7 +170,7 @@ def run(
     seed_path = "seed" if "seed" in analysis.request.model_fields else "method.seed"
     building.change(document, _given({seed_path: seed}))
     request = building.build_request(analysis, document)
-    if format_name == "table":
+    if format_name in ("table", *writing.REPORT_FORMATS):
         building.ask_for_fit(request)
 
     reading = {
@@ -186,7 +186,11 @@ def run(
 
     fill_cache(warm_steps)
     result = run_with_progress(analysis, request, datasets)
-    writing.write_result(analysis, result, format_name, which, drawn, output)
+    if format_name in writing.REPORT_FORMATS:
+        sent, origin = building.as_repeatable(request, file), building.origin_of(options)
+        writing.write_report(analysis.kind, sent, result, format_name, drawn, origin, output)
+    else:
+        writing.write_result(analysis, result, format_name, which, drawn, output)
     if save_data:
         writing.write_simulated(datasets.held.get("simulated"), save_data)
 

@@ -46,12 +46,15 @@ async def tour(api, label):
     assert (await do(api.bootstrap(world, "pc", resamples=5))).resamples == 5
     assert len((await do(api.compare(world, ["pc", "ges"]))).results) == 2
     assert (await do(api.effect(world, cause, effect, graph=world.truth))).estimate > 0
+    assert (await do(api.effect(found, cause, effect))).includes_search
+    assert (await do(api.check(found))).tests == (await do(api.check(world, found))).tests > 0
     assert len((await do(api.monte_carlo(["pc"], replications=2, n_variables=3))).runs) == 2
 
     assert [job.id for job in await do(api.jobs(label=label))] == [found.job_id]
     assert (await do(api.latest(label))).result == found
     assert b"<svg" in await do(api.latest_graph(label))
     assert b"Graph Edges" in await do(api.job_graph(found, "tetrad"))
+    assert "Dose" in await do(api.report(found, labels={cause: "Dose"}))
     again = await do(api.submit("discover", **await do(api.request(found))))
     assert (await do(api.events(again)))[-1].result.graph == found.graph
     assert (await do(api.cancel(again))).status == "succeeded"

@@ -38,6 +38,15 @@ def test_the_api_examples_run(service, tmp_path):
     assert "<svg" in (tmp_path / "consensus.svg").read_text()
 
 
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_the_examples_of_figures_and_reports_run(service, tmp_path):
+    script = "".join(blocks("figures.md", "sh"))
+    run_examples(script.replace("localhost:8000", f"localhost:{service.port}"), tmp_path)
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert "Mathematics" in (tmp_path / "figure.svg").read_text()
+    assert "## Stability" in (tmp_path / "report.md").read_text()
+
+
 def test_the_problem_shown_is_the_one_given(service):
     (shown,) = blocks("api.md", "json")
     request = SMALL | {"method": {"name": "pc", "alpha": 2}}

@@ -136,6 +136,10 @@ class AnalysisRoutes(StoredRoutes):
         options |= {"treatment": treatment, "outcome": outcome}
         return cast(models.Effect, await self._run("effects", data, **options))
 
+    async def check(self, /, data: Data, graph: Any = None, **options: Any) -> models.Check:
+        """Test whether a graph fits: that of a search's result, or `graph` on data."""
+        return cast(models.Check, await self._run("check", data, graph=graph, **options))
+
     async def simulate(self, /, **options: Any) -> models.Simulated:
         """Draw a DAG and data from it. The result stands for the data in other calls."""
         return cast(models.Simulated, await self._run("simulate", **options))

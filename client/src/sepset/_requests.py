@@ -79,6 +79,7 @@ REQUESTS: dict[str, type[BaseModel]] = {
     "bootstrap": models.BootstrapRequest,
     "compare": models.CompareRequest,
     "effects": models.EffectRequest,
+    "check": models.CheckRequest,
     "simulate": models.SimulateRequest,
     "monte-carlo": models.MonteCarloRequest,
 }

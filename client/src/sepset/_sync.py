@@ -84,6 +84,7 @@ class Client:
     bootstrap = _blocking(Routes.bootstrap)
     compare = _blocking(Routes.compare)
     effect = _blocking(Routes.effect)
+    check = _blocking(Routes.check)
     simulate = _blocking(Routes.simulate)
     monte_carlo = _blocking(Routes.monte_carlo)
 

@@ -236,6 +236,11 @@ class Edge(Model):
     `directed` (-->) or `undirected` (---). A PAG has `directed`, `bidirected` (<->), `partially_directed` (o->) and `nondirected` (o-o). There, an arrowhead says that its end does not cause the other, a tail that it does, and a circle that the data leave it open.
     """
 
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
+    """
+
 
 class EdgeSharesInput(Model):
     """
@@ -427,6 +432,11 @@ class Graph(BaseGraph):
     Each adjacent pair once.
     """
 
+    lags: int | None = None
+    """
+    With `time`: the deepest lag searched. Each pair may then be joined once at each lag, and `kind` is that of the edges of lag 0.
+    """
+
 
 class KnowledgeInput(Model):
     """
@@ -495,12 +505,18 @@ class MarkReasons(Model):
     Why each end of a PAG's edge has its mark. A circle is `undetermined`.
     """
 
-    source: Literal["collider", "propagated", "knowledge", "consistency"] | Literal["undetermined"]
+    source: (
+        Literal["collider", "propagated", "knowledge", "consistency", "time"]
+        | Literal["undetermined"]
+    )
     """
     For the mark at the source.
     """
 
-    target: Literal["collider", "propagated", "knowledge", "consistency"] | Literal["undetermined"]
+    target: (
+        Literal["collider", "propagated", "knowledge", "consistency", "time"]
+        | Literal["undetermined"]
+    )
     """
     For the mark at the target.
     """
@@ -662,6 +678,32 @@ class Orientation(Model):
     """
 
 
+class Overlap(Model):
+    """
+    Whether rows that are alike are found at both levels of the treatment.
+    """
+
+    propensity_range: tuple[float, float]
+    """
+    The least and the greatest fitted chance of the contrast's second level.
+    """
+
+    share_unmatched: float
+    """
+    The share of the rows of interest that had almost no chance of one level.
+    """
+
+    effective_sizes: tuple[float, float]
+    """
+    Kish's size of the rows at each level, once they are weighted.
+    """
+
+    poor: bool
+    """
+    Whether over 5% of those rows are unmatched.
+    """
+
+
 class PC(Model):
     """
     The PC algorithm: remove edges by independence tests, then orient what remains.
@@ -791,12 +833,17 @@ class PairShares(Model):
 
     source: str
     """
-    The pair's earlier column.
+    The pair's earlier column, or its end in the past.
     """
 
     target: str
     """
-    The pair's later column.
+    The pair's other end.
+    """
+
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
     """
 
 
@@ -991,6 +1038,22 @@ class ReplicateWeights(Model):
     """
 
 
+class RiskRatio(Model):
+    """
+    The chance of the outcome's second level after the contrast, over its chance before.
+    """
+
+    estimate: float
+    """
+    1 is no effect.
+    """
+
+    interval: tuple[float, float]
+    """
+    95%, on the same terms as the effect's.
+    """
+
+
 class SampleSummary(Model):
     """
     The data as the analysis saw it. Sizes are null for statements and DAGs.
@@ -1050,6 +1113,37 @@ class SearchStats(Model):
     bic: float | None
     """
     At penalty 1, relative to the empty graph; lower is better. Null without data, or if the graph extends to no DAG.
+    """
+
+
+class Sensitivity(Model):
+    """
+    How strong a hidden confounder would have to be to erase the effect.
+    """
+
+    robustness_value: float
+    """
+    The share of the residual variance of both the treatment and the outcome that it must explain (Cinelli and Hazlett, 2020).
+    """
+
+    robustness_value_of_interval: float
+    """
+    The same, for the interval to reach zero.
+    """
+
+    e_value: float | None
+    """
+    With a risk ratio: the risk ratio that it must have with both (VanderWeele and Ding, 2017).
+    """
+
+    e_value_of_interval: float | None
+    """
+    The same, for the risk ratio's interval to reach 1.
+    """
+
+    explanation: str
+    """
+    These figures, in plain words.
     """
 
 
@@ -1402,84 +1496,24 @@ class StudyRun(Model):
     """
 
 
-class TableInput(Model):
+class Time(Model):
     """
-    Rows of data in the request itself.
-    """
-
-    variables: list[str] | None = None
-    """
-    The columns to analyse. By default, all that no other option names, less identifiers, dates and those that cannot be analysed.
+    The rows are steps in time.
     """
 
-    exclude: list[str] = []
+    column: str | None = None
     """
-    Columns to leave out.
-    """
-
-    missing_values: dict[str, list[float | str]] = {}
-    """
-    A column's name, to the numbers or words that stand for a missing cell in it. An empty list keeps a value that would be taken for such a code.
+    Dates or numbers, in any order. By default, the file's order holds.
     """
 
-    counts: str | None = None
+    lags: int | Literal["auto"] = "auto"
     """
-    A column of frequencies: each row stands for that many cases.
-    """
-
-    imputation: str | None = None
-    """
-    A column that numbers stacked imputations, which are then pooled.
+    How many steps back a cause may lie. `auto` chooses from 1 to 12.
     """
 
-    types: dict[str, Literal["continuous", "ordinal", "categorical"]] = {}
+    series: str | None = None
     """
-    Unlisted text, booleans and whole numbers with at most 5 values are categorical; the rest are continuous.
-    """
-
-    weights: str | None = None
-    """
-    A column of survey weights.
-    """
-
-    clusters: str | None = None
-    """
-    A column naming each row's sampling unit.
-    """
-
-    strata: str | None = None
-    """
-    A column naming each row's stratum.
-    """
-
-    replicate_weights: ReplicateWeights | None = None
-    """
-    They give the variance, in place of `clusters` and `strata`.
-    """
-
-    plausible_values: dict[str, list[str]] = {}
-    """
-    A new variable's name, to the columns that hold its plausible values.
-    """
-
-    missing: Literal["auto", "complete_cases"] = "auto"
-    """
-    `auto` uses every observed cell; `complete_cases` drops rows.
-    """
-
-    type: Literal["table"]
-    """
-    Chooses this kind of input.
-    """
-
-    columns: list[str]
-    """
-    The columns' names.
-    """
-
-    rows: list[list[bool | float | str | None]]
-    """
-    One list for each row; null is missing.
+    A column that tells runs or people apart.
     """
 
 
@@ -1506,6 +1540,37 @@ class TrueCoefficient(Model):
     shape: Literal["line", "tanh", "square", "sine", "abs", "relu"]
     """
     The function of the cause that is weighted.
+    """
+
+
+class Violation(Model):
+    """
+    An independence that the graph implies, and that the data reject.
+    """
+
+    x: str
+    """
+    One of two variables that the graph does not join.
+    """
+
+    y: str
+    """
+    The other.
+    """
+
+    given: list[str]
+    """
+    The variables that should separate them.
+    """
+
+    p_value: float
+    """
+    Of this test alone.
+    """
+
+    strength: float
+    """
+    Their partial correlation. Where categories or curves leave it no sign, the size of a correlation that would give the same evidence.
     """
 
 
@@ -1541,6 +1606,148 @@ class Agreement(Model):
     """
 
 
+class Check(Result):
+    """
+    Whether a graph fits, where it does not, and which assumptions look broken.
+    """
+
+    version: str
+    """
+    The version of sepset that made this result.
+    """
+
+    seed: int | None
+    """
+    The seed of its random draws. Null if it takes none.
+    """
+
+    knowledge: KnowledgeOutput | None
+    """
+    The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
+    """
+
+    fits: bool
+    """
+    Whether no independence is rejected. This is no proof.
+    """
+
+    p_value: float
+    """
+    The smallest p-value, adjusted for the number of tests.
+    """
+
+    tests: int
+    """
+    How many independences were tested.
+    """
+
+    untested: int
+    """
+    How many more the data were too sparse to test.
+    """
+
+    violations: list[Violation]
+    """
+    The worst 20 at most, the worst first.
+    """
+
+    assumptions: list[Notice]
+    """
+    How the rows depart from independent, linear, Gaussian data: `nonlinear`, `skewed`, `outliers` or `serial_dependence`.
+    """
+
+    summary: str
+    """
+    The verdict, in one line.
+    """
+
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]
+    """
+    The test that was used.
+    """
+
+    alpha: float
+    """
+    The graph fits unless `p_value` is below this.
+    """
+
+    sample: SampleSummary
+    """
+    The data as the tests saw it.
+    """
+
+    warnings: list[Notice]
+    """
+    What to know before using the verdict.
+    """
+
+
+class CheckJob(Model):
+    """
+    A job of `POST /v1/check`.
+    """
+
+    id: str
+    """
+    The job's address is `/v1/jobs/{id}`.
+    """
+
+    kind: Literal["check"]
+    """
+    The name of the route that made it.
+    """
+
+    label: str | None
+    """
+    The request's `label`.
+    """
+
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    """
+    The last three are final.
+    """
+
+    progress: Progress
+    """
+    How far it has come.
+    """
+
+    created_at: AwareDatetime
+    """
+    When it was accepted.
+    """
+
+    started_at: AwareDatetime | None
+    """
+    When its work began.
+    """
+
+    finished_at: AwareDatetime | None
+    """
+    When it ended.
+    """
+
+    expires_at: AwareDatetime | None
+    """
+    When it goes; null until it ends.
+    """
+
+    error: Problem | None
+    """
+    Why it failed.
+    """
+
+    webhook_status: Literal["pending", "delivered", "abandoned"] | None
+    """
+    Null if the request has no `webhook`.
+    """
+
+    result: Check | None
+    """
+    Null unless the job succeeded.
+    """
+
+
 class ConsensusEdge(Model):
     """
     An edge that many resamples have.
@@ -1559,6 +1766,11 @@ class ConsensusEdge(Model):
     type: Literal["directed", "undirected", "bidirected", "partially_directed", "nondirected"]
     """
     `directed` (-->) or `undirected` (---). A PAG has `directed`, `bidirected` (<->), `partially_directed` (o->) and `nondirected` (o-o). There, an arrowhead says that its end does not cause the other, a tail that it does, and a circle that the data leave it open.
+    """
+
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
     """
 
     shares: EdgeSharesOutput
@@ -1585,6 +1797,11 @@ class ConsensusGraph(BaseGraph):
     edges: list[ConsensusEdge]
     """
     Each adjacent pair once.
+    """
+
+    lags: int | None = None
+    """
+    With `time`: the deepest lag searched. Each pair may then be joined once at each lag, and `kind` is that of the edges of lag 0.
     """
 
 
@@ -1663,6 +1880,21 @@ class DatasetInput(Model):
     `auto` uses every observed cell; `complete_cases` drops rows.
     """
 
+    time: Time | None = None
+    """
+    Search for lagged causes too.
+    """
+
+    context: str | None = None
+    """
+    A column of groups, sites, periods or conditions. It is not a variable.
+    """
+
+    interventions: dict[str, list[str]] = {}
+    """
+    Levels of `context`, to the variables that were set in them.
+    """
+
     type: Literal["dataset"]
     """
     Chooses this kind of input.
@@ -1710,9 +1942,14 @@ class DiscoveredEdge(Model):
     `directed` (-->) or `undirected` (---). A PAG has `directed`, `bidirected` (<->), `partially_directed` (o->) and `nondirected` (o-o). There, an arrowhead says that its end does not cause the other, a tail that it does, and a circle that the data leave it open.
     """
 
-    reason: Literal["collider", "propagated", "knowledge", "consistency"] | None
+    lag: int | None = None
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs. Null when undirected.
+    With `time`: how many steps earlier `source` is than `target`.
+    """
+
+    reason: Literal["collider", "propagated", "knowledge", "consistency", "time"] | None
+    """
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; or its source is earlier in `time`. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None
@@ -1751,66 +1988,9 @@ class DiscoveredGraph(BaseGraph):
     Each adjacent pair once.
     """
 
-
-class Discovery(GraphResult):
+    lags: int | None = None
     """
-    A graph, and the evidence for it.
-    """
-
-    version: str
-    """
-    The version of sepset that made this result.
-    """
-
-    seed: int | None
-    """
-    The seed of its random draws. Null if it takes none.
-    """
-
-    knowledge: KnowledgeOutput | None
-    """
-    The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
-    """
-
-    graph: DiscoveredGraph
-    """
-    What the search found.
-    """
-
-    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
-    """
-    The method, with every default filled in.
-    """
-
-    sample: SampleSummary
-    """
-    The data as the search saw it.
-    """
-
-    stats: SearchStats
-    conflicts: list[Conflict]
-    """
-    Evidence that the graph could not honour.
-    """
-
-    warnings: list[Notice]
-    """
-    What to know before using the graph.
-    """
-
-    separating_sets: list[SeparatingSet] | None
-    """
-    PC only, on request: why each missing edge is missing.
-    """
-
-    correlation: MatrixInputOutput | None
-    """
-    On request: the matrix used, as an input that can be sent again.
-    """
-
-    faithful: bool | None
-    """
-    For `independences`: whether some DAG has exactly those statements.
+    With `time`: the deepest lag searched. Each pair may then be joined once at each lag, and `kind` is that of the edges of lag 0.
     """
 
 
@@ -1836,9 +2016,14 @@ class EdgeInput(Model):
     `directed` (-->) or `undirected` (---). A PAG has `directed`, `bidirected` (<->), `partially_directed` (o->) and `nondirected` (o-o). There, an arrowhead says that its end does not cause the other, a tail that it does, and a circle that the data leave it open.
     """
 
-    reason: Literal["collider", "propagated", "knowledge", "consistency"] | None = None
+    lag: int | None = None
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs. Null when undirected.
+    With `time`: how many steps earlier `source` is than `target`.
+    """
+
+    reason: Literal["collider", "propagated", "knowledge", "consistency", "time"] | None = None
+    """
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; or its source is earlier in `time`. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None = None
@@ -1864,7 +2049,7 @@ class EdgeInput(Model):
 
 class Effect(Result):
     """
-    The change in the outcome for one unit of the treatment, in the input's units.
+    The change in the outcome that a change in the treatment causes.
     """
 
     version: str
@@ -1882,6 +2067,36 @@ class Effect(Result):
     The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
     """
 
+    treatment: str | None
+    """
+    The variable intervened on.
+    """
+
+    outcome: str | None
+    """
+    The variable that responds.
+    """
+
+    contrast: tuple[bool | float | str, bool | float | str] | None
+    """
+    The treatment's values, from and to. Null for one more unit.
+    """
+
+    units: str | None
+    """
+    What the estimate measures, in words.
+    """
+
+    estimator: Literal["linear", "additive", "aipw"]
+    """
+    The one named, or that `auto` chose.
+    """
+
+    estimand: Literal["ate", "att"]
+    """
+    Whether it is the effect on all or the treated.
+    """
+
     identifiable: bool
     """
     Whether every member DAG gives the same effect.
@@ -1889,7 +2104,7 @@ class Effect(Result):
 
     adjustment_set: list[str] | None
     """
-    The optimal set. Null if the effect is not identifiable, or is zero by the graph alone.
+    What the estimate adjusts for. Null if the effect is not identifiable, or if the outcome comes before the treatment.
     """
 
     estimate: float | None
@@ -1899,12 +2114,32 @@ class Effect(Result):
 
     standard_error: float | None
     """
-    Of the estimate.
+    Given the adjustment set. Null for a zero that a search found.
     """
 
     interval: tuple[float, float] | None
     """
-    95%, taking the graph as given.
+    95%. Null if a given graph leaves the effect open.
+    """
+
+    includes_search: bool
+    """
+    Whether the interval allows for the graph's being learnt.
+    """
+
+    risk_ratio: RiskRatio | None
+    """
+    For an outcome with two levels.
+    """
+
+    sensitivity: Sensitivity | None
+    """
+    Null without an adjustment set.
+    """
+
+    overlap: Overlap | None
+    """
+    For `aipw`, and where poor overlap made `auto` avoid it.
     """
 
     possible_effects: list[PossibleEffect]
@@ -1914,7 +2149,7 @@ class Effect(Result):
 
     bounds: tuple[float, float]
     """
-    The least and the greatest possible effect.
+    The range of the possible effects and the estimate.
     """
 
     truncated: bool
@@ -1925,6 +2160,16 @@ class Effect(Result):
     explanation: str
     """
     The finding, in plain words.
+    """
+
+    graph: DiscoveredGraph | None
+    """
+    The graph, if it was learnt.
+    """
+
+    method: PCUsed | GESUsed | BOSSUsed | None
+    """
+    The search that learnt it.
     """
 
     sample: SampleSummary
@@ -2004,6 +2249,47 @@ class EffectsJob(Model):
     """
 
 
+class Fit(Model):
+    """
+    The independences that a graph implies, tested against the data.
+    """
+
+    fits: bool
+    """
+    Whether no independence is rejected. This is no proof.
+    """
+
+    p_value: float
+    """
+    The smallest p-value, adjusted for the number of tests.
+    """
+
+    tests: int
+    """
+    How many independences were tested.
+    """
+
+    untested: int
+    """
+    How many more the data were too sparse to test.
+    """
+
+    violations: list[Violation]
+    """
+    The worst 20 at most, the worst first.
+    """
+
+    assumptions: list[Notice]
+    """
+    How the rows depart from independent, linear, Gaussian data: `nonlinear`, `skewed`, `outliers` or `serial_dependence`.
+    """
+
+    summary: str
+    """
+    The verdict, in one line.
+    """
+
+
 class GraphInput(BaseGraph):
     """
     A graph in a request. One from a result can be sent as it is: its evidence is ignored.
@@ -2022,6 +2308,11 @@ class GraphInput(BaseGraph):
     edges: list[EdgeInput]
     """
     Each adjacent pair once.
+    """
+
+    lags: int | None = None
+    """
+    With `time`: the deepest lag searched. Each pair may then be joined once at each lag, and `kind` is that of the edges of lag 0.
     """
 
 
@@ -2159,15 +2450,35 @@ class Layout(Model):
     By name.
     """
 
+    routes: list[list[list[Position]]] | None
+    """
+    On request, for each graph and each of its edges: the points of a cubic Bézier path from the source's box to the target's, as an export at these positions draws it. It goes around other boxes in graphs of up to 50 nodes and 100 edges.
+    """
+
 
 class LayoutRequest(Model):
     """
     Graphs to be drawn side by side.
     """
 
+    labels: dict[str, str] = {}
+    """
+    Names to show in place of the variables' own.
+    """
+
+    tiers: list[list[str]] = []
+    """
+    Groups to draw as rows, from the top. Others go where they fit.
+    """
+
     graphs: list[GraphInput]
     """
     Their nodes may differ.
+    """
+
+    routes: bool = False
+    """
+    Also give the course of each edge.
     """
 
 
@@ -2362,7 +2673,7 @@ class Stability(GraphResult):
     Every pair ever joined, most frequent first.
     """
 
-    scheme: Literal["rows", "subsample", "design", "parametric"]
+    scheme: Literal["rows", "subsample", "design", "parametric", "blocks"]
     """
     The scheme used.
     """
@@ -2400,6 +2711,11 @@ class Stability(GraphResult):
     separating_sets: list[SeparatingSet] | None
     """
     PC only, on request: those of the full sample.
+    """
+
+    fit: Fit | None
+    """
+    On request: whether `graph` fits the data.
     """
 
     correlation: MatrixInputOutput | None
@@ -2446,6 +2762,102 @@ class Study(Result):
     warnings: list[Notice]
     """
     What to know before using the figures.
+    """
+
+
+class TableInput(Model):
+    """
+    Rows of data in the request itself.
+    """
+
+    variables: list[str] | None = None
+    """
+    The columns to analyse. By default, all that no other option names, less identifiers, dates and those that cannot be analysed.
+    """
+
+    exclude: list[str] = []
+    """
+    Columns to leave out.
+    """
+
+    missing_values: dict[str, list[float | str]] = {}
+    """
+    A column's name, to the numbers or words that stand for a missing cell in it. An empty list keeps a value that would be taken for such a code.
+    """
+
+    counts: str | None = None
+    """
+    A column of frequencies: each row stands for that many cases.
+    """
+
+    imputation: str | None = None
+    """
+    A column that numbers stacked imputations, which are then pooled.
+    """
+
+    types: dict[str, Literal["continuous", "ordinal", "categorical"]] = {}
+    """
+    Unlisted text, booleans and whole numbers with at most 5 values are categorical; the rest are continuous.
+    """
+
+    weights: str | None = None
+    """
+    A column of survey weights.
+    """
+
+    clusters: str | None = None
+    """
+    A column naming each row's sampling unit.
+    """
+
+    strata: str | None = None
+    """
+    A column naming each row's stratum.
+    """
+
+    replicate_weights: ReplicateWeights | None = None
+    """
+    They give the variance, in place of `clusters` and `strata`.
+    """
+
+    plausible_values: dict[str, list[str]] = {}
+    """
+    A new variable's name, to the columns that hold its plausible values.
+    """
+
+    missing: Literal["auto", "complete_cases"] = "auto"
+    """
+    `auto` uses every observed cell; `complete_cases` drops rows.
+    """
+
+    time: Time | None = None
+    """
+    Search for lagged causes too.
+    """
+
+    context: str | None = None
+    """
+    A column of groups, sites, periods or conditions. It is not a variable.
+    """
+
+    interventions: dict[str, list[str]] = {}
+    """
+    Levels of `context`, to the variables that were set in them.
+    """
+
+    type: Literal["table"]
+    """
+    Chooses this kind of input.
+    """
+
+    columns: list[str]
+    """
+    The columns' names.
+    """
+
+    rows: list[list[bool | float | str | None]]
+    """
+    One list for each row; null is missing.
     """
 
 
@@ -2571,7 +2983,7 @@ class BootstrapRequest(Model):
     What is already known.
     """
 
-    include: list[Literal["separating_sets", "correlation"]] = []
+    include: list[Literal["separating_sets", "correlation", "fit"]] = []
     """
     Optional parts of the result.
     """
@@ -2581,9 +2993,11 @@ class BootstrapRequest(Model):
     How many resamples to draw.
     """
 
-    scheme: Literal["rows", "subsample", "design", "parametric"] | Literal["auto"] = "auto"
+    scheme: Literal["rows", "subsample", "design", "parametric", "blocks"] | Literal["auto"] = (
+        "auto"
+    )
     """
-    `rows`: with replacement. `subsample`: halves, without replacement. `design`: clusters within strata. `parametric`: Wishart draws. `auto` is `design` with clusters or strata, `parametric` for a matrix or replicate weights, and otherwise `rows`.
+    `rows`: with replacement. `subsample`: halves, without replacement. `design`: clusters within strata. `parametric`: Wishart draws. `blocks`: runs of consecutive rows. `auto` is `design` with clusters or strata, `blocks` with `time`, `parametric` for a matrix or replicate weights, and otherwise `rows`.
     """
 
     threshold: float = 0.5
@@ -2597,39 +3011,49 @@ class BootstrapRequest(Model):
     """
 
 
-class Comparison(Result):
+class CheckRequest(Model):
     """
-    Several methods' results on the same input.
-    """
-
-    version: str
-    """
-    The version of sepset that made this result.
+    A search's job, or data and a graph.
     """
 
-    seed: int | None
+    timeout_seconds: float = 3600
     """
-    The seed of its random draws. Null if it takes none.
-    """
-
-    knowledge: KnowledgeOutput | None
-    """
-    The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
+    The job fails this long after its work starts.
     """
 
-    results: list[Discovery]
+    label: str | None = None
     """
-    For each method, in order.
-    """
-
-    agreement: Agreement
-    """
-    Where they agree.
+    A name to find the job by. Many jobs may share it. It has no slash.
     """
 
-    metrics: list[Metrics] | None
+    webhook: str | None = None
     """
-    For each method, given a `truth`.
+    A URL that is called when the job ends. SEPSET_WEBHOOK_HOSTS lists its host.
+    """
+
+    job: str | None = None
+    """
+    A search or a bootstrap, whose graph and input are used.
+    """
+
+    input: MatrixInputInput | TableInput | DatasetInput | None = None
+    """
+    Data on every node of the graph.
+    """
+
+    graph: GraphInput | None = None
+    """
+    The graph to check.
+    """
+
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"] = "auto"
+    """
+    `auto` adapts to the data, as it does in PC.
+    """
+
+    alpha: float = 0.05
+    """
+    How often a true graph may fail.
     """
 
 
@@ -2646,72 +3070,6 @@ class DagInput(Model):
     graph: GraphInput
     """
     A directed acyclic graph.
-    """
-
-
-class DiscoverJob(Model):
-    """
-    A job of `POST /v1/discover`.
-    """
-
-    id: str
-    """
-    The job's address is `/v1/jobs/{id}`.
-    """
-
-    kind: Literal["discover"]
-    """
-    The name of the route that made it.
-    """
-
-    label: str | None
-    """
-    The request's `label`.
-    """
-
-    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
-    """
-    The last three are final.
-    """
-
-    progress: Progress
-    """
-    How far it has come.
-    """
-
-    created_at: AwareDatetime
-    """
-    When it was accepted.
-    """
-
-    started_at: AwareDatetime | None
-    """
-    When its work began.
-    """
-
-    finished_at: AwareDatetime | None
-    """
-    When it ended.
-    """
-
-    expires_at: AwareDatetime | None
-    """
-    When it goes; null until it ends.
-    """
-
-    error: Problem | None
-    """
-    Why it failed.
-    """
-
-    webhook_status: Literal["pending", "delivered", "abandoned"] | None
-    """
-    Null if the request has no `webhook`.
-    """
-
-    result: Discovery | None
-    """
-    Null unless the job succeeded.
     """
 
 
@@ -2752,15 +3110,82 @@ class DiscoverRequest(Model):
     What is already known.
     """
 
-    include: list[Literal["separating_sets", "correlation"]] = []
+    include: list[Literal["separating_sets", "correlation", "fit"]] = []
     """
     Optional parts of the result.
     """
 
 
+class Discovery(GraphResult):
+    """
+    A graph, and the evidence for it.
+    """
+
+    version: str
+    """
+    The version of sepset that made this result.
+    """
+
+    seed: int | None
+    """
+    The seed of its random draws. Null if it takes none.
+    """
+
+    knowledge: KnowledgeOutput | None
+    """
+    The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
+    """
+
+    graph: DiscoveredGraph
+    """
+    What the search found.
+    """
+
+    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
+    """
+    The method, with every default filled in.
+    """
+
+    sample: SampleSummary
+    """
+    The data as the search saw it.
+    """
+
+    stats: SearchStats
+    conflicts: list[Conflict]
+    """
+    Evidence that the graph could not honour.
+    """
+
+    warnings: list[Notice]
+    """
+    What to know before using the graph.
+    """
+
+    separating_sets: list[SeparatingSet] | None
+    """
+    PC only, on request: why each missing edge is missing.
+    """
+
+    correlation: MatrixInputOutput | None
+    """
+    On request: the matrix used, as an input that can be sent again.
+    """
+
+    fit: Fit | None
+    """
+    On request: whether the graph fits the data.
+    """
+
+    faithful: bool | None
+    """
+    For `independences`: whether some DAG has exactly those statements.
+    """
+
+
 class EffectRequest(Model):
     """
-    Data, a graph, and the effect to estimate.
+    The effect to estimate, from an earlier `job`, from an `input`, or on a given `graph`.
     """
 
     timeout_seconds: float = 3600
@@ -2778,11 +3203,6 @@ class EffectRequest(Model):
     A URL that is called when the job ends. SEPSET_WEBHOOK_HOSTS lists its host.
     """
 
-    graph: GraphInput
-    """
-    A CPDAG, an MPDAG or a DAG; its arrows are honoured.
-    """
-
     treatment: str
     """
     The variable intervened on.
@@ -2793,15 +3213,85 @@ class EffectRequest(Model):
     The variable that responds.
     """
 
-    input: MatrixInputInput | TableInput | DatasetInput = Field(..., discriminator="type")
+    job: str | None = None
     """
-    Data on every node of the graph.
+    A search or a bootstrap, whose graph, input, method and knowledge are used.
+    """
+
+    input: MatrixInputInput | TableInput | DatasetInput | None = None
+    """
+    The data, in place of `job`.
+    """
+
+    method: PC | GES | BOSS | Literal["pc", "ges", "boss"] | None = None
+    """
+    The search for the graph; `boss` by default.
+    """
+
+    knowledge: KnowledgeInput | None = None
+    """
+    What the search must honour.
+    """
+
+    graph: GraphInput | None = None
+    """
+    In place of a search: a graph that is taken as given.
+    """
+
+    adjust: list[str] | None = None
+    """
+    Your own adjustment set. It is checked against the graph; with only an `input`, no graph is learnt.
+    """
+
+    estimator: Literal["linear", "additive", "aipw"] | Literal["auto"] = "auto"
+    """
+    `auto` follows the treatment's type, the curvature and the overlap.
+    """
+
+    estimand: Literal["ate", "att"] = "ate"
+    """
+    The average effect on all, or on the treated, which needs `aipw`.
+    """
+
+    contrast: tuple[bool | float | str, bool | float | str] | None = None
+    """
+    The treatment's values to compare, as [from, to].
+    """
+
+    seed: int = 0
+    """
+    The same seed gives the same result.
     """
 
 
 class ExportRequest(Model):
     """
     A graph, and the file format wanted.
+    """
+
+    labels: dict[str, str] = {}
+    """
+    Names to show in place of the variables' own.
+    """
+
+    tiers: list[list[str]] = []
+    """
+    Groups to draw as rows, from the top. Others go where they fit.
+    """
+
+    positions: dict[str, Position] | None = None
+    """
+    From `/v1/graphs/layout`, for the formats that can hold them.
+    """
+
+    numbers: bool | None = None
+    """
+    Whether a picture writes each edge's strength or share. By default, for up to 50 nodes and 100 edges.
+    """
+
+    legend: bool = True
+    """
+    Whether a picture explains its colours, widths and marks.
     """
 
     graph: GraphInput
@@ -2812,6 +3302,7 @@ class ExportRequest(Model):
     format: Literal[
         "svg",
         "png",
+        "pdf",
         "dot",
         "graphml",
         "gml",
@@ -2825,11 +3316,6 @@ class ExportRequest(Model):
     ]
     """
     The file's format.
-    """
-
-    positions: dict[str, Position] | None = None
-    """
-    From `/v1/graphs/layout`, for the formats that can hold them.
     """
 
 
@@ -2981,6 +3467,151 @@ class SimulateJob(Model):
     """
 
 
+class CompareRequest(Model):
+    """
+    One input, for several methods.
+    """
+
+    timeout_seconds: float = 3600
+    """
+    The job fails this long after its work starts.
+    """
+
+    label: str | None = None
+    """
+    A name to find the job by. Many jobs may share it. It has no slash.
+    """
+
+    webhook: str | None = None
+    """
+    A URL that is called when the job ends. SEPSET_WEBHOOK_HOSTS lists its host.
+    """
+
+    input: MatrixInputInput | TableInput | DatasetInput | IndependencesInput | DagInput = Field(
+        ..., discriminator="type"
+    )
+    """
+    The data, or what stands in for it.
+    """
+
+    methods: list[PC | GES | BOSS | Literal["pc", "ges", "boss"]] | None = None
+    """
+    PC and GES by default.
+    """
+
+    knowledge: KnowledgeInput | None = None
+    """
+    Given to every method.
+    """
+
+    truth: GraphInput | None = None
+    """
+    The true DAG, to score each result.
+    """
+
+
+class Comparison(Result):
+    """
+    Several methods' results on the same input.
+    """
+
+    version: str
+    """
+    The version of sepset that made this result.
+    """
+
+    seed: int | None
+    """
+    The seed of its random draws. Null if it takes none.
+    """
+
+    knowledge: KnowledgeOutput | None
+    """
+    The knowledge that it was given. Version 0.1.0 recorded neither this nor the seed of a resampling or a simulation.
+    """
+
+    results: list[Discovery]
+    """
+    For each method, in order.
+    """
+
+    agreement: Agreement
+    """
+    Where they agree.
+    """
+
+    metrics: list[Metrics] | None
+    """
+    For each method, given a `truth`.
+    """
+
+
+class DiscoverJob(Model):
+    """
+    A job of `POST /v1/discover`.
+    """
+
+    id: str
+    """
+    The job's address is `/v1/jobs/{id}`.
+    """
+
+    kind: Literal["discover"]
+    """
+    The name of the route that made it.
+    """
+
+    label: str | None
+    """
+    The request's `label`.
+    """
+
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    """
+    The last three are final.
+    """
+
+    progress: Progress
+    """
+    How far it has come.
+    """
+
+    created_at: AwareDatetime
+    """
+    When it was accepted.
+    """
+
+    started_at: AwareDatetime | None
+    """
+    When its work began.
+    """
+
+    finished_at: AwareDatetime | None
+    """
+    When it ended.
+    """
+
+    expires_at: AwareDatetime | None
+    """
+    When it goes; null until it ends.
+    """
+
+    error: Problem | None
+    """
+    Why it failed.
+    """
+
+    webhook_status: Literal["pending", "delivered", "abandoned"] | None
+    """
+    Null if the request has no `webhook`.
+    """
+
+    result: Discovery | None
+    """
+    Null unless the job succeeded.
+    """
+
+
 class CompareJob(Model):
     """
     A job of `POST /v1/compare`.
@@ -3044,47 +3675,4 @@ class CompareJob(Model):
     result: Comparison | None
     """
     Null unless the job succeeded.
-    """
-
-
-class CompareRequest(Model):
-    """
-    One input, for several methods.
-    """
-
-    timeout_seconds: float = 3600
-    """
-    The job fails this long after its work starts.
-    """
-
-    label: str | None = None
-    """
-    A name to find the job by. Many jobs may share it. It has no slash.
-    """
-
-    webhook: str | None = None
-    """
-    A URL that is called when the job ends. SEPSET_WEBHOOK_HOSTS lists its host.
-    """
-
-    input: MatrixInputInput | TableInput | DatasetInput | IndependencesInput | DagInput = Field(
-        ..., discriminator="type"
-    )
-    """
-    The data, or what stands in for it.
-    """
-
-    methods: list[PC | GES | BOSS | Literal["pc", "ges", "boss"]] | None = None
-    """
-    PC and GES by default.
-    """
-
-    knowledge: KnowledgeInput | None = None
-    """
-    Given to every method.
-    """
-
-    truth: GraphInput | None = None
-    """
-    The true DAG, to score each result.
     """

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, Json
+from pydantic import BaseModel, Field
+from pydantic_core import from_json, to_json
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
 from core.io.export import ExportedFile, export_graph, figure_for
 from core.models.base import Model
-from core.models.figures import Figure, Labels, Rows
+from core.models.figures import Figure
 from core.models.graph_operations import ExportFormat
+from core.models.problems import FieldError
 from core.runtime.context import Context
 from core.runtime.settings import configured_limits
 from service.api.access import owner_of
@@ -21,7 +23,7 @@ from service.api.isolation import Call, Reply
 from service.api.replies import reply
 from service.api.routes.jobs import JobId
 from service.settings import service_settings
-from service.validation import parse_request
+from service.validation import invalid_fields, parse_request
 from workers.store import jobs
 
 router = APIRouter(tags=["graphs"], route_class=JsonRoute)
@@ -53,10 +55,10 @@ class GraphCall(Call):
 class FigureQuery(BaseModel):
     """How to draw a result's graph. A panel's own parameters are passed over."""
 
-    labels: Json[Labels] | None = Field(
+    labels: str | None = Field(
         None, description='Names to show, as JSON: `{"MATH": "Mathematics"}`.'
     )
-    tiers: Json[Rows] | None = Field(
+    tiers: str | None = Field(
         None,
         description='Rows, as JSON: `[["A", "B"], ["C"]]`. By default, the knowledge\'s tiers.',
     )
@@ -64,7 +66,14 @@ class FigureQuery(BaseModel):
     legend: bool = Field(True, description="Whether to explain colours, widths and marks.")
 
     def figure(self) -> Figure:
-        return Figure(**self.model_dump(include=set(Figure.model_fields), exclude_none=True))
+        given = self.model_dump(include=set(Figure.model_fields), exclude_none=True)
+        for name in given.keys() & {"labels", "tiers"}:
+            try:
+                given[name] = from_json(given[name])
+            except ValueError as error:
+                fault = FieldError(field=name, message=f"Not valid JSON: {error}")
+                raise invalid_fields([fault], 1) from None
+        return parse_request(Figure, to_json(given))
 
 
 class GraphQuery(FigureQuery):
@@ -92,10 +101,12 @@ class ResultExport(Call):
         return _reply(export_graph(graph, self.query.format, figure))
 
 
-async def respond_apart(request: Request, call: Call, body: Payload = b"") -> Response:
+async def respond_apart(
+    request: Request, call: Call, body: Payload = b"", stem: str = "graph"
+) -> Response:
     owner, seconds = owner_of(request), service_settings().max_graph_seconds
     answer = await request.state.isolation.run(owner, call, body, seconds=seconds)
-    naming = {"Content-Disposition": f'inline; filename="graph{answer.suffix}"'}
+    naming = {"Content-Disposition": f'inline; filename="{stem}{answer.suffix}"'}
     headers = naming if answer.suffix else {}
     return await reply(owner, [answer.content], 200, headers, answer.media_type)
 
