@@ -6,10 +6,11 @@ from typing import Any
 
 from core.effects.adjustment import minimal_sets
 from core.effects.classes import identify, named
+from core.graph.difference import difference
 from core.graph.knowledge.constraints import constraints_from
 from core.graph.knowledge.orientation import apply_knowledge
-from core.graph.metrics import marks_of, metrics_of, truth_from
-from core.graph.named import edges_of, from_model, to_model
+from core.graph.metrics import check_lags, marks_in, metrics_of, truth_from
+from core.graph.named import from_model, refuse_pag, to_model
 from core.graph.pdag.counting import count_members
 from core.graph.pdag.members import class_of, one_member, reversals
 from core.graph.pdag.separation import listing_steps, separations, set_sizes
@@ -17,6 +18,7 @@ from core.io.export import ExportedFile, export_graph
 from core.io.export.drawing import routes_of
 from core.io.export.layout import check_arrangement, shared_layout
 from core.models.base import check_variable_count
+from core.models.difference import Difference, DiffRequest
 from core.models.errors import InvalidInput
 from core.models.evaluation import Metrics, ScoreRequest
 from core.models.figures import Figure
@@ -52,7 +54,9 @@ def orient(request: OrientRequest, context: Context) -> Orientation:
 
 def score(request: ScoreRequest, context: Context) -> Metrics:
     truth = truth_from(request.truth, request.graph.nodes, request.knowledge)
-    return metrics_of(marks_of(edges_of(from_model(request.graph))), truth)
+    refuse_pag(request.graph, "This needs a DAG or a class of DAGs")
+    check_lags(request.graph, request.truth)
+    return metrics_of(marks_in(request.graph, request.graph.nodes), truth)
 
 
 def members(request: MembersRequest, context: Context) -> Members:
@@ -119,6 +123,10 @@ def adjustment(request: AdjustmentRequest, context: Context) -> Adjustment:
     )
 
 
+def diff(request: DiffRequest, context: Context) -> Difference:
+    return difference(request.before, request.after)
+
+
 def layout(request: LayoutRequest, context: Context) -> Layout:
     check_variable_count(
         len({name for graph in request.graphs for name in graph.nodes}), context.limits
@@ -142,6 +150,7 @@ _OPERATIONS: list[GraphOperation[Any, Any]] = [
         "independences", "List d-separations", IndependencesRequest, Independences, independences
     ),
     GraphOperation("adjustment", "Find adjustment sets", AdjustmentRequest, Adjustment, adjustment),
+    GraphOperation("diff", "List what changed in a graph", DiffRequest, Difference, diff),
     GraphOperation("layout", "Place the nodes of several graphs", LayoutRequest, Layout, layout),
     GraphOperation("export", "Draw or export a graph", ExportRequest, ExportedFile, export),
 ]

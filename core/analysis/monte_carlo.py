@@ -19,7 +19,7 @@ from core.models.evaluation import (
     StudyFigures,
     StudyRun,
 )
-from core.models.inputs import DatasetInput
+from core.models.inputs import DatasetInput, Time
 from core.runtime.arrays import Floats
 from core.runtime.context import Context, MemoryDatasets
 from core.runtime.definition import Analysis
@@ -41,7 +41,8 @@ def _replicate(request: MonteCarloRequest, context: Context, index: int) -> list
     # The data set lasts only as long as its replication, which is the same wherever it runs.
     context = replace(context.nested(), datasets=MemoryDatasets())
     simulated = draw(request.simulation, np.random.default_rng([request.seed, index]), context)
-    source = DatasetInput(type="dataset", id=simulated.dataset_id)
+    time = Time() if request.simulation.lags else None
+    source = DatasetInput(type="dataset", id=simulated.dataset_id, time=time)
     fields = {"input": source, "methods": request.methods, "truth": simulated.truth}
     comparison = compare(CompareRequest.model_validate(fields, from_attributes=True), context)
     assert comparison.metrics is not None

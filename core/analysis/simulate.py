@@ -41,14 +41,18 @@ def draw(simulation: Simulation, random: np.random.Generator, context: Context) 
     names = world.names
     coefficients = [
         TrueCoefficient(
-            source=names[arc.cause], target=names[arc.effect], weight=arc.weight, shape=arc.curve
+            source=names[arc.cause],
+            target=names[arc.effect],
+            lag=arc.lag if simulation.lags else None,
+            weight=arc.weight,
+            shape=arc.curve,
         )
         for arc in world.arcs
     ]
-    edges = [Edge(source=each.source, target=each.target) for each in coefficients]
+    edges = [Edge(source=each.source, target=each.target, lag=each.lag) for each in coefficients]
     return Simulated(
         dataset_id=context.datasets.save(Table(tuple(map(Column, names)), world.values)),
-        truth=Graph(kind="dag", nodes=names, edges=edges),
+        truth=Graph(kind="dag", nodes=names, edges=edges, lags=simulation.lags or None),
         coefficients=coefficients,
     )
 

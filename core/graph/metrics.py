@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.graph.knowledge.constraints import constraints_from, orient_known
+from core.graph.knowledge.constraints import orient_known
+from core.graph.knowledge.givens import constraints_with_givens
+from core.graph.lagged import refuse_lags, unrolled, unrolled_names
 from core.graph.marks import JOININGS, marked_pairs
-from core.graph.named import from_model
+from core.graph.named import edges_in, from_model
 from core.graph.pdag.equivalence import cpdag_of, extension
 from core.graph.pdag.graph import Pdag, copy_graph, edge_list
 from core.graph.pdag.meek import apply_meek_rules
@@ -32,15 +34,27 @@ def marks_of(edges: Ints) -> Marks:
     return {(a, b): _JOINING[m, k] for a, b, m, k in marked_pairs(edges).tolist()}
 
 
+def marks_in(graph: AnyGraph, names: Sequence[str]) -> Marks:
+    """Variable v at lag k is the node v + k * len(names)."""
+    return marks_of(edges_in(unrolled(graph), unrolled_names(names, graph.lags)))
+
+
+def check_lags(graph: AnyGraph, truth: AnyGraph) -> None:
+    if not truth.lags:
+        refuse_lags(graph, "A truth with no lags can judge only a graph of one step")
+
+
 def truth_from(model: AnyGraph, names: Sequence[str], knowledge: Knowledge | None = None) -> Truth:
     if strangers := sorted(set(names) ^ set(model.nodes)):
         message = f"The truth must have the same variables, but differs in {quoted(strangers)}."
         raise InvalidInput("unknown_variables", message, strangers)
-    given = from_model(model, names)
-    dag, _ = one_member(given, names, "truth")
+    nodes = unrolled_names(names, model.lags)
+    given = from_model(unrolled(model), nodes)
+    dag, _ = one_member(given, nodes, "truth")
     learnable = cpdag_of(dag)
-    if knowledge is not None:
-        learnable = _oriented(learnable, dag, constraints_from(knowledge, names).allowed)
+    if knowledge is not None or model.lags:
+        known = constraints_with_givens(knowledge, list(names), model.lags, len(nodes))
+        learnable = _oriented(learnable, dag, known.allowed)
     return Truth(marks_of(edge_list(given)), marks_of(edge_list(learnable)))
 
 

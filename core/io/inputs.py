@@ -42,6 +42,16 @@ def check_input(source: DataInput, reading: Reading, context: Context) -> list[s
     return check_dataset(load(source, context), source, reading, context)
 
 
+def at_depth(source: DataInput, lags: int) -> DataInput:
+    """The input with just so many lags."""
+    if isinstance(source, MatrixInput) or source.time is None:
+        if lags:
+            message = "A `lag`, or a graph with `lags`, needs rows with `input.time`."
+            raise InvalidInput("needs_time", message)
+        return source
+    return source.model_copy(update={"time": source.time.model_copy(update={"lags": lags})})
+
+
 def table_from_rows(source: TableInput, limits: Limits = DEFAULT_LIMITS) -> Table:
     width = len(source.columns)
     for index, row in enumerate(source.rows):

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from core.models.base import JobRequest, Model, Notice, Resamples, Seed
 from core.models.discovery import EXAMPLE_INPUT, Discovery
-from core.models.graph import Graph, GraphInput, Joining
+from core.models.graph import MOST_LAGS, Graph, GraphInput, Joining, Lag
 from core.models.graph_operations import EXAMPLE_GRAPH, example
 from core.models.inputs import Input
 from core.models.knowledge import Knowledge
@@ -70,8 +70,9 @@ class CompareRequest(JobRequest):
 class Disagreement(Model):
     """A pair that the methods do not all mark alike."""
 
-    source: str = Field(description="The pair's earlier column.")
-    target: str = Field(description="The pair's later column.")
+    source: str = Field(description="The pair's earlier column, or its end in the past.")
+    target: str = Field(description="The pair's other end.")
+    lag: Lag = None
     about: Literal["adjacency", "direction"] = Field(
         description="`direction` if every method joins the pair."
     )
@@ -120,6 +121,13 @@ class Simulation(Model):
         description="What is recorded: each value, its exponential (`skewed`), the values with "
         "five bad rows (`outliers`), or a rating from 1 to 5 (`five_point`).",
     )
+    lags: int = Field(
+        0,
+        ge=0,
+        le=MOST_LAGS,
+        description="Above 0, rows are steps in time: each edge gets a lag from 0 to this, and "
+        "each variable also follows its own last value.",
+    )
     standardize: bool | None = Field(
         None,
         description="Give each variable mean 0 and variance 1 as it is drawn. By default, only "
@@ -157,6 +165,7 @@ class TrueCoefficient(Model):
 
     source: str = Field(description="The cause.")
     target: str = Field(description="The effect.")
+    lag: Lag = None
     weight: float = Field(description="The cause's coefficient in the effect's equation.")
     shape: Curve = Field("line", description="The function of the cause that is weighted.")
 

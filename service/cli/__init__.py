@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from core import __version__
 from core.models.errors import SepsetError
@@ -107,6 +107,31 @@ def _join_store() -> None:
 
 
 app.command()(run)
+
+GraphFile = Annotated[
+    Path, Argument(exists=True, dir_okay=False, help="A graph or result, as JSON.")
+]
+
+
+@app.command()
+def diff(
+    before: GraphFile,
+    after: GraphFile,
+    as_json: Annotated[bool, Option("--json", help="Print what the API would.")] = False,
+) -> None:
+    """List what changed from one graph to another."""
+    import json
+
+    from core.graph.difference import difference
+    from core.models.difference import DiffRequest
+    from service.cli.request import read_graph
+    from service.cli.tables import as_text
+    from service.validation import parse_request
+
+    body = json.dumps({"before": read_graph(before), "after": read_graph(after)})
+    request = parse_request(DiffRequest, body.encode())
+    changes = difference(request.before, request.after)
+    print(changes.model_dump_json(indent=2) if as_json else as_text(changes))
 
 
 @app.command()

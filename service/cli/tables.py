@@ -8,10 +8,11 @@ from tabulate import tabulate
 from core.graph.marks import END_MARKS, JOININGS, Ends, link
 from core.models.base import Model, Notice
 from core.models.check import Check
+from core.models.difference import Difference
 from core.models.discovery import Discovery
 from core.models.effects import Effect, Interval
 from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
-from core.models.graph import Conflict
+from core.models.graph import Conflict, Edge
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
 
@@ -159,6 +160,19 @@ def _effect(result: Effect) -> str:
 
 
 @as_text.register
+def _difference(result: Difference) -> str:
+    def spelled(edge: Edge) -> str:
+        return f"{edge.source} {_MARKS[edge.type]} {edge.target}"
+
+    rows = [("added", spelled(e), e.lag, "") for e in result.added]
+    rows += [("removed", spelled(e), e.lag, "") for e in result.removed]
+    rows += [("changed", spelled(c.after), c.lag, spelled(c.before)) for c in result.changed]
+    rows += [("node added", name, None, "") for name in result.nodes_added]
+    rows += [("node removed", name, None, "") for name in result.nodes_removed]
+    return _table(("", "", "lag", "was"), rows) or "Nothing changed."
+
+
+@as_text.register
 def _study(result: Study) -> str:
     def figure(name: str, mean: StudyFigures, error: StudyFigures | None) -> str | None:
         if getattr(mean, name) is None:
@@ -177,11 +191,11 @@ def _study(result: Study) -> str:
 
 @as_text.register
 def _simulated(result: Simulated) -> str:
-    rows = [(c.source, _MARKS["directed"], c.target, c.weight) for c in result.coefficients]
+    rows = [(c.source, _MARKS["directed"], c.target, c.lag, c.weight) for c in result.coefficients]
     return _paragraphs(
         f"The true DAG has {_count(len(rows), 'edge')} "
         f"among {_count(len(result.truth.nodes), 'variable')}.",
-        _table(("source", "", "target", "weight"), rows),
+        _table(("source", "", "target", "lag", "weight"), rows),
     )
 
 

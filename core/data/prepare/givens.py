@@ -32,7 +32,7 @@ def rows_with_givens(
     column, levels = roles.table.columns[j], np.unique(roles.table.values[j])
     levels = levels[~np.isnan(levels)]
     _check_count(len(levels), name, limits)
-    targets = _targets(options, [_label(column, level) for level in levels], variables)
+    targets = _targets(options, [context_label(column, level) for level in levels], variables)
     nodes = nodes._replace(
         names=[*nodes.names, name],
         types=[*nodes.types, "categorical"],
@@ -41,7 +41,7 @@ def rows_with_givens(
     rows = select_rows(nodes.table, nodes, options, warnings, limits)
     used = rows.levels[len(rows.names) - 1]
     _check_count(len(used), name, limits)
-    labels = [_label(column, level) for level in used]
+    labels = [context_label(column, level) for level in used]
     contexts = Contexts(labels, targets[np.isin(levels, used)], _recoded(series_levels, used))
     return replace(rows, givens=Givens(variables, lags, contexts))
 
@@ -55,7 +55,7 @@ def _check_count(count: int, name: str, limits: Limits) -> None:
         raise InvalidInput("invalid_context", message, [name])
 
 
-def _label(column: Column, level: float) -> str:
+def context_label(column: Column, level: float) -> str:
     if column.kind == "date":
         return str(np.datetime_as_string(np.datetime64(int(level), "us"), unit="auto"))
     return column.label(level)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.data.simulation.measurement import MEASUREMENTS
 from core.data.simulation.mechanisms import Arc, random_model, sample
+from core.data.simulation.series import over_time
 from core.models.evaluation import Simulation
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
@@ -23,5 +24,7 @@ def draw_world(simulation: Simulation, random: np.random.Generator, context: Con
     """Each step has its own stream, so a seed gives the same DAG at every n and in every world."""
     structure, noise, forms, faults = random.spawn(4)
     model = random_model(simulation, structure, forms)
+    if simulation.lags:
+        model = over_time(model, simulation.lags, structure)
     values, arcs = sample(model, simulation, noise, context)
     return World(model.names, MEASUREMENTS[simulation.measurement](values, faults), sorted(arcs))

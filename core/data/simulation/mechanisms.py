@@ -40,6 +40,7 @@ class Arc(NamedTuple):
     effect: int
     weight: float
     curve: Curve
+    lag: int = 0
 
 
 class Mechanism(NamedTuple):
@@ -48,6 +49,8 @@ class Mechanism(NamedTuple):
     variable: int
     arcs: list[Arc]
     noise: Noise
+    # The weight of its own last value.
+    memory: float = 0.0
 
 
 class CausalModel(NamedTuple):
@@ -90,11 +93,14 @@ def sample(
 ) -> tuple[Floats, list[Arc]]:
     """The values of each variable, and the arcs with their weights in the units of those values."""
     values, drawn = np.empty((len(model.names), simulation.n)), []
-    for v, arcs, noise in model.mechanisms:
+    for v, arcs, noise, memory in model.mechanisms:
         context.raise_if_stopped()
         values[v] = noise(random, simulation.n)
         for arc in arcs:
-            values[v] += arc.weight * CURVES[arc.curve](values[arc.cause])
+            values[v] += arc.weight * CURVES[arc.curve](np.roll(values[arc.cause], arc.lag))
+        if memory:
+            values[v] = _remembering(values[v], memory)
+            drawn.append(Arc(v, v, memory, "line", 1))
         if np.abs(values[v]).max() > LARGEST_VALUE:
             message = (
                 "Effects multiply along so many paths that the noise is lost to rounding. "
@@ -107,3 +113,10 @@ def sample(
             values[v] = (values[v] - values[v].mean()) / scale
         drawn += [arc._replace(weight=arc.weight / scale) for arc in arcs]
     return values, drawn
+
+
+def _remembering(inputs: Floats, memory: float) -> Floats:
+    """y[t] = memory * y[t - 1] + inputs[t], on a circle, so that the start is like any step."""
+    n = len(inputs)
+    response = 1 - memory * np.exp(-2j * np.pi * np.fft.rfftfreq(n))
+    return np.fft.irfft(np.fft.rfft(inputs) / response, n)
