@@ -10,7 +10,7 @@ from core.data.moments.covariance import covariance, standardise
 from core.data.moments.rounding import rounding_steps
 from core.data.rows import Rows
 from core.models.errors import InvalidInput, quoted
-from core.runtime.arrays import Floats, Ints
+from core.runtime.arrays import Bools, Floats, Ints
 from core.runtime.context import Context
 
 # Shares of a column's variance that the others leave unexplained. Below the first, only
@@ -184,7 +184,8 @@ def _check_rounded_collinearity(
         errors = rounding_steps(part[terms]) * np.abs(combination / scale)[terms, None] / 2
         variances = np.square(errors).mean(axis=1) / 3
         # A column whose rounding would alone exceed the residual, such as a count, is exact.
-        rounded = variances < 4 * unexplained[v]
+        # So is an indicator, which is nothing but rounding.
+        rounded = (variances < 4 * unexplained[v]) & ~_are_indicators(part[terms])
         if unexplained[v] > (1.5 + 3 / np.sqrt(n - p)) * variances[rounded].sum():
             continue
         # The slack is for the error in the fitted coefficients.
@@ -193,3 +194,8 @@ def _check_rounded_collinearity(
             involved.update(terms)
     if involved:
         refuse_collinear(names, involved)
+
+
+def _are_indicators(values: Floats) -> Bools:
+    ends = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
+    return np.asarray(((values == ends[0]) | (values == ends[1])).all(axis=1))

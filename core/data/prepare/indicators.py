@@ -11,7 +11,9 @@ import numpy as np
 
 from core.data.table import Column, Table
 
-_GLIMPSE = 256
+_GLIMPSE = 1024
+# More columns than this that never meet are sparse data, not one category.
+_MOST_INDICATORS = 50
 _SEPARATORS = "_.:= -["
 _SEPARATOR = re.compile(f"(?<=.)[{re.escape(_SEPARATORS)}](?=.)")
 # Columns that never meet are one category if, being unrelated, they would have met this often.
@@ -27,21 +29,23 @@ class Indicators(NamedTuple):
 
 def find_indicators(table: Table, judged: list[int]) -> list[Indicators]:
     """Columns that exclude each other, and either share a prefix or stand side by side."""
-    head = table.values[:, :_GLIMPSE]
+    head = table.values[:, :: table.n_rows // _GLIMPSE + 1]
     is_flag = ((head == 0) | (head == 1) | np.isnan(head)).all(axis=1)
     flags = [j for j in judged if is_flag[j] and table.columns[j].is_numeric]
-    # The first rows, as bits, rule out most groups.
+    # A few rows, as bits, rule out most groups.
     bits = {j: int.from_bytes(np.packbits(head[j] == 1).tobytes()) for j in flags}
-    found: list[Indicators] = []
-    names, used = set(table.names), set[int]()
-    for group, prefix in (*_by_prefix(table, flags), *_side_by_side(bits)):
+    possible = []
+    for group, prefix in (*_by_prefix(table, flags), *_side_by_side(bits, head.shape[1])):
         ones = [bits[j] for j in group]
-        if not used.isdisjoint(group) or sum(ones).bit_count() < sum(map(int.bit_count, ones)):
-            continue
-        if indicators := _as_category(table, group, prefix, names):
+        if sum(ones).bit_count() == sum(map(int.bit_count, ones)):
+            possible.append(_as_category(table, group, prefix))
+    found: list[Indicators] = []
+    names, used = set[str](), set[int]()
+    for indicators in sorted(filter(None, possible), key=lambda group: not group.is_complete):
+        if used.isdisjoint(indicators.columns) and indicators.category.name not in names:
             found.append(indicators)
             names.add(indicators.category.name)
-            used.update(group)
+            used.update(indicators.columns)
     return found
 
 
@@ -51,21 +55,26 @@ def _by_prefix(table: Table, flags: list[int]) -> Iterator[tuple[list[int], str]
         name = table.columns[j].name
         for separator in _SEPARATOR.finditer(name):
             groups[name[: separator.end()]].append(j)
-    return ((group, prefix) for prefix, group in groups.items() if len(group) > 1)
+    return (
+        (group, prefix) for prefix, group in groups.items() if 1 < len(group) < _MOST_INDICATORS
+    )
 
 
-def _side_by_side(bits: dict[int, int]) -> Iterator[tuple[list[int], str]]:
+def _side_by_side(bits: dict[int, int], n_rows: int) -> Iterator[tuple[list[int], str]]:
     """Runs of three or more. Two opposite columns may well be two variables."""
     for start in bits:
         end, seen = start, 0
-        while end in bits and not bits[end] & seen and end - start < _GLIMPSE:
+        while end in bits and not bits[end] & seen and end - start < _MOST_INDICATORS:
             seen |= bits[end]
             end += 1
-        if end - start > 2:
-            yield list(range(start, end)), ""
+            is_last = end not in bits or bits[end] & seen
+            if end - start > 2 and (is_last or seen.bit_count() == n_rows):
+                yield list(range(start, end)), ""
+        if end - start == _MOST_INDICATORS:
+            return
 
 
-def _as_category(table: Table, group: list[int], prefix: str, taken: set[str]) -> Indicators | None:
+def _as_category(table: Table, group: list[int], prefix: str) -> Indicators | None:
     values = table.values[group]
     values = values[:, ~np.isnan(values).all(axis=0)]
     set_in_row, sizes = values.sum(axis=0), values.sum(axis=1)
@@ -78,7 +87,7 @@ def _as_category(table: Table, group: list[int], prefix: str, taken: set[str]) -
     if not (meetings >= 1 if is_complete else meetings >= _EXPECTED_MEETINGS and len(prefix) > 2):
         return None
     name = prefix.rstrip(_SEPARATORS)
-    if len(name) < 2 or name in taken or prefix in members:
+    if len(name) < 2 or name in table.names or prefix in members:
         name, prefix = "/".join(members if len(members) < 4 else [members[0], "..."]), ""
     labels = [member.removeprefix(prefix) for member in members] + ["(none)"] * (not is_complete)
     return Indicators(Column(name, "text", tuple(labels)), group, is_complete)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.counts import HANDFUL
 from core.data.table import Column, Table, spelled
 from core.models.base import Notice
 from core.models.errors import quoted
@@ -75,8 +76,8 @@ def _find(judged: list[int], table: Table) -> dict[int, list[str]]:
             far[j] = _far_codes(values[np.isfinite(values) & ~np.isin(values, column.codes)])
     times = sum(far.values(), Counter[float]())
     for j, codes in far.items():
-        # One such cell proves nothing; nor do two in different columns, if it is only a 9.
-        if any((times if abs(code) > 9 else codes)[code] > 1 for code in codes):
+        # One such cell proves nothing, and a handful of 9s may be a rare level.
+        if any(codes[code] > HANDFUL if 0 < code <= 9 else times[code] > 1 for code in codes):
             found[j] = [*found.get(j, ()), *map(spelled, codes)]
     return {j: words for j, words in sorted(found.items()) if words}
 
