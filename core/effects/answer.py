@@ -82,6 +82,7 @@ def answer(
         hidden = sensitivity(total.effect.estimate, interval, total.variance_ratio, ratio)
         warnings += curved_effect(sample, question, adjusted)
     estimates = [each.estimate for each in possible] + ([total.effect.estimate] if total else [])
+    scales = {name: "ordinal" for notice in question.warnings for name in notice.variables}
     has_error = adjusted is not None or assessment.is_known_zero
     return Effect(
         treatment=request.treatment,
@@ -103,7 +104,7 @@ def answer(
         bounds=hull((estimate, estimate) for estimate in estimates),
         truncated=len(every) > most,
         explanation=finding.explanation,
-        sample=sample.summary,
+        sample=sample.summary.model_copy(update={"types": sample.summary.types | scales}),
         warnings=warnings,
     )
 

@@ -1,6 +1,7 @@
 """The variables of an effect as complete columns of numbers, in the input's units."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +15,33 @@ from core.effects.splines import bends_of
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
 
+ROWS_FOR_PRODUCT = 20
+
 
 class EffectColumns(NamedTuple):
     completions: Completions
     # For each column, the number of the spline that it is a bend of, or else 0.
     splines: Ints
+    # How many of each variable's columns enter a fit. Any more only help to impute.
+    widths: list[int]
 
     def of(self, variables: Sequence[int]) -> Ints:
         offsets = self.completions.columns.blocks.offsets
-        return np.concatenate([np.arange(offsets[v], offsets[v + 1]) for v in variables])
+        return np.concatenate([offsets[v] + np.arange(self.widths[v]) for v in variables])
 
 
 def effect_columns(
-    rows: Rows, question: Question, covariates: Collection[int], bends: int, context: Context
+    rows: Rows,
+    question: Question,
+    covariates: Collection[int],
+    bends: int,
+    interacts: bool,
+    context: Context,
 ) -> EffectColumns:
-    """Bends are imputed as columns of their own: those of an imputed line would be too flat."""
+    """Bends are imputed as columns of their own: those of an imputed line would be too flat.
+
+    So are the treatment's products with the covariates, if the effect may depend on those.
+    """
     parts, splines = [], []
     for v in range(len(rows.names)):
         line = curve = np.empty((0, 1, rows.n))
@@ -44,7 +57,13 @@ def effect_columns(
             if bends and v in covariates and v not in rows.levels:
                 curve = bends_of(rows.draws(v), bends)(rows.draws(v))
         parts.append([*line, *curve])
-        splines += [0] * len(line) + [v + 1] * len(curve)
+        splines.append([0] * len(line) + [v + 1] * len(curve))
+    widths, x = list(map(len, parts)), question.treatment
+    if interacts and rows.missing_cells:
+        products = [parts[x][-1] * line for v in sorted(covariates) for line in straight(rows, v)]
+        if len(products) * ROWS_FOR_PRODUCT <= rows.n:
+            parts[x] += products
+            splines[x] += [0] * len(products)
     offsets, p = np.cumsum([0, *map(len, parts)]), len(parts)
     every = [draws for part in parts for draws in part]
     columns = Columns(
@@ -53,7 +72,9 @@ def effect_columns(
         {column: draws for column, draws in enumerate(every) if len(draws) > 1},
         [],
     )
-    return EffectColumns(complete(columns, rows, context), np.array(splines))
+    return EffectColumns(
+        complete(columns, rows, context), np.fromiter(chain(*splines), np.int64), widths
+    )
 
 
 def straight(rows: Rows, v: int) -> Floats:

@@ -85,7 +85,8 @@ class Estimation:
             # The imputations are one model of all the columns.
             together = len(covariates) if rows.missing_cells else max(map(len, self._sets))
             bends = bends_allowed(rows.n_eff, together)
-        return effect_columns(rows, self._question, covariates, bends, self._context)
+        interacts = self._estimator.compares_levels
+        return effect_columns(rows, self._question, covariates, bends, interacts, self._context)
 
     def _from_matrix(self, variables: list[int]) -> Estimate:
         statistics, from_covariance = self._sample.statistics, self._estimator.from_covariance
@@ -105,11 +106,20 @@ class Estimation:
         splines = self._columns.splines[columns[: -len(self._columns.of(variables[-2:]))]]
         question, from_covariance = self._question, self._estimator.from_covariance
         is_event = question.event is not None
+        is_blank = np.isnan(rows.values[variables[-2:]]).all(axis=0)
         effects, ratios, spreads, overlaps = [], [], [], []
         for draw, imputation in np.ndindex(completions.draws, completions.imputations):
             self._context.raise_if_stopped()
             values = completions.values(draw, imputation, columns)
-            data = Observations(values, rows.row_weights, splines, is_event, question.estimand)
+            data = Observations(
+                values,
+                rows.row_weights,
+                splines,
+                is_blank,
+                is_event,
+                question.estimand,
+                len(effects),
+            )
             fit = self._estimator.from_rows(data)
             freedom = _residual_freedom(fit.parameters, rows.n)
 

@@ -20,7 +20,7 @@ from core.search.plan import Plan
 
 RESAMPLES = 20
 # A value that fewer resamples reach is left out. `benchmarks.effects` measures the result.
-SUPPORT = 2
+SUPPORT = 4
 # A resample's graph that leaves the effect open is asked for this many of its possibilities.
 MOST_POSSIBILITIES = 32
 

@@ -116,7 +116,7 @@ class Overlap(Model):
     """Whether rows that are alike are found at both levels of the treatment."""
 
     propensity_range: Interval = Field(
-        description="The least and the greatest fitted chance of the contrast's second level."
+        description="The range of the chance of the contrast's second level, and not its first."
     )
     share_unmatched: float = Field(
         description="The share of the rows of interest that had almost no chance of one level."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.models.effects import Estimand, Overlap
-from core.runtime.arrays import Floats, Ints
+from core.runtime.arrays import Bools, Floats, Ints
 
 
 class NotEstimable(Exception):
@@ -20,9 +20,13 @@ class Observations(NamedTuple):
     weights: Floats
     # For each column of the covariates, the number of the spline that it is a bend of, or else 0.
     splines: Ints
+    # The rows whose treatment and outcome are both imputed.
+    is_blank: Bools
     # Whether the outcome is 0 or 1.
     is_event: bool
     estimand: Estimand
+    # It differs between the imputations of one sample.
+    seed: int
 
 
 class Linearised(NamedTuple):
