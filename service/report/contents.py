@@ -125,8 +125,10 @@ def _comparison(result: Comparison, setting: Setting) -> Contents:
         if agreement.disagreements:
             yield Heading("Disagreements")
         rows = [
-            [name(pair.source), name(pair.target), dict(pair).get("lag")]
-            + [f"A {signs[mark]} B" if mark in signs else "no edge" for mark in pair.marks]
+            [
+                *(name(pair.source), name(pair.target), dict(pair).get("lag")),
+                *(f"A {signs[mark]} B" if mark in signs else "no edge" for mark in pair.marks),
+            ]
             for pair in agreement.disagreements
         ]
         yield from table(("A", "B", "Lag", *titles), rows)
@@ -180,7 +182,9 @@ def _effect(result: Effect, setting: Setting) -> Contents:
 
     sentences = chain(
         methods.on_data(result.sample, setting.source, name),
-        methods.on_search(result.method, lags=graph and graph.lags) if result.method else (),
+        methods.on_search(result.method, lags=graph.lags if graph else None)
+        if result.method
+        else (),
         methods.on_knowledge(result.knowledge, name),
         methods.on_effect(result, setting.request.get("adjust") is not None),
         methods.on_assumptions(graph is not None and graph.kind == "pag"),

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sized
 from importlib.resources import files
 from typing import Any
 
@@ -155,7 +155,7 @@ def on_knowledge(knowledge: Knowledge | None, name: Naming) -> Sentences:
     if knowledge.tiers:
         tiers = "; then ".join(listed(list(map(name, tier))) for tier in knowledge.tiers if tier)
         yield f"No arrow could point back in this order (Meek, 1995): {tiers}."
-    rules = {
+    rules: dict[str, Sized] = {
         "required arrow": knowledge.required,
         "forbidden arrow": knowledge.forbidden,
         "excluded pair": knowledge.nonadjacent,

@@ -148,6 +148,16 @@ class ColumnInfo(Model):
     How many of its cells are missing.
     """
 
+    labels: list[str]
+    """
+    The levels of text, or the labels that the file gives to codes.
+    """
+
+    problem: str | None
+    """
+    Why it cannot be analysed; it is then left out unless it is asked for.
+    """
+
 
 class Conflict(Model):
     """
@@ -852,7 +862,7 @@ class ParsedAs(Model):
     How the file was read. What does not apply to its format is null.
     """
 
-    format: Literal["text", "xlsx", "parquet", "arrow", "spss", "stata"]
+    format: Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff"]
     """
     Told from the content, not from the name.
     """
@@ -915,6 +925,11 @@ class ParsedAs(Model):
     n: float | None
     """
     The sample size that a matrix file states.
+    """
+
+    notes: list[str]
+    """
+    What else was left out or read in another way, in plain words.
     """
 
 
