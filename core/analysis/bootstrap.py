@@ -39,8 +39,8 @@ def _check(request: BootstrapRequest, context: Context) -> None:
 
 def _start(request: BootstrapRequest, context: Context) -> Work[Stability]:
     sample = sample_from(request.input, reading_of(request.method), context)
-    plan = make_plan(sample, request.method, request.knowledge)
-    source = resampler(sample, request.scheme)
+    plan = make_plan(sample, request.method, request.knowledge, context)
+    source = resampler(plan.sample or sample, request.scheme)
     nested = context.nested()
 
     def search_resample(index: int) -> bytes:

@@ -36,7 +36,7 @@ def _refuse_early(request: CheckRequest, context: Context) -> None:
 def check(request: CheckRequest, context: Context) -> Check:
     source, graph = _subject(request, context)
     method = PC(name="pc", test=request.test)
-    plan = make_plan(sample_from(source, reading_of(method), context), method, None)
+    plan = make_plan(sample_from(source, reading_of(method), context), method, None, context)
     sample, test = plan.sample, dict(plan.method)["test"]
     assert sample
     check_known(graph.nodes, sample.names, "graph")
@@ -56,7 +56,7 @@ def included_fit(
         if not isinstance(request.input, DataInput):
             raise InvalidInput("no_fit", "There are no data.")
         method = PC(name="pc")
-        plan = make_plan(sample_from(request.input, "auto", context), method, None)
+        plan = make_plan(sample_from(request.input, "auto", context), method, None, context)
         assert plan.sample
         return fit_of(graph, plan.sample, dict(plan.method)["test"], [], LEVEL, context)
     except InvalidInput as error:

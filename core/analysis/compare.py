@@ -48,7 +48,9 @@ def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discover
             samples[reading] = sample_from(request.input, reading, context)
         # No method is charged for the reduction that they share.
         started = time.perf_counter()
-        yield run_plan(make_plan(samples[reading], method, request.knowledge), context, (), started)
+        yield run_plan(
+            make_plan(samples[reading], method, request.knowledge, context), context, (), started
+        )
 
 
 def compare(request: CompareRequest, context: Context) -> Comparison:

@@ -35,7 +35,7 @@ def _search(request: DiscoverRequest, context: Context) -> Discovery:
     started = time.perf_counter()
     if not isinstance(request.input, OracleInput):
         sample = sample_from(request.input, reading_of(request.method), context)
-        plan = make_plan(sample, request.method, request.knowledge)
+        plan = make_plan(sample, request.method, request.knowledge, context)
         return run_plan(plan, context, request.include, started)
     oracle = _oracle(request.input, request, context)
     plan = oracle_plan(oracle.names, request.method, request.knowledge)

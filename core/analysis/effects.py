@@ -53,7 +53,7 @@ def effects(request: EffectRequest, context: Context) -> Effect:
 
     reading = reading_of(basis.method)
     searched = sample if reading == "auto" else sample_from(basis.input, reading, context)
-    plan = make_plan(searched, basis.method, basis.knowledge)
+    plan = make_plan(searched, basis.method, basis.knowledge, context)
     found = basis.discovery or run_plan(plan, context)
     assessment = assess(request, found.graph, plan, context)
     warnings = [each for each in found.warnings if each not in sample.warnings]

@@ -3,4 +3,4 @@
 from typing import Literal
 
 # `auto` becomes one of the others when the rows are prepared.
-Reading = Literal["auto", "continuous", "ranks", "categories", "mixed"]
+Reading = Literal["auto", "continuous", "ranks", "categories", "mixed", "curves"]

@@ -39,6 +39,7 @@ SUMMARISERS: dict[Reading, Summariser] = {
     "continuous": _MOMENTS,
     "ranks": _MOMENTS,
     "mixed": _MOMENTS,
+    "curves": _MOMENTS,
     "categories": Summariser(summarise_counts),
 }
 

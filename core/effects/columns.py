@@ -68,7 +68,7 @@ def effect_columns(
     every = [draws for part in parts for draws in part]
     columns = Columns(
         np.array([draws[0] for draws in every]),
-        Blocks(offsets, np.diff(offsets), np.zeros(p, np.bool_), np.arange(0)),
+        Blocks(offsets, np.diff(offsets), np.diff(offsets), np.zeros(p, np.bool_), np.arange(0)),
         {column: draws for column, draws in enumerate(every) if len(draws) > 1},
         [],
     )

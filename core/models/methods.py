@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
-from core.models.base import Model, Seed
+from core.models.base import Items, Model, Name, Seed
 
-TestName = Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]
-ScoreName = Literal["auto", "gaussian", "discrete", "bdeu", "mixed"]
+TestName = Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"]
+ScoreName = Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"]
 ColliderRule = Literal["max_p", "sepset", "majority", "conservative"]
 Penalty = Annotated[float, Field(gt=0, le=1e6)]
 Alpha = Annotated[float, Field(gt=0, lt=1)]
@@ -21,7 +21,30 @@ SetSize = Annotated[int, Field(ge=0, le=1_000_000)]
 _PENALTY = "Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n."
 
 
-class PC(Model):
+class Modelling(Model):
+    """What a test or score assumes. Null is `auto`'s choice, and off under a named one."""
+
+    ranks: bool | None = Field(
+        default=None,
+        description="For `mixed` and `spline`: use the measurements' normal scores.",
+    )
+    trends: Items[Name] | None = Field(
+        default=None,
+        description="For `mixed` and `spline`: the numbered categories to read as ordinal.",
+    )
+    serial: bool | None = Field(
+        default=None, description="Allow for rows that depend on the rows before them."
+    )
+    inflation: float | None = Field(
+        default=None,
+        ge=1,
+        le=1e9,
+        description="Divide the sample size by this, for errors that are not independent and "
+        "alike. Tables of counts ignore it.",
+    )
+
+
+class PC(Modelling):
     """The PC algorithm: remove edges by independence tests, then orient what remains."""
 
     name: Literal["pc"] = Field(description="Chooses this method.")
@@ -30,7 +53,7 @@ class PC(Model):
         description="A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, "
         "and 0.01 (100 / p)² beyond.",
     )
-    test: TestName = Field("auto", description="`auto` follows the column types.")
+    test: TestName = Field("auto", description="`auto` adapts to the data.")
     skeleton: Literal["stable", "original"] = Field(
         "stable", description="`original` depends on the column order."
     )
@@ -45,8 +68,8 @@ class PC(Model):
     )
 
 
-class ScoreSearch(Model):
-    score: ScoreName = Field("auto", description="`auto` follows the column types.")
+class ScoreSearch(Modelling):
+    score: ScoreName = Field("auto", description="`auto` adapts to the data.")
     max_parents: SetSize | None = Field(None, description="The most parents a variable may have.")
 
 

@@ -23,6 +23,9 @@ class SampleSummary(Model):
         description="How missing cells were handled; null if there were none.",
         examples=["em_and_multiple_imputation", "complete_cases"],
     )
+    choice: str | None = Field(
+        None, description="What the test or score `auto` chose, and why. Null if one was named."
+    )
     design_effect: float | None = Field(
         None, description="With clusters, strata or replicate weights: `n` over `n_eff`."
     )

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Generic, TypeVar
 
 from core.data.sample import Sample
 from core.models.base import Model
+from core.models.methods import ScoreSearch
 from core.runtime.context import Context
 from core.search.space import Found, SearchSpace
 from core.stats.bound import IndependenceTest, LocalScore
@@ -43,8 +45,24 @@ def auto_alpha(p: int) -> float:
     return 0.01 * min(1.0, 100 / p) ** 2
 
 
-def penalty_for(asked: float | str, sample: Sample) -> dict[str, Any]:
+def extended_penalty(p: int, n: float) -> float:
+    return 1 + 2 * math.log(p) / math.log(max(n, 2))
+
+
+def default_penalty(penalty: float, method: ScoreSearch, sample: Sample) -> float:
+    """What lies above 1 pays for choosing among the edges, and is charged for each parameter.
+
+    An edge adds several parameters to a table of counts, so under `auto` they share that charge.
+    """
+    if method.score != "auto" or sample.reading != "categories" or not sample.rows:
+        return penalty
+    contrasts = fmean(max(len(levels) - 1, 1) for levels in sample.rows.levels.values())
+    return 1 + (penalty - 1) / contrasts**2
+
+
+def penalty_for(asked: float | str, method: ScoreSearch, sample: Sample) -> dict[str, Any]:
     """`auto` is the extended BIC's."""
-    p, n = len(sample.names), sample.statistics.n_score
-    extended = 1 + 2 * math.log(p) / math.log(max(n, 2))
-    return {"penalty": extended if asked == "auto" else float(asked)}
+    extended = extended_penalty(len(sample.names), sample.statistics.n_score)
+    return {
+        "penalty": default_penalty(extended, method, sample) if asked == "auto" else float(asked)
+    }

@@ -123,7 +123,8 @@ def kind_found(graph: Pdag | Pag, space: SearchSpace, is_class: bool) -> GraphKi
 def bic(graph: Pdag | Pag, sample: Sample) -> float | None:
     if isinstance(graph, Pag):
         return None
-    spec = registry.SCORES[registry.AUTO_SCORES[sample.reading]]
+    # With curves a class has no one score, so it gets that of its lines.
+    spec = registry.SCORES[registry.AUTO_SCORES[sample.reading].replace("spline", "mixed")]
     total = cost_of_class(spec.build(sample.statistics, 1.0), graph)
     return total if math.isfinite(total) else None
 
@@ -159,7 +160,7 @@ def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Fl
         return np.full(len(edges), np.nan)
     values = strengths(correlations, graph, edges, context.stop)
     context.raise_if_stopped()
-    if sample.reading == "mixed":
+    if sample.reading in ("mixed", "curves"):
         # A category's sign would depend on how its levels are labelled.
         types = np.array(sample.rows.types if sample.rows else [])
         is_signed = (types != "categorical") & (correlations.blocks.leading == 1)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
 
 from core.data.reading import Reading
 from core.data.sample import Sample
@@ -13,6 +12,7 @@ from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
 from core.models.methods import Method
 from core.runtime.context import Context
+from core.search.auto.resolve import resolve
 from core.search.conflicts import against_knowledge
 from core.search.definition import Task, auto_alpha
 from core.search.givens import space_of, still_required
@@ -81,7 +81,9 @@ class Plan:
             and isinstance(found.graph, Pdag)
         ):
             return {}
-        free = make_plan(self.sample, self.method, None).search(self.sample.statistics, context)
+        free = _plan(self.space.names, self.method, None, self.sample).search(
+            self.sample.statistics, context
+        )
         assert isinstance(free.graph, Pdag)
         # If knowledge only steered the search past a poor local optimum, the data do not disagree.
         built = score.build()
@@ -100,11 +102,18 @@ class Plan:
         return registry.bind_score(options["score"], statistics, options["penalty"])
 
 
-def make_plan(sample: Sample, method: Method, knowledge: Knowledge | None) -> Plan:
-    return _plan(sample.names, _fill_defaults(method, sample), knowledge, sample)
+def make_plan(
+    sample: Sample, method: Method, knowledge: Knowledge | None, context: Context | None = None
+) -> Plan:
+    """The plan's own sample may be in another form, and is the one to test and to resample."""
+    check_method(method, knowledge, sample.rows.variables if sample.rows else sample.names)
+    sample, filled = resolve(sample, method, context or Context())
+    filled |= SEARCHES[method.name].defaults(method, sample)
+    return _plan(sample.names, method.model_copy(update=filled), knowledge, sample)
 
 
 def oracle_plan(names: list[str], method: Method, knowledge: Knowledge | None) -> Plan:
+    check_method(method, knowledge, names)
     return _plan(names, method, knowledge, None)
 
 
@@ -112,7 +121,6 @@ def _plan(
     names: list[str], method: Method, knowledge: Knowledge | None, sample: Sample | None
 ) -> Plan:
     givens = sample.givens if sample else None
-    check_method(method, knowledge, givens.variables if givens else names)
     if givens and SEARCHES[method.name].allows_hidden:
         message = f"`{method.name}` does not take `time` or `context`. Use `pc`, `ges` or `boss`."
         raise InvalidInput("method_not_applicable", message)
@@ -124,13 +132,3 @@ def _plan(
         method = method.model_copy(update={"alpha": auto_alpha(len(names))})
     space = space_of(names, knowledge, sample)
     return Plan(method, space, unforced, sample, knowledge)
-
-
-def _fill_defaults(method: Method, sample: Sample) -> Method:
-    search, options = SEARCHES[method.name], dict(method)
-    filled: dict[str, Any] = search.defaults(method, sample)
-    if search.needs_test and options["test"] == "auto":
-        filled["test"] = registry.AUTO_TESTS[sample.reading]
-    if search.needs_score and options["score"] == "auto":
-        filled["score"] = registry.AUTO_SCORES[sample.reading]
-    return method.model_copy(update=filled)

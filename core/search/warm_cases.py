@@ -24,8 +24,13 @@ def _tables() -> Iterator[dict[str, Any]]:
     numbers = np.column_stack((a, b, a + b + noise, a + b + noise + more))
     levels = np.digitize(numbers, [-0.5, 0.5])
     mixed = np.column_stack((levels[:, 0], numbers[:, 1:]))
-    for values in (numbers, mixed, levels):
+    curved = np.column_stack((numbers[:, :3], a * a + more))
+    for values in (numbers, mixed, levels, curved):
         rows = values.tolist()
-        if values is not numbers:
+        if values is mixed or values is levels:
             rows[0][1] = None
-        yield {"type": "table", "columns": [*"ABCD"], "rows": rows}
+        table = {"type": "table", "columns": [*"ABCD"], "rows": rows}
+        yield table
+        if values is levels:
+            # Left to itself, `auto` takes these for ordinals.
+            yield table | {"types": dict.fromkeys("ABCD", "categorical")}

@@ -53,6 +53,8 @@ class LocalScore:
     build: Callable[[], Score]
     # Costs that differ by less are equal.
     tolerance: float
+    # Whether all the DAGs of a class have the same score.
+    is_equivalent: bool = True
 
     @cached_property
     def _own(self) -> Score:
@@ -60,7 +62,7 @@ class LocalScore:
 
     def __call__(self, v: int, parents: Sequence[int] = ()) -> float:
         """The cost of v given its parents. One thread may call at a time."""
-        return _cost_once(self._own, v, np.array(parents, np.int64))
+        return cost_once(self._own, v, np.array(parents, np.int64))
 
 
 @kernel
@@ -73,5 +75,5 @@ def _test_once(test: Test, x: int, given_and_y: Ints, out: Floats) -> float:
 
 
 @kernel
-def _cost_once(score: Score, v: int, parents: Ints) -> float:
+def cost_once(score: Score, v: int, parents: Ints) -> float:
     return cost(score, v, parents)

@@ -41,6 +41,8 @@ class ScoreSpec:
 
     reading: Reading
     build: Callable[[Any, float], Score]
+    # Whether all the DAGs of a class have the same score.
+    is_equivalent: bool = True
 
 
 @operation

@@ -5,7 +5,7 @@ from functools import partial
 from core.data.moments.matrix import Moments
 from core.data.reading import Reading
 from core.data.statistics import Statistics
-from core.stats import discrete, gaussian, pooled
+from core.stats import discrete, gaussian, pooled, spline
 from core.stats.bound import IndependenceTest, LocalScore
 from core.stats.interface import ScoreSpec, TestSpec
 
@@ -30,21 +30,31 @@ TESTS = {
     "fisher_z": _test_on_moments("continuous"),
     "spearman": _test_on_moments("ranks"),
     "mixed": _test_on_moments("mixed"),
+    "spline": _test_on_moments("curves"),
     **discrete.TESTS,
 }
 SCORES = {
     "gaussian": _score_on_moments("continuous"),
+    "spearman": _score_on_moments("ranks"),
     "mixed": _score_on_moments("mixed"),
+    "spline": spline.SCORE,
     **discrete.SCORES,
 }
 
 # What `auto` becomes once the columns have been read.
-AUTO_TESTS = {"continuous": "fisher_z", "ranks": "spearman", "categories": "g2", "mixed": "mixed"}
+AUTO_TESTS = {
+    "continuous": "fisher_z",
+    "ranks": "spearman",
+    "categories": "g2",
+    "mixed": "mixed",
+    "curves": "spline",
+}
 AUTO_SCORES = {
     "continuous": "gaussian",
-    "ranks": "gaussian",
+    "ranks": "spearman",
     "categories": "discrete",
     "mixed": "mixed",
+    "curves": "spline",
 }
 
 
@@ -56,4 +66,5 @@ def bind_test(name: str, statistics: Statistics) -> IndependenceTest:
 def bind_score(name: str, statistics: Statistics, penalty: float = 1.0) -> LocalScore:
     # pcalg's least gain, and the rounding error of costs that grow with n.
     tolerance = 3e-8 + 1e-12 * statistics.n_score
-    return LocalScore(partial(SCORES[name].build, statistics, penalty), tolerance)
+    spec = SCORES[name]
+    return LocalScore(partial(spec.build, statistics, penalty), tolerance, spec.is_equivalent)

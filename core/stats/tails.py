@@ -103,6 +103,13 @@ def recorded(last: Floats, z: float) -> tuple[float, float, float]:
 
 
 @inlined
+def larger_of_two_z(z: float) -> float:
+    """Šidák's correction, for the larger of two independent deviates."""
+    tail = math.erfc(z / math.sqrt(2))
+    return abs(_normal_quantile(tail * (1 - tail / 2))) if tail > _SMALLEST_TAIL else z
+
+
+@inlined
 def resampling_bias(is_redrawn: bool, freedom: float) -> float:
     """What to take from a chi-squared statistic, if its rows were drawn with replacement.
 

@@ -38,10 +38,11 @@ def run(
     ] = None,
     alpha: Annotated[str | None, Option(help="For pc: the tests' level, or auto.")] = None,
     test: Annotated[
-        str | None, Option(help="For pc: fisher_z, spearman, g2, chi2 or mixed.")
+        str | None, Option(help="For pc: fisher_z, spearman, g2, chi2, mixed or spline.")
     ] = None,
     score: Annotated[
-        str | None, Option(help="For ges and boss: gaussian, discrete, bdeu or mixed.")
+        str | None,
+        Option(help="For ges and boss: gaussian, spearman, discrete, bdeu, mixed or spline."),
     ] = None,
     penalty: Annotated[
         str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")

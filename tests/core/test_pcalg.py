@@ -52,7 +52,7 @@ def test_ges(group, key, turning):
     for case in group:
         if (expected := case["pcalg"][key]) is None:
             pytest.skip("pcalg's GES needs more rows than columns")
-        result = run(matrix_input(case), "ges", turning=turning)
+        result = run(matrix_input(case), "ges", penalty=1, turning=turning)
         assert marks(result.graph) == pcalg_marks(expected["graph"])
         assert result.stats.bic == pytest.approx(expected["bic"], abs=1e-6, rel=1e-9)
 

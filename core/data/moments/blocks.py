@@ -20,6 +20,8 @@ class Blocks:
     # How many of its first columns speak for a variable. The others, for rare levels and an
     # ordinal's departures from its trend, count only when it is conditioned on.
     leading: Ints
+    # How many speak for it as a cause. Beyond the leading ones, they give its effects a shape.
+    shaped: Ints
     # The categories and ordinals.
     has_levels: Bools
     # The measurements that have BENDS columns of curvature, which follow all the others.
@@ -27,7 +29,8 @@ class Blocks:
 
     @classmethod
     def plain(cls, p: int) -> "Blocks":
-        return cls(np.arange(p + 1), np.ones(p, np.int64), np.zeros(p, np.bool_), np.arange(0))
+        ones = np.ones(p, np.int64)
+        return cls(np.arange(p + 1), ones, ones, np.zeros(p, np.bool_), np.arange(0))
 
     @cached_property
     def owners(self) -> Ints:
@@ -36,9 +39,13 @@ class Blocks:
         return np.concatenate((owners, np.repeat(self.curved, BENDS)))
 
     @cached_property
+    def places(self) -> Ints:
+        """How far each column is from its variable's first."""
+        return np.arange(len(self.owners)) - self.offsets[self.owners]
+
+    @cached_property
     def leading_columns(self) -> Ints:
-        places = np.arange(len(self.owners)) - self.offsets[self.owners]
-        return np.flatnonzero(places < self.leading[self.owners])
+        return np.flatnonzero(self.places < self.leading[self.owners])
 
     @cached_property
     def is_level(self) -> Bools:

@@ -6,7 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from core.data.counts import are_common
+from core.data.form import PLAIN, Form
 from core.data.moments.blocks import BENDS, Blocks
+from core.data.moments.splines import curve_columns, spline_width
 from core.data.rows import Rows
 from core.runtime.arrays import Bools, Floats, Ints
 
@@ -36,23 +38,23 @@ class Columns:
         return values
 
 
-def encode(rows: Rows, ranks: bool = False) -> Columns:
-    """With `ranks`, measurements are replaced by their normal scores."""
+def encode(rows: Rows, form: Form = PLAIN) -> Columns:
     p = len(rows.names)
-    if not (ranks or rows.plausible or rows.missing_cells) and set(rows.types) == {"continuous"}:
+    is_plain = not (form.ranks or form.curves or rows.plausible or rows.missing_cells)
+    if is_plain and set(rows.types) == {"continuous"}:
         return Columns(rows.values - rows.values[:, :1], Blocks.plain(p), {}, [])
 
-    parts, rare, leading = [], [], np.ones(p, np.int64)
+    parts, rare, (leading, shaped) = [], [], np.ones((2, p), np.int64)
     for v, kind in enumerate(rows.types):
         draws = rows.draws(v)
-        if kind == "continuous" and not ranks:
-            parts.append(draws[None] - draws[0, np.isnan(draws[0]).argmin()])
-        elif kind == "continuous" or _has_many_levels(draws, kind):
-            parts.append(_ranked(draws, rows.weights)[None])
+        if kind == "continuous" or _has_many_levels(draws, kind):
+            parts.append(_measurement_block(rows, v, form))
+            shaped[v] = len(parts[v])
         else:
             block, common = _levels_block(rows, v)
             parts.append(block)
             leading[v] = min(common.sum() - 1, 1 if kind == "ordinal" else len(common))
+            shaped[v] = common.sum() - 1 if form.curves else leading[v]
             rare += [] if common.all() else [v]
 
     offsets = np.cumsum([0, *map(len, parts)])
@@ -60,21 +62,33 @@ def encode(rows: Rows, ranks: bool = False) -> Columns:
         int(offsets[v]) + i: draws for v in rows.plausible for i, draws in enumerate(parts[v])
     }
     has_levels = np.array(rows.types) != "continuous"
-    curved = _curved_variables(rows, has_levels)
+    curved = np.arange(0) if form.curves else _curved_variables(rows, has_levels)
     values = np.empty((offsets[-1] + BENDS * len(curved), rows.n))
     # Each block is let go once copied, so the data is never held twice.
     for v in reversed(range(p)):
         values[offsets[v] : offsets[v + 1]] = parts.pop()[:, 0]
     for bends, v in zip(values[offsets[-1] :].reshape(-1, BENDS, rows.n), curved, strict=True):
         bends[:] = _bends(values[offsets[v]], rows.row_weights)
-    return Columns(values, Blocks(offsets, leading, has_levels, curved), plausible, rare)
+    return Columns(values, Blocks(offsets, leading, shaped, has_levels, curved), plausible, rare)
+
+
+def _measurement_block(rows: Rows, v: int, form: Form) -> Floats:
+    """(columns, draws, rows): a line, and with curves the rest of a spline."""
+    draws = rows.draws(v)
+    if form.ranks or rows.types[v] == "ordinal":
+        line = normal_scores_of(draws, rows.weights)
+    else:
+        line = draws - draws[0, np.isnan(draws[0]).argmin()]
+    if not form.curves:
+        return line[None]
+    return np.vstack((line[None], curve_columns(line, rows.row_weights, spline_width(rows.n_eff))))
 
 
 def _has_many_levels(draws: Floats, kind: str) -> bool:
     return kind == "ordinal" and len(np.unique(draws[~np.isnan(draws)])) > MOST_ORDINAL_LEVELS
 
 
-def _ranked(draws: Floats, weights: Floats | None) -> Floats:
+def normal_scores_of(draws: Floats, weights: Floats | None) -> Floats:
     """Each value's normal score among all the draws."""
     values = draws.ravel()
     missing = np.isnan(values)
@@ -87,7 +101,7 @@ def _ranked(draws: Floats, weights: Floats | None) -> Floats:
     else:
         codes = np.cumsum(is_new) - 1
         sorted_weights = None if weights is None else weights[order % len(weights)]
-        scores[order] = _normal_scores(_shares(codes, sorted_weights))[codes]
+        scores[order] = normal_scores(_shares(codes, sorted_weights))[codes]
     return scores.reshape(draws.shape)
 
 
@@ -96,7 +110,7 @@ def _shares(codes: Ints, weights: Floats | None) -> Floats:
     return totals / float(totals.sum())
 
 
-def _normal_scores(shares: Floats) -> Floats:
+def normal_scores(shares: Floats) -> Floats:
     """The normal quantile at the middle of each value's share."""
     from scipy.special import ndtri
 
@@ -105,7 +119,7 @@ def _normal_scores(shares: Floats) -> Floats:
 
 @lru_cache(1)
 def _scores_without_ties(n: int) -> Floats:
-    return _normal_scores(np.full(n, 1 / n))
+    return normal_scores(np.full(n, 1 / n))
 
 
 def _levels_block(rows: Rows, v: int) -> tuple[Floats, Bools]:
@@ -138,7 +152,7 @@ def _contrasts(codes: Ints, shares: Floats, common: Bools, ordered: bool) -> Flo
     count = len(shares)
     indicators = np.eye(count)
     if ordered and common.sum() > 1:
-        spanning = [_normal_scores(shares), *indicators[2:]]
+        spanning = [normal_scores(shares), *indicators[2:]]
     else:
         first = np.full(count, len(codes))
         np.minimum.at(first, codes, np.arange(len(codes)))

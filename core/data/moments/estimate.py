@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.counts import warn_of_rare_levels
+from core.data.form import PLAIN, Form
 from core.data.missing.completion import Completions, complete
 from core.data.moments.encoding import encode
+from core.data.moments.innovations import filtered, rows_spent
 from core.data.moments.matrix import MATERIAL_NOISINESS, Moments
 from core.data.moments.redundancy import check_numbers
 from core.data.moments.replicates import check_replicates_size, replicate_matrix
@@ -23,9 +25,20 @@ _QUICK_MULTIPLICATIONS = 5 * 10**7
 
 
 def summarise_moments(
-    rows: Rows, reading: Reading, warnings: list[Notice], context: Context
+    rows: Rows, reading: Reading, warnings: list[Notice], context: Context, form: Form = PLAIN
 ) -> Moments:
-    return estimate(rows, _checked(rows, reading, warnings, context), warnings, context)
+    completions = _checked(rows, _form_of(reading, form), warnings, context)
+    moments = estimate(rows, completions, warnings, context)
+    share = 1 / form.inflation
+    if form.serial:
+        share *= 1 - rows_spent(len(moments.correlation), rows.n) / rows.n
+        # What is new in a level is no longer a level, whose spread would follow from its chance.
+        moments = replace(moments, profile=None)
+    return moments if share == 1 else moments.shrunk(share)
+
+
+def _form_of(reading: Reading, form: Form) -> Form:
+    return replace(form, ranks=form.ranks or reading == "ranks", curves=reading == "curves")
 
 
 def check_moments(rows: Rows, reading: Reading, context: Context) -> None:
@@ -35,18 +48,21 @@ def check_moments(rows: Rows, reading: Reading, context: Context) -> None:
     # EM makes up to some hundred passes, each slower than a product.
     passes = 1000 if rows.missing_cells else max(map(len, rows.plausible.values()), default=1)
     if passes * q * q * (rows.n + q) <= _QUICK_MULTIPLICATIONS:
-        _checked(rows, reading, [], context, impute=False)
+        _checked(rows, Form(ranks=reading == "ranks"), [], context, impute=False)
 
 
 def _checked(
-    rows: Rows, reading: Reading, warnings: list[Notice], context: Context, impute: bool = True
+    rows: Rows, form: Form, warnings: list[Notice], context: Context, impute: bool = True
 ) -> Completions:
-    columns = encode(rows, ranks=reading == "ranks")
+    columns = encode(rows, form)
+    if form.serial:
+        columns = filtered(columns)
     check_replicates_size(rows, len(columns.values), context.limits)
     # Overflow is reported by the check, with the columns' names.
     with np.errstate(over="ignore", invalid="ignore"):
         completions = complete(columns, rows, context, impute)
-    check_numbers(rows, completions, reading == "ranks", context)
+    if not form.serial:
+        check_numbers(rows, completions, form.ranks, context)
     warn_of_rare_levels(rows, columns.rare, warnings)
     if not completions.converged:
         message = "So much is missing that some correlations are poorly determined."

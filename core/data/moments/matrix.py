@@ -1,11 +1,11 @@
 """Data reduced to a correlation matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.data.missing.completion import Completions
 from core.data.moments.blocks import Blocks
 from core.data.moments.resampling import row_resampler, wishart_resampler
-from core.data.rows import Rows
+from core.data.rows import FEWEST_ROWS, Rows
 from core.data.statistics import Correlations, Draw
 from core.models.stability import Scheme
 from core.runtime.arrays import Floats, Ints
@@ -80,6 +80,14 @@ class Moments:
             return wishart_resampler(self, names)
         assert rows
         return row_resampler(self, rows, scheme)
+
+    def shrunk(self, share: float) -> "Moments":
+        """As if from this share of the rows."""
+        replicates = self.replicates and replace(
+            self.replicates, units=self.replicates.units / share**0.25
+        )
+        n_eff, n_score = (max(n * share, FEWEST_ROWS) for n in (self.n_eff, self.n_score))
+        return replace(self, n_eff=n_eff, n_score=n_score, replicates=replicates)
 
     @property
     def offsets(self) -> Ints:

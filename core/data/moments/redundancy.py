@@ -71,7 +71,7 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
         raise InvalidInput("extreme_values", message, names)
     correlation, scale = completions.standardised
     names, values = rows.names, columns.values if ranks else rows.values
-    if set(rows.types) != {"continuous"}:
+    if set(rows.types) != {"continuous"} or len(correlation) > len(names):
         is_single = (blocks.leading == 1) | (np.diff(blocks.offsets) == 1)
         single = np.flatnonzero(is_single & (np.array(rows.types) != "categorical"))
         check_duplicates(

@@ -18,7 +18,7 @@ def chosen_matrix(
 ) -> MatrixFile:
     """The matrix of the chosen variables, with its sample size."""
     assert not isinstance(source, TableInput)
-    if reading in ("ranks", "categories"):
+    if reading in ("ranks", "categories", "curves"):
         message = f"This test or score works on {reading}, so it needs rows of data, not a matrix."
         raise InvalidInput("needs_rows", message)
     if (n := source.n or source.n_eff or given.n) is None:

@@ -260,4 +260,4 @@ def _resolve(types: list[VariableType], reading: Reading) -> tuple[list[Variable
         return types, "continuous"
     if reading == "auto" and set(types) == {"categorical"}:
         return types, "categories"
-    return types, "mixed"
+    return types, "mixed" if reading == "auto" else reading

@@ -70,7 +70,7 @@ def boss(task: Task, method: BOSS, context: Context) -> Found:
 
 
 def _defaults(method: BOSS, sample: Sample) -> dict[str, Any]:
-    return penalty_for(method.penalty, sample)
+    return penalty_for(method.penalty, method, sample)
 
 
 SEARCH = Search(BOSS, boss, needs_score=True, defaults=_defaults)

@@ -7,11 +7,11 @@ import numpy as np
 
 from core.data.sample import Sample
 from core.graph.knowledge.constraints import to_class
-from core.graph.pdag.equivalence import new_dor_tarsi
+from core.graph.pdag.equivalence import extend, new_dor_tarsi
 from core.graph.pdag.graph import empty_graph, from_marks
 from core.models.methods import GES
 from core.runtime.context import Context
-from core.search.definition import Search, Task, penalty_for
+from core.search.definition import Search, Task, default_penalty, penalty_for
 from core.search.ges.apply import apply_move
 from core.search.ges.moves import choose_move
 from core.search.ges.state import BACKWARD, FORWARD, TURNING, GesState, new_scratch
@@ -40,6 +40,7 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         space.rank,
         max_parents=p if method.max_parents is None else method.max_parents,
         tolerance=tolerance,
+        is_dag=False,
         gain=np.zeros(p),
         is_stale=np.ones(p, np.bool_),
         is_blocked=np.zeros(p, np.bool_),
@@ -70,6 +71,12 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         context.raise_if_stopped()
         return moves
 
+    if not task.score.is_equivalent:
+        # A class forgets which way a curve was fitted, and would remove an edge whose reverse
+        # explains nothing. So after the first insertions, the same moves are made on one member.
+        run_phase(FORWARD)
+        extend(graph, dor_tarsi)
+        search = search._replace(is_dag=True)
     if method.turning:
         # A phase ends with no move of its own kind left, so two idle phases after it end all.
         phase, settled = FORWARD, 0
@@ -79,16 +86,18 @@ def ges(task: Task, method: GES, context: Context) -> Found:
     else:
         run_phase(FORWARD)
         run_phase(BACKWARD)
+    to_class(graph, constraints, dor_tarsi)
     return Found(graph, warnings=space.truncation(search.truncated, _TRUNCATED))
 
 
 def _defaults(method: GES, sample: Sample) -> dict[str, Any]:
     p, n = len(sample.names), sample.statistics.n_score
     if method.penalty or p >= min(n, 100):
-        return penalty_for(method.penalty or "auto", sample)
+        return penalty_for(method.penalty or "auto", method, sample)
     # Beyond 10 variables, the unrelated pairs that gain by chance grow no more in number. At 100
     # this meets the extended BIC.
-    return penalty_for(1 + 4 * math.log(max(p / 10, 1)) / math.log(n), sample)
+    grown = 1 + 4 * math.log(max(p / 10, 1)) / math.log(n)
+    return {"penalty": default_penalty(grown, method, sample)}
 
 
 SEARCH = Search(GES, ges, needs_score=True, defaults=_defaults)

@@ -38,7 +38,7 @@ def apply_move(
             remove_edge(graph, u, v)
         else:
             orient(graph, u, v)
-        if to_class(graph, search.constraints, dor_tarsi):
+        if search.is_dag or to_class(graph, search.constraints, dor_tarsi):
             _mark_stale(search, scratch, phase, before, u, v)
             return True
     assign(graph, before)

@@ -21,6 +21,8 @@ class GesState(NamedTuple):
     max_parents: int
     # Gains that differ by less are equal, and a gain below it is none.
     tolerance: float
+    # Whether the graph is one DAG rather than a class, as the score tells members apart.
+    is_dag: bool
     # For each target that is not stale, a bound on the gain of its best valid move.
     gain: Floats
     is_stale: Bools

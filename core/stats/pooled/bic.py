@@ -52,19 +52,13 @@ def block_bic(moments: Moments, penalty: float) -> BlockBic:
         correlation = correlation[np.ix_(kept, kept)]
     if moments.blocks.has_levels.any():
         correlation = correlation + np.diag(RIDGE * moments.blocks.is_level[kept])
-    own = np.zeros(p)
-    own[moments.leading > 0] = np.log(correlation.diagonal()[offsets[:-1][moments.leading > 0]])
-    for v in np.flatnonzero(moments.leading > 1):
-        block = slice(offsets[v], offsets[v + 1])
-        own[v] = np.linalg.slogdet(correlation[block, block]).logabsdet
-    factors = [factor for factor in (moments.sparseness, moments.noisiness) if factor is not None]
     return BlockBic(
         correlation=correlation,
         offsets=offsets,
-        own=own,
+        own=log_determinants(correlation, offsets, moments.leading),
         n=n,
         per_parameter=penalty * math.log(n),
-        surcharge=np.prod(factors, axis=0) if factors else np.empty((0, 0)),
+        surcharge=surcharges(moments),
         trial=np.empty(p, np.int64),
         family=np.empty(p, np.int64),
         columns=np.empty(q, np.int64),
@@ -73,6 +67,21 @@ def block_bic(moments: Moments, penalty: float) -> BlockBic:
         before=np.empty(q),
         after=np.empty(q),
     )
+
+
+def log_determinants(correlation: Floats, offsets: Ints, leading: Ints) -> Floats:
+    """Of each variable's leading columns."""
+    own = np.zeros(len(leading))
+    own[leading > 0] = np.log(correlation.diagonal()[offsets[:-1][leading > 0]])
+    for v in np.flatnonzero(leading > 1):
+        block = slice(offsets[v], offsets[v] + leading[v])
+        own[v] = np.linalg.slogdet(correlation[block, block]).logabsdet
+    return own
+
+
+def surcharges(moments: Moments) -> Floats:
+    factors = [factor for factor in (moments.sparseness, moments.noisiness) if factor is not None]
+    return np.prod(factors, axis=0) if factors else np.empty((0, 0))
 
 
 @inlined

@@ -3,6 +3,9 @@
 For two single columns it is Fisher's z; for one and a block, Bartlett's form of Wilks's test.
 Replicates give the statistic its variance, and rare levels widen its null distribution.
 Between two variables with levels, it also allows for curvature and for heteroscedasticity.
+
+With curves, a second test takes each variable's curve against the other's line, and the clearer of
+the two decides. One test of all the correlations would have little power against a line.
 """
 
 import math
@@ -22,9 +25,9 @@ from core.stats.pooled.heteroscedasticity import (
     heteroscedasticity,
     variance_ratio,
 )
-from core.stats.pooled.rao_scott import RaoScott, combine, pool, project, rao_scott
+from core.stats.pooled.rao_scott import Cells, RaoScott, combine, pool, project, rao_scott, span
 from core.stats.pooled.residuals import EMPTY, Residuals, add_columns, residuals
-from core.stats.tails import recorded, recorded_f_z, resampling_bias
+from core.stats.tails import larger_of_two_z, recorded, recorded_f_z, resampling_bias
 
 
 class CanonicalTest(NamedTuple):
@@ -33,6 +36,7 @@ class CanonicalTest(NamedTuple):
     is_redrawn: bool
     offsets: Ints
     leading: Ints
+    shaped: Ints
     has_levels: Bools
     # Each variable's first column of curvature, or 0 if it has none.
     bends: Ints
@@ -50,7 +54,7 @@ class CanonicalTest(NamedTuple):
 
 
 def canonical_test(moments: Moments) -> CanonicalTest:
-    q, widest = len(moments.correlation), moments.leading.max()
+    q, widest = len(moments.correlation), moments.blocks.shaped.max()
     blocks, bends = moments.blocks, np.zeros_like(moments.leading)
     bends[blocks.curved] = blocks.offsets[-1] + BENDS * np.arange(len(blocks.curved))
     return CanonicalTest(
@@ -58,6 +62,7 @@ def canonical_test(moments: Moments) -> CanonicalTest:
         is_redrawn=moments.is_redrawn,
         offsets=moments.offsets,
         leading=moments.leading,
+        shaped=blocks.shaped,
         has_levels=blocks.has_levels,
         bends=bends,
         sparseness=np.empty((0, 0)) if moments.sparseness is None else moments.sparseness,
@@ -97,7 +102,7 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
     # Pairs in which both have levels come last, as they condition on curvature too.
     x_has_levels = test.has_levels[x] and len(given) > 0
     for both_levels in (False, True):
-        x_end = -1
+        x_lines = x_end = -1
         for index, y in enumerate(targets):
             if (x_has_levels and test.has_levels[y]) != both_levels:
                 continue
@@ -105,23 +110,31 @@ def _test_targets(test: CanonicalTest, x: int, given: Ints, targets: Ints, out: 
                 for v in given:
                     if both_levels and test.bends[v]:
                         start = add_columns(residuals, start, test.bends[v], EMPTY + BENDS)
-                x_end = _take_x(test, x, start)
+                x_lines, x_end = _take_x(test, x, start)
                 if both_levels:
                     _fit_variances(test, x, start, test.heteroscedasticity.x_variances)
-            out[index] = _deviate(test, x, y, start, x_end, both_levels)
+            out[index] = _deviate(test, x, y, (start, x_lines, x_end), both_levels)
 
 
 @inlined
-def _take_x(test: CanonicalTest, x: int, start: int) -> int:
+def _add_variable(test: CanonicalTest, v: int, start: int) -> tuple[int, int]:
+    """Returns where the residuals of its leading columns end, and where those of its curve do."""
+    first, leading = test.offsets[v], test.leading[v]
+    lines = add_columns(test.residuals, start, first, leading)
+    return lines, add_columns(test.residuals, lines, first + leading, test.shaped[v] - leading)
+
+
+@inlined
+def _take_x(test: CanonicalTest, x: int, start: int) -> tuple[int, int]:
     """Work out all that depends only on x and the `start` columns conditioned on."""
     residuals = test.residuals
-    x_end = add_columns(residuals, start, test.offsets[x], test.leading[x])
+    x_lines, x_end = _add_variable(test, x, start)
     for t in range(x_end):
         test.x_columns[t] = residuals.columns[t]
         for i in range(max(t, start), x_end):
             test.x_coefficients[i - start, t] = residuals.coefficients[i, t]
     _project(test, start, x_end, EMPTY, start)
-    return x_end
+    return x_lines, x_end
 
 
 @inlined
@@ -141,40 +154,60 @@ def _fit_variances(test: CanonicalTest, v: int, start: int, out: Floats) -> None
 
 @inlined
 def _deviate(
-    test: CanonicalTest, x: int, y: int, start: int, x_end: int, both_levels: bool
+    test: CanonicalTest, x: int, y: int, ends: tuple[int, int, int], both_levels: bool
 ) -> float:
+    """`ends` are those of the residuals of the set, of x's leading columns and of x's curve."""
     if test.leading[x] == 0 or test.leading[y] == 0:
         # All its levels but one are rare, and those are no evidence for an edge.
         return 0.0
-    y_end = add_columns(test.residuals, start, test.offsets[y], test.leading[y])
-    x_width, y_width = x_end - start, y_end - start
-    if x_width == 0 or y_width == 0 or test.n <= start + x_width + y_width + 1:
+    start, x_lines, x_end = ends
+    y_lines, y_end = _add_variable(test, y, start)
+    if x_lines == start or y_lines == start or test.n <= x_end + y_end - start + 1:
         return np.inf
-    squares, cells = _squared_correlations(test, start, x_end, y_end), x_width * y_width
+    _project(test, start, x_end, start, y_end)
     sparseness = test.sparseness[x, y] if len(test.sparseness) else 1.0
-    # Where two rare levels seldom meet, an estimated variance can come out far too small.
-    least = 1.0 if sparseness > MATERIAL_SPARSENESS else SINGULAR
-    effect, numerator, denominator = 1.0, float(cells), math.inf
-    if len(test.rao_scott.deviations):
-        _project(test, start, x_end, start, y_end)
-        combine(test.rao_scott, test.residuals, start, y_end, x_width)
-        unit = (1 + squares / cells) / test.n
-        effect, numerator, denominator = pool(test.rao_scott, cells, unit, least)
+    ratio = 1.0
     if both_levels and len(test.heteroscedasticity.fitted):
         _fit_variances(test, y, start, test.heteroscedasticity.y_variances)
-        effect *= max(variance_ratio(test.heteroscedasticity), least)
-    statistic = _chi_squared(squares, x_width, y_width, test.n - start) / effect
-    statistic -= resampling_bias(test.is_redrawn, cells)
-    return recorded_f_z(test.last, statistic / cells, numerator / sparseness, denominator)
+        ratio = max(variance_ratio(test.heteroscedasticity), _least_effect(sparseness))
+    x_width, y_width = x_lines - start, y_lines - start
+    has_curves, z = x_end > x_lines or y_end > y_lines, 0.0
+    for part in range(1 + has_curves):
+        cells = Cells(x_width, y_width, x_end - start, y_end - start, part == 1)
+        z = max(z, _deviate_of_cells(test, start, cells, sparseness, ratio))
+    return recorded_f_z(test.last, larger_of_two_z(z) ** 2, 1.0, math.inf) if has_curves else z
 
 
 @inlined
-def _squared_correlations(test: CanonicalTest, start: int, x_end: int, y_end: int) -> float:
-    """The sum over x's and y's residuals, which is that of the squared canonical correlations."""
+def _least_effect(sparseness: float) -> float:
+    """Where two rare levels seldom meet, an estimated variance can come out far too small."""
+    return 1.0 if sparseness > MATERIAL_SPARSENESS else SINGULAR
+
+
+@inlined
+def _deviate_of_cells(
+    test: CanonicalTest, start: int, cells: Cells, sparseness: float, variance_ratio: float
+) -> float:
+    squares, count = _squared_correlations(test, start, cells)
+    effect, numerator, denominator = 1.0, float(count), math.inf
+    if len(test.rao_scott.deviations):
+        combine(test.rao_scott, test.residuals, start, cells)
+        unit, least = (1 + squares / count) / test.n, _least_effect(sparseness)
+        effect, numerator, denominator = pool(test.rao_scott, count, unit, least)
+    narrow = min(cells.x_lines, cells.y_lines)
+    statistic = _chi_squared(squares, narrow, count / narrow, test.n - start)
+    statistic = statistic / (effect * variance_ratio) - resampling_bias(test.is_redrawn, count)
+    return recorded_f_z(test.last, statistic / count, numerator / sparseness, denominator)
+
+
+@inlined
+def _squared_correlations(test: CanonicalTest, start: int, cells: Cells) -> tuple[float, int]:
+    """Their sum over the cells, and how many those are."""
     correlation, _, columns, coefficients = test.residuals
-    total = 0.0
-    for i in range(x_end - start):
-        for j in range(start, y_end):
+    total, count = 0.0, EMPTY
+    for i in range(cells.x_width if cells.of_curves else cells.x_lines):
+        first, last = span(cells, i)
+        for j in range(start, start + last):
             covariance = 0.0
             for t in range(start + i + 1):
                 covariance += test.x_coefficients[i, t] * correlation[test.x_columns[t], columns[j]]
@@ -183,14 +216,14 @@ def _squared_correlations(test: CanonicalTest, start: int, x_end: int, y_end: in
             r = 0.0
             for s in range(start, j + 1):
                 r += coefficients[j, s] * test.covariances[s - start]
-            total += r * r
-    return total
+            total += r * r if j >= start + first else 0.0
+        count += last - first
+    return total, count
 
 
 @inlined
-def _chi_squared(squares: float, x_width: int, y_width: int, n: float) -> float:
+def _chi_squared(squares: float, narrow: int, wide: float, n: float) -> float:
     """`n` is less the columns conditioned on."""
-    narrow, wide = min(x_width, y_width), max(x_width, y_width)
     mean = min(squares / narrow, 1 - SINGULAR)
     if wide == 1:
         r = math.sqrt(mean)

@@ -11,12 +11,32 @@ import numpy as np
 
 from core.data.moments.matrix import MatrixReplicates, Moments
 from core.runtime.arrays import Floats, Ints
-from core.runtime.jit import inner
+from core.runtime.jit import inlined, inner
 from core.stats.pooled.residuals import Residuals
 from core.stats.pooled.vectors import add, dot
 
 # With more correlations than this, their design effects are taken to be equal.
 MOST_CELLS_COMPARED = 36
+
+
+class Cells(NamedTuple):
+    """Which correlations between x's residuals and y's are tested."""
+
+    # How many of each one's residuals come from its leading columns, and how many there are.
+    x_lines: int
+    y_lines: int
+    x_width: int
+    y_width: int
+    # Each curve with the other's leading columns, rather than those with each other.
+    of_curves: bool
+
+
+@inlined
+def span(cells: Cells, i: int) -> tuple[int, int]:
+    """The range of y's residuals that are paired with x's i-th."""
+    if cells.of_curves and i < cells.x_lines:
+        return cells.y_lines, cells.y_width
+    return 0, cells.y_lines
 
 
 class RaoScott(NamedTuple):
@@ -44,7 +64,7 @@ def rao_scott(moments: Moments) -> RaoScott:
         replicates.units,
         replicates.bounds,
         replicates.degrees_of_freedom,
-        np.empty((q, moments.leading.max(), members)),
+        np.empty((q, moments.blocks.shaped.max(), members)),
         np.empty((MOST_CELLS_COMPARED + 1, members)),
         np.empty(len(replicates.degrees_of_freedom)),
     )
@@ -72,14 +92,17 @@ def project(
 
 
 @inner
-def combine(rao_scott: RaoScott, y: Residuals, given: int, size: int, x_width: int) -> None:
-    """Fill `cells` and `squares`. y's residuals are those from `given` to `size`."""
+def combine(rao_scott: RaoScott, y: Residuals, given: int, cells: Cells) -> None:
+    """Fill `cells` and `squares`. y's residuals follow those of the `given` columns."""
     halves, bounds, squares = rao_scott.halves, rao_scott.bounds, rao_scott.squares
     squares[:] = 0.0
-    for j in range(given, size):
-        for i in range(x_width):
-            cell = rao_scott.cells[min((j - given) * x_width + i, MOST_CELLS_COMPARED)]
+    count = 0
+    for i in range(cells.x_width if cells.of_curves else cells.x_lines):
+        first, last = span(cells, i)
+        for j in range(given + first, given + last):
+            cell = rao_scott.cells[min(count, MOST_CELLS_COMPARED)]
             cell[:] = 0.0
+            count += 1
             for s in range(j + 1):
                 add(cell, y.coefficients[j, s], halves[s, i])
             for source in range(len(squares)):

@@ -1,0 +1,1 @@
+"""How `auto` adapts a test or a score to the data."""

@@ -1,0 +1,105 @@
+"""Whether rows depend on those before them, and what that does to the error of a correlation."""
+
+import math
+
+import numpy as np
+
+from core.data.moments.encoding import normal_scores_of
+from core.data.rows import Rows
+from core.runtime.arrays import Bools, Floats, Ints
+
+_MOST_LAGS = 200
+# The most persistent variables are enough to tell, and so are the first rows.
+_MOST_VARIABLES, _MOST_ROWS = 40, 100_000
+# Rows with equal sort keys count as a group while a group has this many on average.
+_GROUP_ROWS = 3
+
+
+def standardised(values: Floats) -> Floats:
+    """A missing cell becomes 0."""
+    centred: Floats = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
+    centred /= np.maximum(centred.std(axis=1, keepdims=True), 1e-150)
+    return centred
+
+
+def bartlett_factors(scores: Floats) -> Floats:
+    """For each pair, the variance of a chance correlation over that in independent rows."""
+    n = scores.shape[1]
+    lags = min(max(n // 10, 1), _MOST_LAGS)
+    power = np.abs(np.fft.rfft(scores, 1 << (n + lags).bit_length())) ** 2
+    autocorrelations = np.fft.irfft(power)[:, 1 : lags + 1] / n
+    factors: Floats = 1 + 2 * autocorrelations @ autocorrelations.T
+    return factors[np.triu_indices(len(scores), 1)]
+
+
+def serial_factor(rows: Rows, autocorrelation: Floats) -> float:
+    """Bartlett's factor for the pairs that suffer most; 1 unless two variables clearly persist."""
+    clear = math.sqrt(2 * math.log(len(rows.names))) + 1.2
+    strength = np.abs(autocorrelation) * math.sqrt(rows.n)
+    if np.count_nonzero(strength > clear) < 2:
+        return 1.0
+    keys, starts = _sort_keys(rows)
+    strength[keys] = 0.0
+    chosen = np.argsort(-strength)[: min(np.count_nonzero(strength > clear), _MOST_VARIABLES)]
+    if len(chosen) < 2:
+        return 1.0
+    scores = standardised(
+        np.array([normal_scores_of(row[None], None)[0] for row in rows.values[chosen, :_MOST_ROWS]])
+    )
+    if starts is not None:
+        seen = ~np.isnan(rows.values[chosen, :_MOST_ROWS])
+        groups = np.cumsum(starts[:_MOST_ROWS]) - 1
+        scores = scores[_roughness_z(scores, seen, starts[:_MOST_ROWS]) > clear]
+        for row in scores:
+            row -= (np.bincount(groups, row) / np.bincount(groups))[groups]
+        scores = standardised(scores)
+    return float(np.quantile(bartlett_factors(scores), 0.9)) if len(scores) > 1 else 1.0
+
+
+def _roughness_z(scores: Floats, seen: Bools, starts: Bools) -> Floats:
+    """Sorting gives the sort key's relatives a smooth trend, which their differences do not show.
+
+    Successive differences of independent rows correlate at -1/2, and those of a series do not.
+    """
+    inside = seen[:, 2:] & seen[:, 1:-1] & seen[:, :-2] & ~starts[2:] & ~starts[1:-1]
+    steps = np.diff(scores)
+    before, after = steps[:, :-1] * inside, steps[:, 1:] * inside
+    excess = before * after + (before**2 + after**2) / 4
+    z: Floats = excess.sum(axis=1) / np.sqrt(np.maximum(np.square(excess).sum(axis=1), 1e-300))
+    return z
+
+
+def _sort_keys(rows: Rows) -> tuple[list[int], Bools | None]:
+    """The variables that the rows are sorted by, one within another, and where each group starts.
+
+    That is None if the rows are not sorted, by a variable or by their weights.
+    """
+    columns = [*rows.values, *([] if rows.weights is None else [rows.weights])]
+    keys: list[int] = []
+    starts = np.arange(rows.n) == 0
+    while True:
+        others = (v for v in range(len(columns)) if v not in keys)
+        key = next((v for v in others if _is_sorted(columns[v], starts, v in rows.levels)), None)
+        if key is None:
+            break
+        keys.append(key)
+        finer = starts | _changes(columns[key])
+        if _GROUP_ROWS * np.count_nonzero(finer) > rows.n:
+            break
+        starts = finer
+    return [v for v in keys if v < len(rows.names)], starts if keys else None
+
+
+def _changes(values: Floats) -> Bools:
+    filled = np.nan_to_num(values, nan=-1e300)
+    return np.asarray(np.diff(filled, prepend=filled[0]) != 0)
+
+
+def _is_sorted(values: Floats, starts: Bools, is_category: bool) -> bool:
+    """Within each group. A category's levels may come in any order, each in one run."""
+    if is_category:
+        runs: Ints = np.flatnonzero(starts | _changes(values))
+        pairs = np.cumsum(starts)[runs] + 1j * np.nan_to_num(values[runs], nan=-1)
+        return len(np.unique(pairs)) == len(runs)
+    steps = np.diff(values)[~starts[1:]]
+    return not ((steps > 0).any() and (steps < 0).any())
