@@ -1,7 +1,8 @@
 """How often each test rejects a true independence at alpha = 0.01, and how often a false one.
 
 Every data set has a common cause Z of X, Y and V, a variable U that is independent of all, and a
-weak effect of X on V. Run it with `python -m benchmarks.calibration`.
+weak effect of X on V. Run it with `python -m benchmarks.calibration`. A second table gives the
+coverage of effects' intervals.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, ndtri
 
+from benchmarks.effects import coverage_table
 from core.data.sample import Sample
 from core.data.table import Table
 from core.io.inputs import sample_from
@@ -216,6 +218,7 @@ def main() -> None:
     parser.add_argument("--replications", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tests", nargs="+", default=[case.test for case in CASES])
+    parser.add_argument("--effects", type=int, default=400, help="data sets for each effect; or 0")
     options = parser.parse_args()
     print("| Test | Variables | Sample | Marginal | Conditional | Power |")
     print("|---|---|---|--:|--:|--:|")
@@ -224,6 +227,8 @@ def main() -> None:
         sampling = case.sampling.__name__.replace("_", " ")
         rates = f"{marginal:.1%} | {conditional:.1%} | {power:.0%}"
         print(f"| `{case.test}` | {case.population.label} | {sampling} | {rates} |", flush=True)
+    if options.effects:
+        print("", *coverage_table(options.effects, options.seed), sep="\n")
 
 
 if __name__ == "__main__":

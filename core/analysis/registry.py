@@ -13,6 +13,7 @@ from core.analysis.graph_operations import independences
 from core.analysis.monte_carlo import MONTE_CARLO
 from core.analysis.simulate import SIMULATE
 from core.models.discovery import DiscoverRequest
+from core.models.effects import EffectRequest
 from core.models.graph_operations import IndependencesRequest
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
@@ -24,13 +25,22 @@ ANALYSES: dict[str, Analysis[Any, Any]] = {
     for analysis in (DISCOVER, BOOTSTRAP, COMPARE, CHECK, EFFECTS, SIMULATE, MONTE_CARLO)
 }
 
+# It has no kernel of its own, but the splines are slow to import.
+WARM_EFFECT = {
+    "input": {"type": "table", "columns": ["X", "Y"], "rows": [[x / 2, x % 7] for x in range(20)]},
+    "adjust": [],
+    "treatment": "X",
+    "outcome": "Y",
+}
+
 
 def warm_steps() -> list[Step]:
     """Small analyses that between them use every kernel."""
     context, listing = Context().nested(), IndependencesRequest.model_validate({"graph": GRAPH})
     requests = map(DiscoverRequest.model_validate, warm_requests())
     searches = [partial(DISCOVER.run, request, context) for request in requests]
-    return [partial(independences, listing, context), *searches]
+    effect = partial(EFFECTS.run, EffectRequest.model_validate(WARM_EFFECT), context)
+    return [partial(independences, listing, context), *searches, effect]
 
 
 def preload() -> None:

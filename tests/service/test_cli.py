@@ -147,3 +147,12 @@ def test_the_analysis_is_the_first_that_takes_every_field(fields, kind):
 def test_fields_of_two_analyses_are_refused():
     with pytest.raises(SepsetError, match="--analysis"):
         choose_analysis(dict.fromkeys(["input", "resamples", "truth"]), None)
+
+
+def test_an_effect_learns_its_graph_and_says_what_it_is(csv):
+    query = ["--treatment", "X0", "--outcome", "X1", "--contrast", "-1,1", "--penalty", "2"]
+    effect = json.loads(run(csv, *query, "--format", "json"))
+    assert (effect["method"]["name"], effect["contrast"]) == ("boss", [-1, 1])
+    text = run(csv, *query)
+    assert "for a change of X0 from -1 to 1" in text
+    assert "allows for the search" in text
