@@ -30,9 +30,8 @@ const cases: [Job["kind"], Body][] = JSON.parse(readFileSync("cases.json", "utf8
 for (const [kind, body] of cases) {
   const route: Route = `/v1/${kind}`;
   const params = { header: { prefer: "wait=60" } };
-  const { data, error } = await client.POST(route, { params, body });
+  const { data: job, error } = await client.POST(route, { params, body });
   if (error) throw new Error(error.detail);
-  const job: Job = data;
   if (job.kind !== kind || !job.result) throw new Error(JSON.stringify(job));
   if (job.kind === "discover") {
     const isRight = job.result.graph.edges.length > 0 && setting(job.result.method) > 0;
