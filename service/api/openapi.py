@@ -27,6 +27,8 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
         # A model of both requests and results has two schemas, and classes are named by title.
         if name.endswith("-Output"):
             schema["title"] += "Output"
+        for field in schema.get("properties", {}).values():
+            _constants_as_enums(field)
     for path, operations in document["paths"].items():
         for operation in operations.values():
             if path.startswith("/v1/"):
@@ -34,6 +36,14 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
             for status, response in operation["responses"].items():
                 _complete_response(int(status), response.get("content", {}))
     return document
+
+
+def _constants_as_enums(schema: dict[str, Any]) -> None:
+    """Given a number or a constant, openapi-python-client refuses every number."""
+    for branch in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        if "const" in branch:
+            branch["enum"] = [branch.pop("const")]
+        _constants_as_enums(branch)
 
 
 def _complete_response(status: int, content: dict[str, Any]) -> None:

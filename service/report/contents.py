@@ -91,6 +91,7 @@ def _search(result: Discovery | Stability, setting: Setting) -> Contents:
     sentences = chain(
         methods.on_data(result.sample, setting.source, name),
         methods.on_search(result.method, result.sample.n_eff is not None, graph.lags),
+        methods.on_choice(result.sample),
         methods.on_knowledge(result.knowledge, name),
         resampling,
         methods.on_assumptions(graph.kind == "pag"),
@@ -126,7 +127,7 @@ def _comparison(result: Comparison, setting: Setting) -> Contents:
             yield Heading("Disagreements")
         rows = [
             [
-                *(name(pair.source), name(pair.target), dict(pair).get("lag")),
+                *(name(pair.source), name(pair.target), pair.lag),
                 *(f"A {signs[mark]} B" if mark in signs else "no edge" for mark in pair.marks),
             ]
             for pair in agreement.disagreements
@@ -222,7 +223,7 @@ def _simulation(fields: Mapping[str, Any]) -> Iterator[str]:
 def _simulated(result: Simulated, setting: Setting) -> Contents:
     name = setting.name
     rows: list[list[Cell]] = [
-        [name(each.source), name(each.target), dict(each).get("lag"), each.weight, each.shape]
+        [name(each.source), name(each.target), each.lag, each.weight, each.shape]
         for each in result.coefficients
     ]
     blocks = [

@@ -58,6 +58,8 @@ _OPTIONS = {
     "and Maathuis, 2014).",
     ("colliders", "conservative"): "A collider needed all separating sets to agree (Ramsey et al., "
     "2006).",
+    ("ranks", True): "Measurements were replaced by their normal scores.",
+    ("serial", True): "Each row's dependence on the rows before it was allowed for.",
     ("turning", True): "The search included a turning phase (Hauser and Bühlmann, 2012).",
     (
         "orient",
@@ -141,12 +143,24 @@ def on_search(method: Model, has_data: bool = True, lags: int | None = None) -> 
         yield f"Independence was judged by {test}{level}."
     if score := SCORES.get(options.get("score", "")):
         yield f"Graphs were scored by {score}, with a penalty factor of {options['penalty']:.3g}."
+    if options.get("trends"):
+        yield f"The numbered levels of {listed(options['trends'])} were read as ordered."
+    if (options.get("inflation") or 1) > 1:
+        yield (
+            f"The sample size was divided by {options['inflation']:.3g}, for errors that are not "
+            "independent and alike."
+        )
     yield from (text for (option, value), text in _OPTIONS.items() if options.get(option) == value)
     for option, sentence in _LIMITS.items():
         if options.get(option) is not None:
             yield sentence.format(options[option])
     if lags:
         yield f"Rows were steps in time, and causes could lie up to {counted(lags, 'step')} back."
+
+
+def on_choice(sample: SampleSummary) -> Sentences:
+    if sample.choice:
+        yield f"The same data chose the model: {sample.choice.replace('`auto`', 'the search')}"
 
 
 def on_knowledge(knowledge: Knowledge | None, name: Naming) -> Sentences:
@@ -215,3 +229,9 @@ def on_simulation(simulation: Options) -> Sentences:
         f"{simulation['n_variables']:,} variables, with {edges}, {simulation['shapes']} effects of "
         f"size {low:g} to {high:g}, and {noise} noise."
     )
+    if lags := simulation["lags"]:
+        yield f"Rows were steps in time, with lags of up to {lags}."
+    if hidden := simulation.get("hidden"):
+        yield f"There were also {counted(hidden, 'hidden variable')}."
+    if (measurement := simulation["measurement"]) != "exact":
+        yield f"The values were recorded with a distortion ({measurement.replace('_', '-')})."

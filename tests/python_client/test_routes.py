@@ -66,6 +66,8 @@ async def tour(api, label):
     assert (await do(api.members(world.truth))).count == 1
     assert (await do(api.independences(found))).statements
     assert (await do(api.adjustment(world.truth, cause, effect))).identifiable
+    emptied = {"nodes": world.truth.nodes, "edges": []}
+    assert len((await do(api.diff(found, emptied))).removed) == 3
     positions = (await do(api.layout([found, world.truth]))).positions
     assert b"pos=" in await do(api.export(found, "dot", positions=positions))
 

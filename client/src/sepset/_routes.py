@@ -56,6 +56,11 @@ class Routes(AnalysisRoutes):
         response = await self._operate("adjustment", models.AdjustmentRequest, **options)
         return self._answer(models.Adjustment, response)
 
+    async def diff(self, before: GraphLike, after: GraphLike) -> models.Difference:
+        """The edges and nodes that were added, removed or changed."""
+        response = await self._operate("diff", models.DiffRequest, before=before, after=after)
+        return self._answer(models.Difference, response)
+
     async def layout(self, /, graphs: Sequence[GraphLike], **options: Any) -> models.Layout:
         """One place for each variable, the same in every graph."""
         response = await self._operate("layout", models.LayoutRequest, graphs=graphs, **options)

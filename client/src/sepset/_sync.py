@@ -112,6 +112,7 @@ class Client:
     members = _blocking(Routes.members)
     independences = _blocking(Routes.independences)
     adjustment = _blocking(Routes.adjustment)
+    diff = _blocking(Routes.diff)
     layout = _blocking(Routes.layout)
     export = _blocking(Routes.export)
 

@@ -61,9 +61,29 @@ class BOSS(Model):
     Search over variable orders. The most accurate of the three.
     """
 
-    score: Literal["auto", "gaussian", "discrete", "bdeu", "mixed"] = "auto"
+    ranks: bool | None = None
     """
-    `auto` follows the column types.
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None = None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None = None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None = None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"] = "auto"
+    """
+    `auto` adapts to the data.
     """
 
     max_parents: int | None = None
@@ -97,9 +117,29 @@ class BOSSUsed(Model):
     The search over variable orders, as it ran.
     """
 
-    score: Literal["auto", "gaussian", "discrete", "bdeu", "mixed"]
+    ranks: bool | None
     """
-    `auto` follows the column types.
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"]
+    """
+    `auto` adapts to the data.
     """
 
     max_parents: int | None
@@ -196,12 +236,17 @@ class Disagreement(Model):
 
     source: str
     """
-    The pair's earlier column.
+    The pair's earlier column, or its end in the past.
     """
 
     target: str
     """
-    The pair's later column.
+    The pair's other end.
+    """
+
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
     """
 
     about: Literal["adjacency", "direction"]
@@ -365,9 +410,29 @@ class GES(Model):
     Greedy equivalence search.
     """
 
-    score: Literal["auto", "gaussian", "discrete", "bdeu", "mixed"] = "auto"
+    ranks: bool | None = None
     """
-    `auto` follows the column types.
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None = None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None = None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None = None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"] = "auto"
+    """
+    `auto` adapts to the data.
     """
 
     max_parents: int | None = None
@@ -396,9 +461,29 @@ class GESUsed(Model):
     Greedy equivalence search, as it ran.
     """
 
-    score: Literal["auto", "gaussian", "discrete", "bdeu", "mixed"]
+    ranks: bool | None
     """
-    `auto` follows the column types.
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"]
+    """
+    `auto` adapts to the data.
     """
 
     max_parents: int | None
@@ -695,7 +780,7 @@ class Overlap(Model):
 
     propensity_range: tuple[float, float]
     """
-    The least and the greatest fitted chance of the contrast's second level.
+    The range of the chance of the contrast's second level, and not its first.
     """
 
     share_unmatched: float
@@ -719,6 +804,26 @@ class PC(Model):
     The PC algorithm: remove edges by independence tests, then orient what remains.
     """
 
+    ranks: bool | None = None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None = None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None = None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None = None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
     name: Literal["pc"]
     """
     Chooses this method.
@@ -729,9 +834,9 @@ class PC(Model):
     A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, and 0.01 (100 / p)² beyond.
     """
 
-    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"] = "auto"
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"] = "auto"
     """
-    `auto` follows the column types.
+    `auto` adapts to the data.
     """
 
     skeleton: Literal["stable", "original"] = "stable"
@@ -760,6 +865,26 @@ class PCUsed(Model):
     The PC algorithm, as it ran.
     """
 
+    ranks: bool | None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
     name: Literal["pc"]
     """
     Chooses this method.
@@ -770,9 +895,9 @@ class PCUsed(Model):
     A p-value this large removed an edge.
     """
 
-    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"]
     """
-    `auto` follows the column types.
+    `auto` adapts to the data.
     """
 
     skeleton: Literal["stable", "original"]
@@ -1104,6 +1229,11 @@ class SampleSummary(Model):
     How missing cells were handled; null if there were none.
     """
 
+    choice: str | None
+    """
+    What the test or score `auto` chose, and why. Null if one was named.
+    """
+
     design_effect: float | None
     """
     With clusters, strata or replicate weights: `n` over `n_eff`.
@@ -1253,6 +1383,11 @@ class SimulateRequest(Model):
     What is recorded: each value, its exponential (`skewed`), the values with five bad rows (`outliers`), or a rating from 1 to 5 (`five_point`).
     """
 
+    lags: int = 0
+    """
+    Above 0, rows are steps in time: each edge gets a lag from 0 to this, and each variable also follows its own last value.
+    """
+
     standardize: bool | None = None
     """
     Give each variable mean 0 and variance 1 as it is drawn. By default, only if `shapes` is `curved` or `measurement` is not `exact`.
@@ -1312,6 +1447,11 @@ class Simulation(Model):
     measurement: Literal["exact", "skewed", "outliers", "five_point"] = "exact"
     """
     What is recorded: each value, its exponential (`skewed`), the values with five bad rows (`outliers`), or a rating from 1 to 5 (`five_point`).
+    """
+
+    lags: int = 0
+    """
+    Above 0, rows are steps in time: each edge gets a lag from 0 to this, and each variable also follows its own last value.
     """
 
     standardize: bool | None = None
@@ -1547,6 +1687,11 @@ class TrueCoefficient(Model):
     The effect.
     """
 
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
+    """
+
     weight: float
     """
     The cause's coefficient in the effect's equation.
@@ -1676,7 +1821,7 @@ class Check(Result):
     The verdict, in one line.
     """
 
-    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"]
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"]
     """
     The test that was used.
     """
@@ -3026,6 +3171,37 @@ class BootstrapRequest(Model):
     """
 
 
+class ChangedEdge(Model):
+    """
+    A pair that both graphs join at the same lag, but in different ways.
+    """
+
+    source: str
+    """
+    The later edge's source.
+    """
+
+    target: str
+    """
+    The later edge's target.
+    """
+
+    lag: int | None = None
+    """
+    With `time`: how many steps earlier `source` is than `target`.
+    """
+
+    before: DiscoveredEdge
+    """
+    The edge as it was.
+    """
+
+    after: DiscoveredEdge
+    """
+    The edge as it is.
+    """
+
+
 class CheckRequest(Model):
     """
     A search's job, or data and a graph.
@@ -3061,7 +3237,7 @@ class CheckRequest(Model):
     The graph to check.
     """
 
-    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed"] = "auto"
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"] = "auto"
     """
     `auto` adapts to the data, as it does in PC.
     """
@@ -3085,6 +3261,53 @@ class DagInput(Model):
     graph: GraphInput
     """
     A directed acyclic graph.
+    """
+
+
+class DiffRequest(Model):
+    """
+    Two graphs, such as yesterday's and today's. Their nodes may differ.
+    """
+
+    before: GraphInput
+    """
+    The earlier graph.
+    """
+
+    after: GraphInput
+    """
+    The later graph.
+    """
+
+
+class Difference(Model):
+    """
+    What changed. An edge that moved to another lag is one removed and one added.
+    """
+
+    added: list[DiscoveredEdge]
+    """
+    Edges of `after` that `before` lacks.
+    """
+
+    removed: list[DiscoveredEdge]
+    """
+    Edges of `before` that `after` lacks.
+    """
+
+    changed: list[ChangedEdge]
+    """
+    Edges whose direction or type differs.
+    """
+
+    nodes_added: list[str]
+    """
+    Their edges are among those added.
+    """
+
+    nodes_removed: list[str]
+    """
+    Their edges are among those removed.
     """
 
 
