@@ -34,11 +34,14 @@ class FileDatasets:
     file: Path
     options: ReadOptions
     held: dict[str, Dataset] = field(default_factory=dict)
+    # What reading them left out or changed.
+    notes: list[str] = field(default_factory=list)
 
     def load(self, dataset_id: str) -> Dataset:
         if dataset_id not in self.held:
             path = self.file if dataset_id == _THE_FILE else self.file.parent / dataset_id
-            self.held[dataset_id], _ = read_file(path, self.options, configured_limits())
+            self.held[dataset_id], parsed = read_file(path, self.options, configured_limits())
+            self.notes += parsed.notes
         return self.held[dataset_id]
 
     def save(self, dataset: Dataset) -> str:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 
 def _names(text: str | None) -> list[str] | None:
@@ -107,6 +107,10 @@ def run(
         Option(help="Codes for a missing cell: -99,refused in all columns, or age=0,99 in one."),
     ] = None,
     sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None,
+    read_as: Annotated[
+        str | None, Option(help="rows or matrix, if the file could be either.")
+    ] = None,
+    columns: Annotated[str | None, Option(help="The only columns to read, as A,B,C.")] = None,
     format_name: Annotated[
         str, Option("--format", help="table, json, a report (html, md), or an export such as svg.")
     ] = "table",
@@ -181,12 +185,16 @@ def run(
         "skip_rows": skip_rows,
         "missing_values": codes,
         "sheet": sheet,
+        "read_as": read_as,
+        "columns": columns and [columns],
     }
     options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())
     datasets = building.FileDatasets(file, options)
 
     fill_cache(warm_steps)
     result = run_with_progress(analysis, request, datasets)
+    for note in datasets.notes:
+        echo(note, err=True)
     if format_name in writing.REPORT_FORMATS:
         sent, origin = building.as_repeatable(request, file), building.origin_of(options)
         writing.write_report(analysis.kind, sent, result, format_name, drawn, origin, output)

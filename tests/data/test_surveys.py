@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.linalg import hadamard
 
 from benchmarks import calibration
 from core.data.survey.design import Design
@@ -146,3 +147,20 @@ def test_true_independences_are_seldom_rejected(case):
     marginal, conditional, power = calibration.rejection_rates(case, 200)
     assert max(marginal, conditional) <= 0.03
     assert power > 0.6
+
+
+def test_successive_differences_have_the_factor_four_over_r():
+    signs = hadamard(16)
+    factors = 1 + (signs[SCHOOL % 15 + 1] - signs[(SCHOOL + 1) % 15 + 1]).T / 2**1.5
+    replicates = {f"r{r}": factors[r] for r in range(16)}
+    option = {"columns": list(replicates), "method": "fay"}
+    found = sample_of(COLUMNS | replicates, replicate_weights=option).rows.replicates
+    assert found.coefficients == pytest.approx(np.full(16, 4 / 16))
+
+
+def test_a_jackknife_has_as_many_degrees_of_freedom_as_its_design():
+    made = Design(SCHOOL % 16, np.full(8, 2)).replicates(weights := 1.0 + SCHOOL % 7, 60).weights
+    replicates = {f"r{r}": made[r] for r in range(16)}
+    option = {"columns": list(replicates), "method": "jackknife"}
+    sample = sample_of(COLUMNS | replicates | {"w": weights}, weights="w", replicate_weights=option)
+    assert sample.rows.replicates.degrees_of_freedom == 8
