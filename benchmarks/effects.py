@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit
 
 from benchmarks.worlds import world
@@ -93,6 +94,11 @@ def u_shaped(random: Random, missing: float = 0.0) -> Trial:
     return _given(z**2 + a, 2 * z**2 + b, np.where(random.random(ROWS) < missing, np.nan, z), 0.0)
 
 
+def in_a_series(random: Random) -> Trial:
+    z, a, b = lfilter([0.6], [1, -0.8], random.standard_normal((3, ROWS)))
+    return _given(z + a, z + b, z, 0.0)
+
+
 def rare_outcome(random: Random) -> Trial:
     z, u, v = random.standard_normal(1000), random.random(1000), random.random(1000)
     x = u < expit(0.5 * z - 2.3)
@@ -121,6 +127,7 @@ CASES: dict[str, Callable[[Random], Trial]] = {
     "learnt: missing cells": partial(in_a_network, "missing"),
     "given: U-shaped confounding": u_shaped,
     "given: the same, a fifth of Z missing": partial(u_shaped, missing=0.2),
+    "given: rows in a series": in_a_series,
     "given: a rare outcome": rare_outcome,
     "given: an uneven effect, on all": uneven_effect,
     "given: an uneven effect, on the treated": partial(uneven_effect, estimand="att"),

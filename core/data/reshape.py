@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from core.data.counts import summarise_counts
 from core.data.form import Form
 from core.data.moments.estimate import summarise_moments
@@ -14,9 +12,6 @@ from core.data.statistics import Statistics
 from core.data.survey.design import Design
 from core.models.base import Notice
 from core.runtime.context import Context
-
-# A series of categories is cut into this many stretches: few enough to be nearly independent.
-STRETCHES = 24
 
 
 def with_trends(rows: Rows, names: tuple[str, ...]) -> Rows:
@@ -35,9 +30,7 @@ def reshaped(sample: Sample, reading: Reading, form: Form, context: Context) -> 
     if reading == "categories":
         # Counts cannot be filtered, so the stretches are taken for a survey's clusters.
         if form.serial and not rows.has_design:
-            count = min(STRETCHES, rows.n)
-            design = Design(np.arange(rows.n) * count // rows.n, np.array([count]))
-            rows = replace(rows, design=design)
+            rows = replace(rows, design=Design.of_stretches(rows.n))
         statistics = summarise_counts(rows, reading, warnings, context)
     else:
         statistics = summarise_moments(rows, reading, warnings, context, form)

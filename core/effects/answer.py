@@ -14,6 +14,7 @@ from core.effects.finding import Names
 from core.effects.question import Question
 from core.effects.search_error import Allowed, hull, widened
 from core.effects.sensitivity import sensitivity
+from core.effects.series import allowing_for_series
 from core.models.base import Notice
 from core.models.effects import Effect, EffectRequest, Interval, Overlap, PossibleEffect, RiskRatio
 from core.models.errors import InvalidInput
@@ -30,6 +31,8 @@ def answer(
     assessment: Assessment,
     context: Context,
 ) -> Effect:
+    if request.estimator == "auto":
+        sample = allowing_for_series(sample, question)
     finding, most = assessment.finding, context.limits.max_listed
     limit = max(most, *(estimator.most_sets for estimator in ESTIMATORS.values()))
     every = list(islice(finding.possibilities(), limit + 1))

@@ -176,6 +176,7 @@ def test_splines_need_rows():
     [
         "given: U-shaped confounding",
         "given: a rare outcome",
+        "given: rows in a series",
         "given: the same, a fifth of Z missing",
     ],
 )

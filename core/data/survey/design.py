@@ -11,6 +11,8 @@ from core.runtime.arrays import Floats, Ints
 MOST_CLUSTERS = 200
 GROUPS = 128
 FEWEST_GROUPS = 32
+# A series is cut into this many stretches: few enough to be nearly independent.
+STRETCHES = 24
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Design:
     @classmethod
     def of_single_rows(cls, n: int) -> "Design":
         return cls(np.arange(n), np.array([n]))
+
+    @classmethod
+    def of_stretches(cls, n: int) -> "Design":
+        count = min(STRETCHES, n)
+        return cls(np.arange(n) * count // n, np.array([count]))
 
     @cached_property
     def strata(self) -> Ints:

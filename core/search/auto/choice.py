@@ -46,7 +46,7 @@ def choose(
         return Choice(form)
     lines = _lines(sample)
     margins = margins_of(lines)
-    factor = serial_factor(rows, margins.autocorrelation) if _may_be_series(sample) else 1.0
+    factor = serial_factor(rows, margins.autocorrelation) if may_be_series(sample) else 1.0
     if asked.serial is None:
         # A filter would take a context's shifts for part of the series.
         form = replace(form, serial=factor >= FILTERED_FROM and not rows.givens)
@@ -97,7 +97,7 @@ def _lines(sample: Sample) -> Floats:
     return values if len(values) == len(sample.names) else values[statistics.offsets[:-1]]
 
 
-def _may_be_series(sample: Sample) -> bool:
+def may_be_series(sample: Sample) -> bool:
     """A design or lags already model the dependence, and counts are no sequence."""
     options = sample.options
     assert options
