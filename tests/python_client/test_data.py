@@ -114,6 +114,28 @@ def test_a_result_draws_itself_and_becomes_a_frame(api):
     assert len(stability.frame("pairs")) == len(stability.pairs)
 
 
+def test_a_notebook_shows_warnings_as_text_and_the_jobs_own_picture(api):
+    found = api.discover(
+        FRAME.assign(**{"<same>": 1}), tiers=[["age", "dose, mg", "pain"], ["sleep"]]
+    )
+    page = found._repr_html_()
+    assert "&lt;same&gt;" in page
+    assert "<same>" not in page
+    assert found._repr_svg_() in page
+    assert found._repr_svg_() in api.job_graph(found).decode() == api.export(found).decode()
+    effect = api.effect(found, "pain", "sleep")
+    assert f"{effect.estimate:.4g}" in effect._repr_html_()
+
+
+def test_time_and_context_come_from_a_frames_columns(api):
+    days = pandas.date_range("2024-01-01", periods=800)
+    frame = FRAME.assign(day=days, next=FRAME["age"].shift() + rows(1)[:, 0]).iloc[::-1]
+    edges = api.discover(frame, "boss", time={"column": "day", "lags": 1}).edges_frame()
+    assert edges[edges["lag"] > 0][["source", "target"]].to_numpy().tolist() == [["age", "next"]]
+    sites = FRAME.assign(site=pandas.Categorical(np.arange(800) % 2))
+    assert api.discover(sites, "boss", context="site").graph.nodes == NAMES
+
+
 def colliders(network):
     arrows = {(a, b) for a, b in network.edges if not network.has_edge(b, a)}
     adjacent = network.to_undirected().has_edge

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
@@ -11,6 +12,8 @@ from sepset._frames import Library
 
 if TYPE_CHECKING:
     from networkx import DiGraph
+
+_MOST_SHOWN = 6
 
 
 class Model(BaseModel):
@@ -23,13 +26,15 @@ class Origin:
     """Where a model came from. It has no part in whether two models are equal."""
 
     job_id: str | None = field(default=None, compare=False)
+    # The rows of its picture, which are those of the job's knowledge.
+    tiers: list[list[str]] = field(default_factory=list, compare=False)
     # Asks the service for a graph's picture.
     draw: "Callable[[BaseGraph], str | None] | None" = field(default=None, compare=False)
     picture: str | None = field(default=None, compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle must not hold `draw`, which knows the key."""
-        return Origin, (self.job_id, None, self.picture)
+        return Origin, (self.job_id, self.tiers, None, self.picture)
 
 
 class BaseGraph(Model):
@@ -75,6 +80,23 @@ class Result(Model):
         """One of the result's lists, such as `pairs` or `violations`, as a data frame."""
         return _frames.frame_of(getattr(self, name) or (), library)
 
+    def _repr_html_(self) -> str | None:
+        """Its warnings, its plain values and its graphs. None makes a notebook show it as text."""
+        pictures = [graph._repr_svg_() for graph in self._shown_graphs()]
+        if None in pictures:
+            return None
+        notices = dict(self).get("warnings") or ()
+        warnings = (f"<p><b>Warning:</b> {escape(notice.message)}</p>" for notice in notices)
+        rows = (
+            f'<tr><th>{escape(name)}</th><td style="text-align: left">{escape(text)}</td></tr>'
+            for name, value in self
+            if name not in ("version", "seed") and (text := _brief(value))
+        )
+        return "".join((*warnings, "<table>", *rows, "</table>", *filter(None, pictures)))
+
+    def _shown_graphs(self) -> list[BaseGraph]:
+        return list(graphs_in(self))[:_MOST_SHOWN]
+
 
 class GraphResult(Result):
     """A result that stands for its graph. A bootstrap's stands for its consensus."""
@@ -91,11 +113,28 @@ class GraphResult(Result):
     def _repr_svg_(self) -> str | None:
         return graph_of(self)._repr_svg_()
 
+    def _shown_graphs(self) -> list[BaseGraph]:
+        return [graph_of(self)]
+
+
+def _brief(value: object) -> str:
+    """A plain value, or a list of them, in words. Anything else is empty."""
+    if isinstance(value, list | tuple):
+        return ", ".join(filter(None, map(_brief, value)))
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value) if isinstance(value, str | int) else ""
+
 
 def graph_of(result: GraphResult) -> BaseGraph:
     fields = dict(result)
     graph: BaseGraph = fields.get("consensus") or fields["graph"]
     return graph
+
+
+def tiers_of(graph: object) -> list[list[str]]:
+    graph = graph_of(graph) if isinstance(graph, GraphResult) else graph
+    return graph._origin.tiers if isinstance(graph, BaseGraph) else []
 
 
 def graphs_in(value: object) -> Iterator[BaseGraph]:

@@ -25,7 +25,10 @@ class Pictures:
         self._recent: deque[weakref.ref[BaseGraph]] = deque(maxlen=100 * _MOST_KEPT)
 
     def offer_to(self, answer: object) -> None:
+        tiers = getattr(getattr(answer, "knowledge", None), "tiers", ())
         for graph in graphs_in(answer):
+            nodes = set(graph.nodes)
+            graph._origin.tiers = [[name for name in tier if name in nodes] for tier in tiers]
             graph._origin.draw = self._draw
             self._recent.append(weakref.ref(graph))
 
@@ -40,7 +43,7 @@ class Pictures:
 
     def _draw(self, graph: BaseGraph) -> str | None:
         """None makes a notebook show the graph as text."""
-        body = encode({"graph": graph, "format": "svg"})
+        body = encode({"graph": graph, "format": "svg", "tiers": graph._origin.tiers})
         try:
             with httpx.Client(**self._http_options) as http:
                 svg = http.post("/v1/graphs/export", content=body).raise_for_status().text

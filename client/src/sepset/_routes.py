@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from sepset import models
 from sepset._analyses import AnalysisRoutes
-from sepset._bases import BaseGraph, GraphResult
+from sepset._bases import BaseGraph, GraphResult, tiers_of
 from sepset._requests import arrange, encode
 from sepset._stored import Answer, Saving, saved
 
@@ -70,5 +70,5 @@ class Routes(AnalysisRoutes):
         self, /, graph: GraphLike, format: str = "svg", *, path: Saving = None, **options: Any
     ) -> bytes:
         """A graph as a file, with options such as `labels` and `tiers`. `path` also saves it."""
-        options |= {"graph": graph, "format": format}
+        options = {"graph": graph, "format": format, "tiers": tiers_of(graph)} | options
         return saved(await self._operate("export", models.ExportRequest, **options), path)
