@@ -10,11 +10,11 @@ from core.models.errors import InvalidInput
 from core.models.fit import LEVEL, Fit
 from core.models.graph import AnyGraph
 from core.models.inputs import DataInput
-from core.models.methods import PC
+from core.models.methods import PC, TestName
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
-from core.search.checking import fit_of
-from core.search.plan import make_plan, reading_of
+from core.search.checking import fit_of, name_of_test
+from core.search.plan import Plan, make_plan, reading_of
 
 
 def _subject(request: CheckRequest, context: Context) -> tuple[DataInput, AnyGraph]:
@@ -33,16 +33,24 @@ def _refuse_early(request: CheckRequest, context: Context) -> None:
     next(implied_independences(graph, names))
 
 
+def _planned(source: DataInput, test: TestName, context: Context) -> Plan:
+    method = PC(name="pc", test=test)
+    return make_plan(sample_from(source, reading_of(method), context), method, None, context)
+
+
 def check(request: CheckRequest, context: Context) -> Check:
     source, graph = _subject(request, context)
-    method = PC(name="pc", test=request.test)
-    plan = make_plan(sample_from(source, reading_of(method), context), method, None, context)
-    sample, test = plan.sample, dict(plan.method)["test"]
+    adapted = _planned(source, "auto", context)
+    named = None if request.test == "auto" else _planned(source, request.test, context)
+    sample = (named or adapted).sample
     assert sample
     check_known(graph.nodes, sample.names, "graph")
-    fit = fit_of(graph, sample, test, [], request.alpha, context)
     return Check(
-        **dict(fit), test=test, alpha=request.alpha, sample=sample.summary, warnings=sample.warnings
+        **dict(fit_of(graph, adapted, named, request.alpha, context)),
+        test=name_of_test(named or adapted),
+        alpha=request.alpha,
+        sample=sample.summary,
+        warnings=sample.warnings,
     )
 
 
@@ -55,10 +63,7 @@ def included_fit(
     try:
         if not isinstance(request.input, DataInput):
             raise InvalidInput("no_fit", "There are no data.")
-        method = PC(name="pc")
-        plan = make_plan(sample_from(request.input, "auto", context), method, None, context)
-        assert plan.sample
-        return fit_of(graph, plan.sample, dict(plan.method)["test"], [], LEVEL, context)
+        return fit_of(graph, _planned(request.input, "auto", context), None, LEVEL, context)
     except InvalidInput as error:
         warnings.append(Notice(code="no_fit", message=f"The fit is not checked. {error.message}"))
         return None

@@ -1,34 +1,43 @@
 """Whether a graph fits a sample, as the model that users read."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from core.data.sample import Sample
 from core.graph.implied import implied_independences
-from core.models.base import Notice
 from core.models.errors import InvalidInput
 from core.models.fit import Fit, Violation
 from core.models.graph import AnyGraph
 from core.runtime.context import Context
+from core.search.approximation import cautious_deviates
+from core.search.assumptions import assumptions_of
+from core.search.plan import Plan
 from core.stats.bound import IndependenceTest
-from core.stats.implications import Tested, Verdict, judge
-from core.stats.registry import bind_test
+from core.stats.implications import Tested, Verdict, adjusted, judge
+from core.stats.registry import AUTO_TESTS, bind_test
 
 
 def fit_of(
-    graph: AnyGraph,
-    sample: Sample,
-    test_name: str,
-    assumptions: list[Notice],
-    alpha: float,
-    context: Context,
+    graph: AnyGraph, adapted: Plan, named: Plan | None, alpha: float, context: Context
 ) -> Fit:
+    """`adapted` holds what `auto` chose. That is tested, unless another plan names a test."""
+    sample = (named or adapted).sample
+    assert sample
+    assert adapted.sample
     if sample.givens:
         raise InvalidInput("option_not_applicable", "A check does not take `time` or `context`.")
-    test = bind_test(test_name, sample.statistics)
-    verdict = judge(implied_independences(graph, sample.names), test, alpha, context)
+    test = bind_test(name_of_test(named or adapted), sample.statistics)
+    implied = partial(implied_independences, graph)
+    deviates = (
+        (lambda claim: test.deviates(*claim))
+        if named
+        else cautious_deviates(adapted, test, implied(sample.names), context)
+    )
+    verdict = judge(implied(sample.names), deviates, alpha, context)
     violations = [_violation(tested, test, sample) for tested in verdict.rejected]
+    assumptions = assumptions_of(adapted.sample, implied(adapted.sample.names))
     return Fit(
         fits=not violations,
         p_value=verdict.p_value,
@@ -40,8 +49,14 @@ def fit_of(
     )
 
 
+def name_of_test(plan: Plan) -> str:
+    """A score search has none of its own, so it gets the one that suits its sample."""
+    assert plan.sample
+    return str(dict(plan.method).get("test") or AUTO_TESTS[plan.sample.reading])
+
+
 def _violation(tested: Tested, test: IndependenceTest, sample: Sample) -> Violation:
-    _, x, y, given = tested
+    z, x, y, given = tested
     outcome, names = test(x, y, given), sample.names
     strength = _partial_correlation(sample, [x, y], given)
     if strength is None:
@@ -52,7 +67,7 @@ def _violation(tested: Tested, test: IndependenceTest, sample: Sample) -> Violat
         x=names[min(x, y)],
         y=names[max(x, y)],
         given=[names[v] for v in sorted(given)],
-        p_value=outcome.p_value,
+        p_value=adjusted(z, 1),
         strength=strength,
     )
 
@@ -62,7 +77,7 @@ def _partial_correlation(sample: Sample, ends: list[int], given: list[int]) -> f
     if (correlations := sample.statistics.correlations) is None:
         return None
     blocks, rows = correlations.blocks, sample.rows
-    if (blocks.leading[ends] > 1).any() or (
+    if (blocks.shaped[ends] > 1).any() or (
         rows and any(rows.types[v] == "categorical" for v in ends)
     ):
         return None

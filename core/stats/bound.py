@@ -40,11 +40,17 @@ class IndependenceTest:
 
     def __call__(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
         """Test whether x and y are independent given a set. One thread may call at a time."""
-        z = _test_once(self._own, x, np.array([*given, y], np.int64), np.empty(1))
+        z = float(self.deviates(x, np.array(given, np.int64), np.array([y], np.int64))[0])
         if z == math.inf:
             return Outcome(math.nan, math.nan, math.nan, math.nan, z)
         statistic, freedom, variance_freedom = map(float, reference(self._own, z))
         return Outcome(statistic, freedom, variance_freedom, math.erfc(z / math.sqrt(2)), z)
+
+    def deviates(self, x: int, given: Ints, targets: Ints) -> Floats:
+        """The `z` of x against each target."""
+        out = np.empty(len(targets))
+        _test_each(self._own, x, np.concatenate((given, targets)), out)
+        return out
 
 
 @dataclass(frozen=True)
@@ -66,12 +72,13 @@ class LocalScore:
 
 
 @kernel
-def _test_once(test: Test, x: int, given_and_y: Ints, out: Floats) -> float:
-    size = len(given_and_y) - 1
+def _test_each(test: Test, x: int, given_and_targets: Ints, out: Floats) -> None:
+    size = len(given_and_targets) - len(out)
     for length in range(1, size):
-        condition(test, x, given_and_y[:length], given_and_y)
-    dependence(test, x, given_and_y[:size], given_and_y[size:], out)
-    return z_value(test, out[0], size)
+        condition(test, x, given_and_targets[:length], given_and_targets)
+    dependence(test, x, given_and_targets[:size], given_and_targets[size:], out)
+    for i in range(len(out)):
+        out[i] = z_value(test, out[i], size)
 
 
 @kernel

@@ -2,14 +2,14 @@
 
 import heapq
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from core.graph.implied import Independences
+from core.runtime.arrays import Floats
 from core.runtime.context import Context
-from core.stats.bound import IndependenceTest
 from core.stats.interface import MAX_GIVEN
 
 MOST_LISTED = 20
@@ -31,16 +31,18 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    implied: Iterable[Independences], test: IndependenceTest, alpha: float, context: Context
+    implied: Iterable[Independences],
+    deviates: Callable[[Independences], Floats],
+    alpha: float,
+    context: Context,
 ) -> Verdict:
     """By Šidák's rule for the smallest p-value, which a single missing edge is enough to fail."""
     tests = untested = 0
     worst: list[Tested] = []
-    for x, given, others in implied:
+    for claim in implied:
         context.raise_if_stopped()
-        z = np.full(len(others), np.inf)
-        if len(given) <= MAX_GIVEN:
-            z = np.array([test(x, y, given.tolist()).z for y in others])
+        x, given, others = claim
+        z = deviates(claim) if len(given) <= MAX_GIVEN else np.full(len(others), np.inf)
         made = np.flatnonzero(z < np.inf)
         tests, untested = tests + len(made), untested + len(z) - len(made)
         largest = made[np.argsort(-z[made])[:MOST_LISTED]]

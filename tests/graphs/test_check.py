@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from pydantic import ValidationError
+from scipy.signal import lfilter
 
 from benchmarks.worlds import world
 from core.graph.implied import implied_independences
@@ -135,3 +136,51 @@ def test_a_bad_graph_is_refused(graph, code):
 def test_a_request_has_one_source():
     with pytest.raises(ValidationError, match="either job"):
         call("check", job="1", graph=parse("A>B"))
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"),
+    [
+        ("linear Gaussian", None),
+        ("skewed", "skewed"),
+        ("outliers", "outliers"),
+        ("five-point items", None),
+        ("curved", "nonlinear"),
+        ("curved with other noise", "nonlinear"),
+    ],
+)
+def test_in_each_world_true_graphs_pass_and_those_without_an_edge_fail(name, broken):
+    passed = 0
+    for seed in range(6):
+        columns, arrows = columns_and_arrows(world(name, seed, n_variables=10, n_edges=14))
+        found = checked(columns, graph_of(arrows, nodes=list(columns)))
+        passed += found.fits
+        codes = [notice.code for notice in found.assumptions if notice.variables]
+        assert broken in codes if broken else not codes
+    assert passed >= 5
+    lacking = checked(columns, graph_of(arrows[1:], nodes=list(columns)))
+    assert set(arrows[0]) in [{each.x, each.y} for each in lacking.violations]
+
+
+def test_ratings_are_allowed_their_coarseness_unless_a_test_is_named():
+    columns = {name: np.clip(own.round(), -2, 2) for name, own in chain(20_000).items()}
+    types = dict.fromkeys(columns, "ordinal")
+    assert checked(columns, parse("A>B B>C"), types=types).fits
+    assert not checked(columns, parse("A>B B>C"), "mixed", types=types).fits
+
+
+def test_unrelated_series_fit_the_empty_graph():
+    noise = np.random.default_rng(0).standard_normal((5, 1000))
+    columns = dict(zip("ABCDE", lfilter([1], [1, -0.9], noise), strict=True))
+    empty = graph_of(nodes=[*"ABCDE"])
+    adapted, named = checked(columns, empty), checked(columns, empty, "fisher_z")
+    assert (adapted.fits, named.fits) == (True, False)
+    assert adapted.assumptions == named.assumptions
+    assert [(n.code, n.variables) for n in named.assumptions] == [("serial_dependence", [*"ABCDE"])]
+
+
+def test_an_outlier_is_not_called_skewness():
+    columns = chain()
+    columns["B"][0] = 100
+    found = checked(columns, parse("A>B B>C"))
+    assert [(n.code, n.variables) for n in found.assumptions] == [("outliers", ["B"])]

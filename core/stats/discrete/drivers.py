@@ -6,12 +6,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.data.counts import COMMONEST, MISSING, Counts
-from core.runtime.arrays import Floats, Ints
-from core.runtime.jit import kernel
+from core.runtime.arrays import Ints
+from core.stats.bound import IndependenceTest
 from core.stats.discrete.crosstab import once_for_each
 from core.stats.discrete.independence import TableTest, new_test
 from core.stats.discrete.response import MOST_DRIVERS, Drivers, classify
-from core.stats.interface import dependence
 
 # The chance of a false first driver, and of a false further one. Once gaps are known to be
 # uneven, a driver too many costs less than one too few.
@@ -34,7 +33,7 @@ def find_drivers(counts: Counts) -> dict[int, Ints]:
     by_name = np.argsort(counts.names)
     gappy = by_name[counts.has_gaps[by_name]]
     indicated = _with_indicators(counts, gappy)
-    test = new_test(indicated, classify(indicated, {}), is_pearson=False)
+    test = IndependenceTest(lambda: new_test(indicated, classify(indicated, {}), False), budget=0)
     p, n = len(by_name), indicated.codes.shape[1]
     tries_pairs = len(gappy) * p * p * (n + 5000) <= _CELLS_FOR_PAIRS
     found = {}
@@ -65,21 +64,15 @@ def _with_indicators(counts: Counts, gappy: Ints) -> Counts:
 
 
 def _extended(
-    test: TableTest, indicator: int, starts: list[Ints], others: Ints, level: float
+    test: IndependenceTest, indicator: int, starts: list[Ints], others: Ints, level: float
 ) -> Ints | None:
     """The best of the sets that add one variable to a start, if it passes Bonferroni's bound."""
     best, most = None, -ndtri(level / max(2 * len(starts) * len(others), 1))
     for start in starts:
         candidates = others[(others[:, None] != start).all(axis=1)]
-        z = np.zeros(len(candidates))
-        _deviates(test, indicator, start, candidates, z)
+        z = test.deviates(indicator, start, candidates)
         # Rounded, so that ties go by name.
         z = np.where(z < np.inf, z.round(6), 0.0)
         if z.max(initial=0.0) > most:
             best, most = np.append(start, candidates[z.argmax()]), z.max()
     return best
-
-
-@kernel
-def _deviates(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) -> None:
-    dependence(test, x, given, targets, out)
