@@ -96,6 +96,7 @@ def _merge(
         knowledge=request.knowledge,
         sample=full.sample,
         warnings=warnings,
+        shifts=full.shifts,
         separating_sets=full.separating_sets,
         correlation=full.correlation,
         fit=fit,

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from core.graph.lagged import split_name
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.effects import EffectRequest
 from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
-from core.models.inputs import DataInput, MatrixInput
+from core.models.inputs import DataInput, MatrixInput, RowOptions
 from core.models.knowledge import Knowledge
 from core.models.methods import BOSS, Method
 from core.models.stability import Stability
@@ -32,9 +33,8 @@ def basis_of(request: EffectRequest, context: Context) -> Basis:
     if request.graph:
         return Basis(only_columns(request.graph.nodes, request.input), request.graph)
     if request.adjust is not None and not (request.method or request.knowledge):
-        return Basis(
-            only_columns([request.treatment, request.outcome, *request.adjust], request.input)
-        )
+        names = [request.treatment, request.outcome, *request.adjust]
+        return Basis(only_columns(plain_names(names, request.input), request.input))
     method = request.method or BOSS(name="boss")
     return Basis(request.input, None, method, request.knowledge)
 
@@ -54,4 +54,13 @@ def only_columns(names: list[str], source: DataInput) -> DataInput:
     """Other columns must not cost rows, or raise faults."""
     if isinstance(source, MatrixInput) or source.variables is not None:
         return source
-    return source.model_copy(update={"variables": names})
+    targets = {c: [v for v in own if v in names] for c, own in source.interventions.items()}
+    return source.model_copy(update={"variables": names, "interventions": targets})
+
+
+def plain_names(nodes: list[str], source: DataInput) -> list[str]:
+    """The variables behind nodes such as `x[t-1]`. The context is none."""
+    if not isinstance(source, RowOptions):
+        return nodes
+    names = [split_name(name)[0] for name in nodes] if source.time else nodes
+    return [name for name in dict.fromkeys(names) if name != source.context]

@@ -35,6 +35,10 @@ class Statistics(Protocol):
         """How missing cells were handled, if there were any."""
 
     @property
+    def times(self) -> Floats | None:
+        """In a resample of rows, how often each was drawn."""
+
+    @property
     def correlations(self) -> Correlations | None:
         """None if the statistics hold no signed measure of dependence."""
 

@@ -29,15 +29,17 @@ def assess(
     request: EffectRequest,
     graph: DiscoveredGraph | GraphInput | None,
     plan: Plan | None,
+    common: tuple[str, ...],
     context: Context,
 ) -> Assessment:
-    """`plan` is the search that learnt the graph, if the service did."""
-    query = Query(request.treatment, request.outcome)
+    """`plan` is the search that learnt the graph, if the service did. `common` is the query's."""
+    query = Query(request.treatment, request.outcome, lag=request.lag or 0, common=common)
     if graph is None:
         return Assessment(_own_set(request, "No graph was there to check it against."))
-    if plan and plan.sample:
+    query = query._replace(is_learnt=plan is not None)
+    if plan and plan.sample and not query.lag:
         earlier = earlier_than(request.treatment, plan.space, plan.sample.statistics.n_eff)
-        query = query._replace(is_learnt=True, earlier=earlier)
+        query = query._replace(earlier=earlier)
     finding, ends = finding_of(graph, query), [request.treatment, request.outcome]
     if request.adjust is not None:
         objection = finding.objection(frozenset(request.adjust))
@@ -49,7 +51,7 @@ def assess(
             code="invalid_adjustment", message=f"`adjust` may not be valid. {objection}"
         )
         return Assessment(_own_set(request, objection), warnings=[warning])
-    if plan and is_ruled_out(request.treatment, request.outcome, plan.space):
+    if plan and not query.lag and is_ruled_out(request.treatment, request.outcome, plan.space):
         words = (
             f"Your knowledge rules out any causal path from {request.treatment} to "
             f"{request.outcome}, so the effect is zero. That rests on your knowledge alone."

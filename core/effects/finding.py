@@ -14,6 +14,10 @@ class Query(NamedTuple):
     is_learnt: bool = False
     # The variables that the user's tiers put before the treatment.
     earlier: Names = frozenset()
+    # With `time`: how many steps back the treatment's node lies.
+    lag: int = 0
+    # Causes of every variable that the graph does not draw, such as a context.
+    common: tuple[str, ...] = ()
 
 
 class Possibility(NamedTuple):

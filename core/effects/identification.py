@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from core.effects import classes
 from core.effects.finding import Finding, Query
+from core.graph.lagged import spread
 from core.models.graph import AnyGraph, GraphKind
 
 # A kind that is not listed stands for a class of DAGs.
@@ -11,4 +12,6 @@ IDENTIFIERS: dict[GraphKind | None, Callable[[AnyGraph, Query], Finding]] = {}
 
 
 def finding_of(graph: AnyGraph, query: Query) -> Finding:
-    return IDENTIFIERS.get(graph.kind, classes.finding)(graph, query)
+    return IDENTIFIERS.get(graph.kind, classes.finding)(
+        spread(graph, query.lag, query.common), query
+    )

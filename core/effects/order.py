@@ -18,13 +18,14 @@ _GROUNDS = {
     "collider": "a collider, which one missed edge can fake",
     "propagated": "the direction of other edges",
     "consistency": "a collider that the tests did not show",
+    "intervention": "a difference between contexts",
 }
 
 
 def earlier_than(treatment: str, space: SearchSpace, n: float) -> Names:
     """A search misses weak confounders, and many weak ones add up."""
     tiers = space.constraints.tier
-    before = np.flatnonzero((tiers != FREE) & (tiers < tiers[space.names.index(treatment)]))
+    before = np.flatnonzero((tiers > FREE) & (tiers < tiers[space.names.index(treatment)]))
     is_affordable = len(before) * ROWS_FOR_EARLIER_VARIABLE <= n
     return frozenset(space.names[v] for v in before if is_affordable)
 
@@ -48,7 +49,9 @@ def is_ruled_out(treatment: str, outcome: str, space: SearchSpace) -> bool:
 def learnt_grounds(graph: DiscoveredGraph | GraphInput, chain: tuple[str, ...]) -> list[str]:
     """What a search rested a chain's arrows on. Arrows that the user drew have no reason."""
     arrows = set(pairwise(chain))
-    reasons = {edge.reason for edge in graph.edges if (edge.source, edge.target) in arrows}
+    reasons = {
+        edge.reason for edge in graph.edges if (edge.source, edge.target) in arrows and not edge.lag
+    }
     return [
         _GROUNDS.get(reason, f"the evidence called {quoted([reason])}")
         for reason in sorted(filter(None, reasons - {"knowledge"}))

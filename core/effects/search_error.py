@@ -12,10 +12,10 @@ import numpy as np
 from core.data.sample import resampler
 from core.effects.finding import Finding, Names, Query
 from core.effects.identification import finding_of
-from core.graph.named import to_model
 from core.models.effects import Interval
 from core.models.errors import InvalidInput
 from core.runtime.context import Context
+from core.search.givens import plain_graph
 from core.search.plan import Plan
 
 RESAMPLES = 20
@@ -37,7 +37,7 @@ def resampled_sets(plan: Plan, query: Query, seed: int, context: Context) -> lis
         context.progress("resamples", index, RESAMPLES)
         try:
             found = plan.search(draw(np.random.default_rng([seed, index])), nested)
-            return _allowed(finding_of(to_model(found.graph, plan.space.names), query))
+            return _allowed(finding_of(plain_graph(found.graph, plan.space), query))
         except InvalidInput:
             return []
 

@@ -58,6 +58,20 @@ class SearchStats(Model):
     )
 
 
+Aspect = Literal["level", "slope", "noise"]
+
+
+class Shift(Model):
+    """A variable whose dependence on its parents differs between contexts."""
+
+    variable: str = Field(description="Its own mechanism differs, not only its causes.")
+    p_value: float = Field(description="It allows for all the variables and contexts compared.")
+    contexts: list[str] = Field(
+        description="Those that differ from the rest, the clearest first. Of two, the smaller."
+    )
+    aspects: list[Aspect] = Field(description="What differs there, the clearest first.")
+
+
 class Discovery(JobResult):
     """A graph, and the evidence for it."""
 
@@ -67,6 +81,9 @@ class Discovery(JobResult):
     stats: SearchStats = Field(description="The work done and the fit reached.")
     conflicts: list[Conflict] = Field(description="Evidence that the graph could not honour.")
     warnings: list[Notice] = Field(description="What to know before using the graph.")
+    shifts: list[Shift] | None = Field(
+        None, description="With `context`: the variables that differ, the clearest first."
+    )
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: why each missing edge is missing."
     )

@@ -7,7 +7,7 @@ from pydantic import Field, StrictBool, model_validator
 from core.models.base import Items, JobRequest, Model, Name, Notice, Seed, check_distinct
 from core.models.discovery import EXAMPLE_INPUT
 from core.models.errors import InvalidInput, quoted
-from core.models.graph import DiscoveredGraph, GraphInput
+from core.models.graph import MOST_LAGS, DiscoveredGraph, GraphInput, lagged_name
 from core.models.graph_operations import example
 from core.models.inputs import Data
 from core.models.knowledge import Knowledge
@@ -57,6 +57,13 @@ class EffectRequest(JobRequest):
     contrast: tuple[Level, Level] | None = Field(
         None, description="The treatment's values to compare, as [from, to]."
     )
+    lag: int | None = Field(
+        None,
+        ge=0,
+        le=MOST_LAGS,
+        description="With `time`: how many steps before the outcome the treatment changes, for "
+        "that one step. By default 0.",
+    )
     seed: Seed = 0
 
     @model_validator(mode="after")
@@ -67,10 +74,11 @@ class EffectRequest(JobRequest):
         for way, excluded in _EXCLUDES.items():
             if way in given and (clashes := sorted(given.intersection(excluded))):
                 raise ValueError(f"`{way}` settles the graph, so leave out {quoted(clashes)}")
-        if self.treatment == self.outcome:
+        treatment = lagged_name(self.treatment, self.lag or 0)
+        if treatment == self.outcome:
             message = f"{self.outcome!r} is both the treatment and the outcome."
             raise InvalidInput("treatment_is_outcome", message, [self.outcome])
-        if ends := sorted({self.treatment, self.outcome} & {*check_distinct(self.adjust or [])}):
+        if ends := sorted({treatment, self.outcome} & {*check_distinct(self.adjust or [])}):
             message = f"`adjust` cannot hold the treatment or the outcome: {quoted(ends)}."
             raise InvalidInput("invalid_adjustment", message, ends)
         return self
@@ -132,6 +140,7 @@ class Effect(JobResult):
 
     treatment: str | None = Field(None, description="The variable intervened on.")
     outcome: str | None = Field(None, description="The variable that responds.")
+    lag: int | None = Field(None, description="With `time`: the steps from one to the other.")
     contrast: tuple[Level, Level] | None = Field(
         None, description="The treatment's values, from and to. Null for one more unit."
     )

@@ -18,7 +18,7 @@ Joining = Literal[
     "partially_backward",
     "nondirected",
 ]
-Reason = Literal["collider", "propagated", "knowledge", "consistency", "time"]
+Reason = Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
 MarkReason = Reason | Literal["undetermined"]
 ConflictCode = Literal[
     "collider_skipped",
@@ -99,8 +99,8 @@ class DiscoveredEdge(Edge):
         None,
         description="Why it is directed: it is part of a `collider`; it was `propagated` by Meek's "
         "rules; `knowledge` demands it; or it is part of a collider that the tests did not show "
-        "but that `consistency` with a DAG needs; or its source is earlier in `time`. "
-        "Null when undirected.",
+        "but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its "
+        "source is earlier in `time`. Null when undirected.",
     )
     mark_reasons: MarkReasons | None = Field(
         None, description="In a PAG, the reason for each end's mark; `reason` is the target's."

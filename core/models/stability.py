@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from core.models.base import Notice, Resamples, Seed
-from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet
+from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet, Shift
 from core.models.fit import Fit
 from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares, Lag
 from core.models.inputs import Data, MatrixInput
@@ -61,6 +61,7 @@ class Stability(JobResult):
     method: MethodUsed = Field(description="The method, with every default filled in.")
     sample: SampleSummary = Field(description="The full sample as the search saw it.")
     warnings: list[Notice] = Field(description="What to know before using the shares.")
+    shifts: list[Shift] | None = Field(None, description="With `context`: the full sample's.")
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: those of the full sample."
     )

@@ -22,6 +22,7 @@ from core.models.sample import SampleSummary
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
 from core.search.conflicts import conflicts
+from core.search.contexts import shifts_of
 from core.search.plan import Plan
 from core.search.space import Found, SearchSpace, Separations
 from core.stats import registry
@@ -33,6 +34,7 @@ _REASONS: tuple[Reason | None, ...] = (
     "propagated",
     "consistency",
     "collider",
+    "intervention",
     "knowledge",
     "time",
 )
@@ -58,6 +60,7 @@ def discovery(
         warnings=warnings,
         seed=dict(plan.method).get("seed"),
         knowledge=plan.knowledge,
+        shifts=shifts_of(found, plan.space, sample, plan.method, context),
         separating_sets=sets,
         correlation=matrix,
         stats=SearchStats(
@@ -191,6 +194,8 @@ def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, An
         table[made[:, ::2], made[:, 1:2]] = _REASONS.index("consistency")
         shown = shown[are_colliders(graph, shown)]
     table[shown[:, ::2], shown[:, 1:2]] = _REASONS.index("collider")
+    if found.intervened is not None:
+        table[*found.intervened.T] = _REASONS.index("intervention")
     a, b, directed = edges.T
     reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
     reasons[~space.constraints.allowed[b, a]] = _REASONS.index("knowledge")

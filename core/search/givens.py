@@ -4,7 +4,11 @@ from dataclasses import replace
 
 from core.data.sample import Sample
 from core.graph.knowledge.givens import constraints_with_givens
+from core.graph.marks import EDGE_TYPES
+from core.graph.named import edges_of, to_model
+from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
+from core.models.graph import Graph
 from core.models.knowledge import Knowledge
 from core.search.space import SearchSpace
 
@@ -31,3 +35,17 @@ def still_required(space: SearchSpace, found: Pdag) -> SearchSpace:
     lagged = found.marks[p : p * (space.lags + 1), :p].reshape(-1, p, p).any(axis=0)
     required[:p, :p] &= ~lagged
     return replace(space, constraints=space.constraints._replace(required=required))
+
+
+def plain_graph(graph: Pdag | Pag, space: SearchSpace) -> Graph:
+    """A search's graph over the variables, without its evidence."""
+    if not space.givens:
+        return to_model(graph, space.names)
+    edges = [
+        {**space.named(a, b), "type": EDGE_TYPES[place]}
+        for a, b, place in space.past_first(space.shown(edges_of(graph))).tolist()
+    ]
+    kind = "pag" if isinstance(graph, Pag) else "pdag"
+    return Graph.model_validate(
+        {"kind": kind, "nodes": space.variables, "edges": edges, "lags": space.lags}
+    )

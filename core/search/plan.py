@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 
 from core.data.reading import Reading
 from core.data.sample import Sample
@@ -14,6 +15,7 @@ from core.models.methods import Method
 from core.runtime.context import Context
 from core.search.auto.resolve import resolve
 from core.search.conflicts import against_knowledge
+from core.search.contexts import Widen, search_in_contexts
 from core.search.definition import Task, auto_alpha
 from core.search.givens import space_of, still_required
 from core.search.registry import SEARCHES
@@ -57,7 +59,14 @@ class Plan:
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
         task = Task(self.space, self._test(statistics), self._score(statistics), keep_sets)
+        if self.sample and self.space.contexts:
+            run = partial(self._run_widened, context)
+            return search_in_contexts(run, task, self.sample, statistics, self.method, context)
         return self.run(task, context)
+
+    def _run_widened(self, context: Context, task: Task, widen: Widen) -> Found:
+        plan = replace(self, unforced=self.unforced and widen(self.unforced))
+        return plan.run(replace(task, space=widen(task.space)), context)
 
     def run(self, task: Task, context: Context) -> Found:
         """Requiring what a search finds anyway must not send it down another path."""

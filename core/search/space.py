@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.data.givens import Givens
+from core.data.givens import Contexts, Givens
 from core.graph.knowledge.constraints import Constraints
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
@@ -33,6 +33,10 @@ class SearchSpace:
     @property
     def lags(self) -> int | None:
         return self.givens.lags if self.givens else None
+
+    @property
+    def contexts(self) -> Contexts | None:
+        return self.givens.contexts if self.givens else None
 
     def shown(self, pairs: Ints) -> Ints:
         """Rows that start with two nodes, less those with a node that is no variable at any lag."""
@@ -94,5 +98,7 @@ class Found:
     # Whether the graph is by construction a CPDAG or a PAG, oriented further by any knowledge.
     is_class: bool = True
     evidence: Evidence | None = None
+    # The arrows, as rows, that only contexts or interventions direct.
+    intervened: Ints | None = None
     clashes: Clashes = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)

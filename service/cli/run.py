@@ -90,6 +90,7 @@ def run(
     contrast: Annotated[
         str | None, Option(help="For an effect: the treatment's values, as FROM,TO.")
     ] = None,
+    lag: Annotated[int | None, Option(help="For an effect in time: the steps it takes.")] = None,
     seed: Annotated[int | None, Option(help="For resamples, simulations or boss.")] = None,
     assignments: Annotated[
         list[str] | None,
@@ -164,6 +165,7 @@ def run(
         "graph": graph and building.read_graph(graph),
         "treatment": treatment,
         "outcome": outcome,
+        "lag": lag,
         "adjust": _names(adjust) if adjust != "" else [],
         "estimator": estimator,
         "estimand": estimand,

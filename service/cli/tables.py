@@ -9,7 +9,7 @@ from core.graph.marks import END_MARKS, JOININGS, Ends, link
 from core.models.base import Model, Notice
 from core.models.check import Check
 from core.models.difference import Difference
-from core.models.discovery import Discovery
+from core.models.discovery import Discovery, Shift
 from core.models.effects import Effect, Interval
 from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
 from core.models.graph import Conflict, Edge
@@ -53,6 +53,7 @@ def _discovery(result: Discovery) -> str:
         "--- marks a direction that is unknown." if has_lines else "",
         _PAG_LEGEND if graph.kind == "pag" else "",
         _printable(result.fit.summary) if result.fit else "",
+        _shifts(result.shifts),
         "These statements fit no DAG exactly." if result.faithful is False else "",
         _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
         f"--format json lists all {len(result.conflicts)} conflicts."
@@ -86,6 +87,7 @@ def _stability(result: Stability) -> str:
         f"{result.method.name} on {result.resamples:,} resamples ({result.scheme})"
         f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
         _table(("source", "", "target", "lag", "adjacent", *(_MARKS[way] for way in ways)), rows),
+        _shifts(result.shifts),
         _printable(f"On the whole sample: {result.fit.summary}") if result.fit else "",
         _notes("Warning", result.warnings),
     )
@@ -197,6 +199,13 @@ def _simulated(result: Simulated) -> str:
         f"among {_count(len(result.truth.nodes), 'variable')}.",
         _table(("source", "", "target", "lag", "weight"), rows),
     )
+
+
+def _shifts(shifts: list[Shift] | None) -> str:
+    if not shifts:
+        return "" if shifts is None else "No variable's mechanism differs between the contexts."
+    rows = [(s.variable, ", ".join(s.aspects), ", ".join(s.contexts), s.p_value) for s in shifts]
+    return _table(("shifted", "in its", "in context", "p-value"), rows)
 
 
 def _count(count: int, noun: str) -> str:

@@ -63,6 +63,8 @@ class Moments:
     profile: Profile | None = None
     # Whether this is a resample drawn with replacement, or from the fitted distribution.
     is_redrawn: bool = False
+    # In a resample of rows: how often each was drawn.
+    times: Floats | None = None
     # What the matrix was made from; None if it was given.
     completions: Completions | None = None
 
@@ -76,7 +78,8 @@ class Moments:
         return Correlations(self.correlation, self.scale, self.blocks)
 
     def resampler(self, names: list[str], rows: Rows | None, scheme: Scheme) -> Draw:
-        if scheme == "parametric":
+        # Contexts are compared on the rows themselves.
+        if scheme == "parametric" and not (rows and rows.givens and rows.givens.contexts):
             return wishart_resampler(self, names)
         assert rows
         return row_resampler(self, rows, scheme)

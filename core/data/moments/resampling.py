@@ -40,7 +40,7 @@ def _reweighted(full: Moments, rows: Rows, scheme: Scheme, random: np.random.Gen
         scale = np.where(scale > 0, scale, full.scale)
     n_eff = full.n_eff if keeps_size(scheme) else kish_size(rows.row_weights, times)
     check_size(n_eff, "effective rows")
-    return _resampled(full, correlation, scale, n_eff)
+    return _resampled(replace(full, times=times), correlation, scale, n_eff)
 
 
 def wishart_resampler(full: Moments, names: list[str]) -> Draw:

@@ -12,13 +12,21 @@ from core.runtime.jit import implements, inlined
 from core.stats.interface import additions, cost, removals
 
 
+class Regimes(NamedTuple):
+    """Sets of rows. A variable's cost is taken over one: all rows, unless some set it."""
+
+    # For each regime, the correlations and the sample size.
+    correlations: Floats
+    n: Floats
+    of_variable: Ints
+
+
 class GaussianBic(NamedTuple):
-    correlation: Floats
-    n: float
+    regimes: Regimes
     per_parent: float
-    # A parent pays for itself when its squared partial correlation is above this.
-    threshold: float
-    # The variables last factorised, then -1, and their factor.
+    # For each regime: a parent pays for itself when its squared partial correlation is above this.
+    threshold: Floats
+    # The variables last factorised, then -1, and their factor. The last cell is their regime.
     family: Ints
     lower: Floats
     # Row t holds every variable's loading on the t-th parent, net of the earlier parents.
@@ -29,13 +37,17 @@ class GaussianBic(NamedTuple):
 
 def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
     p, n = len(moments.correlation), float(moments.n_score)
-    per_parent = penalty * math.log(n)
+    regimes = Regimes(moments.correlation[None], np.array([n]), np.zeros(p, np.int64))
+    return regime_bic(regimes, penalty, n)
+
+
+def regime_bic(regimes: Regimes, penalty: float, n: float) -> GaussianBic:
+    p, per_parent = len(regimes.of_variable), penalty * math.log(n)
     return GaussianBic(
-        correlation=moments.correlation,
-        n=n,
+        regimes=regimes,
         per_parent=per_parent,
-        threshold=-math.expm1(-per_parent / n),
-        family=np.full(p + 1, -1),
+        threshold=-np.expm1(-per_parent / np.maximum(regimes.n, 1e-9)),
+        family=np.full(p + 2, -1),
         lower=np.empty((p, p)),
         loading=np.empty((p, p)),
         variance=np.empty(p),
@@ -48,14 +60,16 @@ def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
     """Factorise the parents and then v. Return v's residual variance, or 0 if it is undefined."""
     size, family, lower = len(parents), score.family, score.lower
     # A search asks about like families in a row, so the last factor's first rows often serve.
-    shared = 0
+    shared, regime = 0, score.regimes.of_variable[v]
+    if family[-1] != regime:
+        family[0], family[-1] = -1, regime
     while shared <= size and family[shared] == (parents[shared] if shared < size else v):
         shared += 1
     if shared <= size:
         for i in range(shared, size):
             family[i] = parents[i]
         family[size], family[size + 1] = v, -1
-        factorise(score.correlation, family[: size + 1], lower, shared)
+        factorise(score.regimes.correlations[regime], family[: size + 1], lower, shared)
     for i in range(size + 1):
         if lower[i, i] == 0:
             return 0.0
@@ -67,12 +81,14 @@ def _cost(score: GaussianBic, v: int, parents: Ints) -> float:
     variance = _fit(score, v, parents)
     if variance == 0:
         return np.inf
-    return score.n * math.log(variance) + score.per_parent * len(parents)
+    n: float = score.regimes.n[score.regimes.of_variable[v]]
+    return n * math.log(variance) + score.per_parent * len(parents)
 
 
 @implements(additions, GaussianBic)
 def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
-    correlation, loading = score.correlation, score.loading
+    regime, loading = score.regimes.of_variable[v], score.loading
+    correlation, threshold = score.regimes.correlations[regime], score.threshold[regime]
     variance, covariance = score.variance, score.covariance
     p = len(out)
     for u in range(p):
@@ -96,7 +112,7 @@ def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
     for u in range(p):
         explained = covariance[u] ** 2 / variance[u]
         defined = (variance[u] > SINGULAR) & (left - explained > SINGULAR)
-        out[u] = explained - score.threshold * left if defined else 0.0
+        out[u] = explained - threshold * left if defined else 0.0
     out[v] = 0.0
     for k in parents:
         out[k] = 0.0
@@ -105,7 +121,7 @@ def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
 @implements(removals, GaussianBic)
 def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
     size, lower, column = len(parents), score.lower, score.variance
-    left = _fit(score, v, parents)
+    left, threshold = _fit(score, v, parents), score.threshold[score.regimes.of_variable[v]]
     for i in range(size):
         # Column i of the factor's inverse gives parent i's coefficient and its precision.
         coefficient, precision = 0.0, 0.0
@@ -117,4 +133,4 @@ def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
             coefficient += entry * lower[size, row]
             precision += entry * entry
         explained = coefficient * coefficient / precision
-        out[i] = score.threshold - explained / (left + explained) if left > 0 else 0.0
+        out[i] = threshold - explained / (left + explained) if left > 0 else 0.0

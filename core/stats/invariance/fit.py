@@ -1,0 +1,136 @@
+"""F tests of one context against the others, in one regression."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from core.data.rows import Rows
+from core.models.discovery import Aspect
+from core.runtime.arrays import Floats, Ints
+from core.stats.invariance.regressors import residuals
+
+
+class Difference(NamedTuple):
+    # Minus the logarithm of the p-value, which allows for all the comparisons made.
+    evidence: float
+    context: int
+    aspect: Aspect
+
+
+class Groups(NamedTuple):
+    rows: Rows
+    at: Ints
+    contexts: Ints
+    weights: Floats
+    # The regressors with the contexts' indicators.
+    widest: Floats
+
+
+class Fit:
+    """One regression, as sums over each context's rows."""
+
+    def __init__(
+        self,
+        groups: Groups,
+        target: Floats,
+        columns: Floats,
+        tested: int,
+        aspects: tuple[Aspect, ...],
+    ) -> None:
+        self._groups, self._target, self._columns = groups, target, columns
+        self._tested, self._aspects = tested, aspects[: 1 + (tested > 1)]
+        self._inflations: dict[tuple[int, int], tuple[float, float]] = {}
+        count = len(groups.rows.levels[len(groups.rows.names) - 1])
+        self._sizes = np.bincount(groups.contexts, minlength=count)
+        rooted = np.vstack((columns, target)) * np.sqrt(groups.weights)
+        rooted = rooted.take(np.argsort(groups.contexts, kind="stable"), axis=1)
+        parts = np.split(rooted, np.cumsum(self._sizes)[:-1], axis=1)
+        self._products = np.array([part @ part.T for part in parts])
+
+    def differences(self, listed: Ints) -> Iterable[Difference]:
+        listed = listed[self._sizes[listed] > 0]
+        if len(listed) < 2:
+            return
+        own, tested = self._products[listed], self._tested
+        total = own.sum(axis=0)
+        inverse = np.linalg.pinv(total[:-1, :-1], 1e-11, True)
+        # Each context's tested columns and the target, net of the columns that all share.
+        shared = own[:, :tested, :-1] @ inverse
+        scores = own[:, :tested, -1] - shared @ total[:-1, -1]
+        variances = own[:, :tested, :tested] - shared @ own[:, :-1, :tested]
+        left = total[-1, -1] - total[-1, :-1] @ inverse @ total[:-1, -1]
+        spare = self._sizes[listed].sum() - len(inverse)
+        before, rank = np.zeros((2, len(listed)))
+        for aspect, width in zip(self._aspects, (1, tested), strict=False):
+            roots, vectors = np.linalg.eigh(variances[:, :width, :width])
+            is_real = roots > 1e-7 * own[:, :1, 0]
+            turned = (scores[:, None, :width] @ vectors)[:, 0]
+            explained = np.sum(is_real * turned**2 / np.where(is_real, roots, 1), axis=1)
+            count, freedom = is_real.sum(axis=1) - rank, spare - is_real.sum(axis=1)
+            noise = np.maximum(left - explained, 1e-9 * total[-1, -1] + 1e-300) / freedom.clip(1)
+            ratios = (explained - before).clip(0) / count.clip(1) / noise
+            yield self._clearest(listed, ratios, count, freedom, width)._replace(aspect=aspect)
+            before, rank = explained, rank + count
+
+    def _clearest(
+        self, listed: Ints, ratios: Floats, counts: Floats, freedom: Floats, width: int
+    ) -> Difference:
+        """Inflation only lowers the evidence, so most contexts need not have theirs worked out."""
+        bounds = np.array(list(map(_evidence, ratios, counts, freedom)))
+        # Of two contexts, it is the smaller that is said to differ, or else the later.
+        smallest = len(listed) - 1 - int(self._sizes[listed][::-1].argmin())
+        best = Difference(0.0, int(listed[smallest]), "level")
+        for i in np.argsort(-bounds) if len(listed) > 2 else [smallest]:
+            if bounds[i] <= max(best.evidence, 1.0):
+                break
+            if (key := (int(listed[i]), width)) not in self._inflations:
+                self._inflations[key] = self._inflation(*key)
+            inflation, most = self._inflations[key]
+            evidence = _evidence(ratios[i] / inflation, counts[i], min(freedom[i], most))
+            best = max(best, Difference(evidence, key[0], "level"))
+        return best
+
+    def _inflation(self, context: int, width: int) -> tuple[float, float]:
+        """The statistic's variance over the textbook's, and its own degrees of freedom."""
+        rows, at, contexts, weights, widest = self._groups
+        inside = contexts == context
+        tested = self._columns[1:width] if width > 1 else self._columns[:1]
+        known = np.vstack((self._columns, inside)) if width > 1 else self._columns
+        contrasts = residuals(tested * inside, known, weights)
+        errors = residuals(self._target, np.vstack((widest, contrasts)), weights)
+        roots, vectors = np.linalg.eigh((contrasts * weights) @ contrasts.T)
+        is_real = roots > 1e-7 * inside.sum()
+        contrasts = (vectors[:, is_real] / np.sqrt(roots[is_real])).T @ contrasts
+        terms = contrasts * errors * weights
+        textbook = len(terms) * (errors**2 @ weights) / len(at) + 1e-300
+        if rows.replicates:
+            factors = rows.replicates.weights[:, at] / rows.row_weights[at] - 1
+            variance = np.sum((terms @ factors.T) ** 2 @ rows.replicates.coefficients)
+            return max(variance / textbook, 1.0), rows.replicates.degrees_of_freedom
+        if design := rows.design:
+            clusters = design.clusters[at]
+            totals = np.array([np.bincount(clusters, t, design.n_clusters) for t in terms])
+            variance = np.sum(design.deviations(totals.reshape(-1, design.n_clusters)) ** 2)
+            fewest = min(len(np.unique(clusters[side])) for side in (inside, ~inside))
+            variance *= fewest / max(fewest - 1, 1)
+            return max(variance / textbook, 1.0), min(design.degrees_of_freedom, fewest - 1)
+        inflation = max(np.sum(terms**2) / textbook, 1.0)
+        memory = np.sum(terms[:, 1:] * terms[:, :-1]) / (np.sum(terms**2) + 1e-300)
+        own = errors[1:] @ errors[:-1] / (errors @ errors + 1e-300)
+        if own > 3 / math.sqrt(len(at)):
+            memory = np.clip(own if width == 1 else memory, 0, 0.999)
+            inflation *= (1 + memory) / (1 - memory)
+            return inflation, max(len(at) * (1 - memory) / 2, 1.0)
+        return inflation, math.inf
+
+
+def _evidence(ratio: float, count: float, freedom: float) -> float:
+    """Minus the logarithm of an F test's p-value. It keeps its order after that underflows."""
+    from scipy.special import fdtrc
+
+    if count < 1 or freedom < 1:
+        return 0.0
+    p_value = float(fdtrc(count, freedom, ratio))
+    return -math.log(p_value) if p_value > 1e-300 else 700 + count * ratio / 2
