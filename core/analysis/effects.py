@@ -17,6 +17,7 @@ from core.effects.question import Question, matrix_question, rows_question
 from core.io.inputs import load, sample_from
 from core.models.base import check_known, check_variable_count
 from core.models.effects import Effect, EffectRequest
+from core.models.errors import InvalidInput, quoted
 from core.models.inputs import RowOptions
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
@@ -25,11 +26,15 @@ from core.search.plan import check_method, make_plan, reading_of
 
 def check_effects(request: EffectRequest, context: Context) -> None:
     basis = basis_of(request, context)
-    dataset, reading = (
-        load(basis.input, context),
-        reading_of(basis.method) if basis.method else "auto",
-    )
+    dataset = load(basis.input, context)
+    reading = reading_of(basis.method) if basis.method else "auto"
     names = check_dataset(dataset, basis.input, reading, context)
+    if left_out := sorted({request.treatment, request.outcome} & {*dataset.names} - {*names}):
+        message = (
+            f"{quoted(left_out)} must be among the variables, but are left out or have another "
+            "role. By default, constant columns, identifiers and dates are left out."
+        )
+        raise InvalidInput("unknown_variables", message, left_out)
     _check_names(request, basis, names)
     source = deep_enough(request, basis.input, basis.graph)
     options = source if isinstance(source, RowOptions) else RowOptions()
@@ -73,6 +78,7 @@ def effects(request: EffectRequest, context: Context) -> Effect:
         effect.treatment, effect.lag = request.treatment, request.lag or 0
     if found is None:
         return effect
+    effect.sample.choice = found.sample.choice
     learnt = {"graph": found.graph, "method": found.method, "knowledge": basis.knowledge}
     return effect.model_copy(update=learnt | {"seed": request.seed})
 

@@ -8,7 +8,7 @@ from core.effects.finding import Names
 from core.graph.knowledge.constraints import FREE
 from core.graph.pdag.relatives import reachable
 from core.models.errors import quoted
-from core.models.graph import DiscoveredGraph, GraphInput
+from core.models.graph import DiscoveredGraph, EdgeInput, GraphInput
 from core.search.space import SearchSpace
 
 # Earlier variables are all adjusted for while there are this many rows for each.
@@ -18,6 +18,7 @@ _GROUNDS = {
     "collider": "a collider, which one missed edge can fake",
     "propagated": "the direction of other edges",
     "consistency": "a collider that the tests did not show",
+    "asymmetry": "the shape of the noise or of a curve",
     "intervention": "a difference between contexts",
 }
 
@@ -47,12 +48,14 @@ def is_ruled_out(treatment: str, outcome: str, space: SearchSpace) -> bool:
 
 
 def learnt_grounds(graph: DiscoveredGraph | GraphInput, chain: tuple[str, ...]) -> list[str]:
-    """What a search rested a chain's arrows on. Arrows that the user drew have no reason."""
+    """What a search rested a chain's arrows on. Arrows that the user drew carry no evidence."""
     arrows = set(pairwise(chain))
-    reasons = {
-        edge.reason for edge in graph.edges if (edge.source, edge.target) in arrows and not edge.lag
-    }
-    return [
-        _GROUNDS.get(reason, f"the evidence called {quoted([reason])}")
-        for reason in sorted(filter(None, reasons - {"knowledge"}))
-    ]
+    grounds = set()
+    for edge in graph.edges:
+        if (edge.source, edge.target) not in arrows or edge.lag or edge.reason == "knowledge":
+            continue
+        if edge.reason:
+            grounds.add(_GROUNDS.get(edge.reason, f"the evidence called {quoted([edge.reason])}"))
+        elif isinstance(edge, EdgeInput) and edge.shares:
+            grounds.add("the vote of a bootstrap's resamples")
+    return sorted(grounds)

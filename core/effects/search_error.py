@@ -5,6 +5,7 @@ The interval reaches as far as the intervals of several resamples do.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -23,6 +24,8 @@ RESAMPLES = 20
 SUPPORT = 4
 # A resample's graph that leaves the effect open is asked for this many of its possibilities.
 MOST_POSSIBILITIES = 32
+# Restarts on splines are slow. A rougher search errs more, which only widens the interval.
+CURVED_RESTARTS = 1
 
 # The adjustment sets that one graph allows. None stands for the outcome's coming first.
 Allowed = list[Names | None]
@@ -32,6 +35,8 @@ def resampled_sets(plan: Plan, query: Query, seed: int, context: Context) -> lis
     """Those of each resample that could be analysed."""
     assert plan.sample
     draw, nested = resampler(plan.sample, "auto").draw, context.nested()
+    if plan.sample.reading == "curves" and dict(plan.method).get("restarts"):
+        plan = replace(plan, method=plan.method.model_copy(update={"restarts": CURVED_RESTARTS}))
 
     def search(index: int) -> Allowed:
         context.progress("resamples", index, RESAMPLES)

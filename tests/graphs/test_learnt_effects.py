@@ -11,6 +11,7 @@ from benchmarks.effects import coverage
 from core.effects.finding import Query
 from core.effects.identification import finding_of
 from core.models.discovery import DiscoverRequest
+from core.models.errors import InvalidInput
 from core.models.graph import GraphInput
 from core.runtime.context import Context, EarlierJob
 from tests.cases import cases, shared_file
@@ -50,6 +51,8 @@ def test_only_the_users_knowledge_makes_a_certain_zero():
         assert (found.estimate, found.standard_error) == (0, None)
         assert found.interval[0] <= 0 < 0.3 < found.interval[1]
         assert "rests on a collider" in found.explanation
+    agreed = call("bootstrap", input=source, method="boss", resamples=5).consensus.model_dump()
+    assert learnt(source, "Y", "X", graph=agreed).interval[1] > 0.3
     for request in (
         {"graph": parse("X>Y Z>Y")},
         {"knowledge": TIERS},
@@ -90,6 +93,12 @@ def test_a_job_brings_its_input_method_and_knowledge():
 def test_the_graph_comes_in_one_way(fields):
     with pytest.raises(ValidationError):
         call("effects", **{"input": collider(), "treatment": "X", "outcome": "Y"} | fields)
+
+
+def test_a_treatment_that_was_left_out_is_named():
+    source = table({"exclude": ["X"]}, **confounded(np.random.default_rng(5), 50))
+    with pytest.raises(InvalidInput, match="'X' must be among the variables"):
+        learnt(source)
 
 
 def test_the_users_set_is_checked_against_the_graph():
