@@ -106,8 +106,11 @@ class Estimation:
         splines = self._columns.splines[columns[: -len(self._columns.of(variables[-2:]))]]
         question, from_covariance = self._question, self._estimator.from_covariance
         is_event = question.event is not None
-        is_blank = np.isnan(rows.values[variables[-2:]]).all(axis=0)
-        effects, ratios, spreads, overlaps = [], [], [], []
+        is_blank = np.isnan(rows.values[question.treatment]) & np.isnan(
+            rows.values[question.outcome]
+        )
+        effects: list[Coefficient] = []
+        ratios, spreads, overlaps = [], [], []
         for draw, imputation in np.ndindex(completions.draws, completions.imputations):
             self._context.raise_if_stopped()
             values = completions.values(draw, imputation, columns)
