@@ -32,6 +32,8 @@ class Rows:
     missing_cells: int = 0
     # Each variable's column, for its labels. Empty if the rows come from no table.
     columns: list[Column] = field(default_factory=list)
+    # Groups of categories that differ only in their labels.
+    twins: list[list[int]] = field(default_factory=list)
     # With `time` or `context`: which of the above are not variables, but their past or a context.
     givens: Givens | None = None
 

@@ -272,4 +272,5 @@ def test_the_european_wine_file_equals_the_clean_one():
 def test_the_matrix_in_the_manual():
     page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
     matrix, _ = read(page.split("```")[1].removeprefix("text"))
-    assert (matrix.n, matrix.matrix[0].tolist()) == (164, [1, 0.5, -0.2])
+    assert (matrix.n, matrix.names[2]) == (164, "Stress at work")
+    assert matrix.matrix[0] == pytest.approx([1.2**2, 0.5 * 1.2 * 0.5, -0.2 * 1.2 * 0.8])

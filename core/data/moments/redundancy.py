@@ -62,7 +62,7 @@ def _is_constant(draws: Floats) -> bool:
 
 
 def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Context) -> None:
-    """Check the variables that are not categories: others may determine a category."""
+    """Check the measurements. Others may determine a variable with levels."""
     columns, variances = completions.columns, completions.covariance.diagonal()
     blocks = columns.blocks
     if not (usable := (variances > 1e-280) & (variances < 1e280)).all():
@@ -72,12 +72,6 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
     correlation, scale = completions.standardised
     names, values = rows.names, columns.values if ranks else rows.values
     if set(rows.types) != {"continuous"} or len(correlation) > len(names):
-        is_single = (blocks.leading == 1) | (np.diff(blocks.offsets) == 1)
-        single = np.flatnonzero(is_single & (np.array(rows.types) != "categorical"))
-        check_duplicates(
-            correlation[np.ix_(blocks.offsets[single], blocks.offsets[single])],
-            [names[v] for v in single],
-        )
         measured = [v for v, kind in enumerate(rows.types) if kind == "continuous"]
         chosen = blocks.offsets[measured]
         correlation, scale = correlation[np.ix_(chosen, chosen)], scale[chosen]

@@ -1,12 +1,13 @@
 """The first stage: from a data set and its options to the rows, or the matrix, to be analysed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.data.moments.redundancy import check_rows
 from core.data.prepare.givens import rows_with_givens
 from core.data.prepare.matrices import chosen_matrix
 from core.data.prepare.roles import assign_roles
 from core.data.prepare.selection import select_rows
+from core.data.prepare.twins import find_twins
 from core.data.reading import Reading
 from core.data.rows import Rows
 from core.data.table import Dataset, MatrixFile
@@ -38,4 +39,6 @@ def prepare(
     else:
         rows = select_rows(roles.table, roles, source, warnings, context.limits)
     check_rows(rows)
+    if twins := find_twins(rows, warnings):
+        rows = replace(rows, twins=twins)
     return Prepared(rows, roles.reading, source, roles.table.n_rows - rows.n, warnings)
