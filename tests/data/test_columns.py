@@ -61,6 +61,7 @@ def test_a_word_among_numbers_is_named(values):
         ("x", 1.7e9 + 60 * ROW, True),
         ("x", 1.7e12 + np.sort(RANDOM.integers(10**9, size=300)), True),
         ("created_at", 1.6e9 + RANDOM.random(300) * 1e8, True),
+        ("StartDate", 45352 + RANDOM.random(300), True),
         ("respondent", RANDOM.permutation(9000)[:300], True),
         ("subject_id", ROW // 3 * 7, True),
         ("site_id", ROW % 8, False),

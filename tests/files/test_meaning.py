@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 from core.models.errors import InvalidInput
 from service.cli import app
 from tests.files.saving import case, read
+from tests.in_process import api_client, work
+from tests.service.support import Redis
 
 
 def run(file, *options):
@@ -57,6 +59,9 @@ def test_header_rows_are_joined_only_where_names_repeat():
     assert (table.names[1:3], len(parsed.notes)) == (["web latency mean", "web requests sum"], 2)
     same_questions = case("qualtrics-three-headers.csv").read_text().replace("calm", "rested")
     assert read(same_questions)[0].names[3:] == ["Q1", "Q2", "Q3"]
+    for saved in (same_questions.replace("\n", "\n\n"), same_questions.replace("\n", ",x\n")):
+        assert read(saved)[0].values.shape[1] == 150
+        assert read(saved)[0].names[3] == "Q1"
 
 
 def test_the_command_says_how_it_read_the_file():
@@ -142,3 +147,25 @@ def test_the_readers_options():
     assert run(case("weka.arff"), "--columns=water,light")["graph"]["nodes"] == ["water", "light"]
     assert refusal(case("summer-last-row.csv"), "--read-as=matrix").code == "incomplete_matrix"
     assert len(run(case("matrix-stars.csv"), "--n=400", "--exclude=pay")["graph"]["nodes"]) == 7
+
+
+def test_the_options_over_http(tmp_path, configure):
+    def result(client, name, query, **options):
+        upload = client.post("/v1/datasets", params=query, content=case(name).read_bytes()).json()
+        source = {"type": "dataset", "id": upload["id"], **options}
+        job = client.post("/v1/discover", json={"input": source})
+        work()
+        return upload, client.get(job.headers["location"]).json()["result"]
+
+    with Redis(tmp_path) as redis:
+        configure(redis_url=redis.url)
+        with api_client() as client:
+            query = {"read_as": "rows", "columns": ["household", "child"]}
+            codes = {"household": ["20b", 1]}
+            upload, found = result(
+                client, "odd-label-unused-column.csv", query, missing_values=codes
+            )
+            _, counted = result(client, "frequency-table.csv", {}, counts="Freq", exclude=["slip"])
+    assert "'20b'" in upload["columns"][0]["problem"]
+    assert (found["graph"]["nodes"], found["sample"]["missing_cells"]) == (query["columns"], 4)
+    assert (counted["graph"]["nodes"], counted["sample"]["n"]) == (["rain", "wet"], 2028)

@@ -27,6 +27,7 @@ _ROW_NAME = re.compile(
 )
 _DATE_NAME = re.compile(r"(?i:^(.*[ _.-])?date$)|[a-z]Date$")
 _TIME_NAME = re.compile(r"(?i:time|date|epoch|unix|utc|created|updated|(^|_)(ts?|at|dt)(_|$))")
+_LEAST_DAY_NUMBER = 10_000
 # Seconds since 1970, from 1980 to 2100.
 _EPOCH = (3.2e8, 4.1e9)
 
@@ -36,17 +37,18 @@ def default_types(table: Table) -> list[DefaultType]:
     # A glance at the first rows settles most columns of measurements at once.
     head = table.values[:, :8]
     maybe_whole = np.asarray(_are_whole(head).all(axis=1))
-    maybe_epoch = np.asarray((head > _EPOCH[0]).any(axis=1))
+    maybe_time = np.asarray((head >= _LEAST_DAY_NUMBER).any(axis=1))
     shuffled = []
-    for j in np.flatnonzero(maybe_whole | maybe_epoch).tolist():
+    for j in np.flatnonzero(maybe_whole | maybe_time).tolist():
         column, values = table.columns[j], table.values[j]
         name = column.name
-        if column.kind == "date" or (maybe_epoch[j] and _are_epoch_times(name, values)):
+        is_time = maybe_time[j] and (
+            _are_day_numbers(name, values) or _are_epoch_times(name, values)
+        )
+        if column.kind == "date" or is_time:
             types[j] = "date"
         elif not maybe_whole[j]:
             continue
-        elif _are_day_numbers(name, values):
-            types[j] = "date"
         elif column.kind == "text" and _is_near_unique(values):
             types[j] = "identifier"
         elif column.kind != "number" or has_few_whole_values(values):
@@ -79,8 +81,7 @@ def _are_epoch_times(name: str, values: Floats) -> bool:
 
     A population or a revenue can be as large, so the name or the steps must agree.
     """
-    values = values[np.isfinite(values)]
-    if not len(values):
+    if not (values[:8] > _EPOCH[0]).any() or not len(values := values[np.isfinite(values)]):
         return False
     low, high = values.min(), values.max()
     if not any(_EPOCH[0] < low / unit <= high / unit < _EPOCH[1] for unit in (1, 1e3, 1e6, 1e9)):
@@ -110,7 +111,7 @@ def _are_whole(values: Floats) -> Bools:
 
 def _are_day_numbers(name: str, values: Floats) -> bool:
     """A spreadsheet's 45292, or 20240101."""
-    return bool(_DATE_NAME.search(name)) and not (values < 10_000).any()
+    return bool(_DATE_NAME.search(name)) and not (values < _LEAST_DAY_NUMBER).any()
 
 
 def _is_near_unique(codes: Floats) -> bool:

@@ -21,19 +21,25 @@ def is_subheader(cells: list[str], below: list[list[str]], numeric: list[int]) -
         return True
     # The rows just below may be headers too.
     data = [row for row in below[MOST_HEADER_ROWS - 1 :] or below[-1:] if len(row) >= len(cells)]
+    if any(_FILLER.fullmatch(c) and all(row[i] != c for row in data) for i, c in enumerate(cells)):
+        return True
     foreign = alike = 0
     for index, cell in enumerate(cells):
         if is_no_number(cell):
             continue
         others = Counter(row[index] for row in data)
-        if cell not in others and _FILLER.fullmatch(cell):
-            return True
         has_levels = len(data) >= _FEWEST_COMPARED and len(others) <= len(data) / 5
-        if cell in others or is_date(cell) or (index in numeric and is_number(cell)):
+        if is_date(cell) or (index in numeric and is_number(cell)):
+            return False
+        if cell in others:
             alike += 1
         elif (index in numeric or has_levels) and not is_number(cell):
             foreign += 1
-    return foreign > 1 and not alike
+    return foreign > 1 + 2 * alike
+
+
+def is_filler(cells: list[str]) -> bool:
+    return any(map(_FILLER.fullmatch, cells[1:]))
 
 
 def has_repeats(cells: list[str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from core.io.files.headers import MOST_HEADER_ROWS, has_repeats, is_subheader, names_from
+from core.io.files.headers import MOST_HEADER_ROWS, has_repeats, is_filler, is_subheader, names_from
 from core.io.files.sizes import check_columns
 from core.io.spelling import is_no_number, is_number, parse_number, tidy
 from core.models.datasets import ReadOptions
@@ -132,6 +132,8 @@ def _top_row(rows: list[Record], width: int, numeric: list[int]) -> int:
         return index - (index > 0 and sum(map(bool, above)) > 1 and not is_remark(above))
     # Details above a narrow table can be as wide as it is, but a gap or a colon gives them away.
     top = candidates[-1]
+    if is_filler(rows[top].cells):
+        return candidates[0]
     while top - 1 in candidates:
         above, own = rows[top - 1].cells, rows[top].cells
         is_apart = rows[top].line > rows[top - 1].line + 1 + "".join(above).count("\n")

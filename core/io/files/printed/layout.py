@@ -33,8 +33,9 @@ def looks_like_matrix(parts: Parts) -> bool:
     is_as_long = bool(parts.numbers) and abs(p - len(parts.numbers)) <= 1
     if is_as_long and (parts.is_numbered or are_correlations):
         return True
-    if are_correlations and (parts.is_numbered or sum(e.is_starred for e in numbers) > 1):
-        return bool(parts.numbers) or any(entry.is_starred for entry in numbers)
+    is_starred = sum(entry.is_starred for entry in numbers) > 1
+    if are_correlations and (is_starred or (parts.is_numbered and parts.numbers)):
+        return True
     if p < 3:
         return False
     steps = [len(b.entries) - len(a.entries) for a, b in pairwise(rows)]

@@ -22,6 +22,7 @@ _ENTRY = re.compile(
 _MARK = re.compile(rf"\(?[{_DASHES}_.]+\)?|NA|NaN|nan|[nN]/[aA]|\d+[{_DASHES}]\d+")
 _ORNAMENT = re.compile(rf"[{_STARS}\xb1]+")
 _LOOSE_SIGN = re.compile(rf"^([{_DASHES}])\s+(?=[\d.,]+\S*$)")
+_EMPHASIS = re.compile(r"^(\*\*?)([^*<]+)\1$")
 _TEX = str.maketrans("", "", "$^{}\\")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
@@ -90,7 +91,10 @@ def _split(lines: list[str], first_line: int, delimiter: str) -> Iterator[Record
 
 
 def page_of(records: list[Record], delimiter: str | None) -> Page:
-    rows = [Record(line, [tidy(cell) for cell in cells]) for line, cells in records]
+    rows = [
+        Record(line, [_EMPHASIS.sub(r"\2", tidy(cell)) for cell in cells])
+        for line, cells in records
+    ]
     every = " ".join(cell for _, cells in rows for cell in cells)
     commas, points = (len(re.findall(rf"{mark}\d", every)) for mark in (",", r"\."))
     decimal: DecimalMark = "," if commas > points else "."

@@ -103,7 +103,9 @@ def _is_note(line: Line, has_begun: bool) -> bool:
 
 def _column_numbers(line: Line) -> list[int]:
     """A heading's 1, 2, 3, ..."""
-    found = [_COLUMN_NUMBER.fullmatch(word) for word in line.text.split()]
+    # A corner cell of several words may hold numbers of its own.
+    cells = line.cells[1:] if " " in line.cells[0] else line.cells
+    found = [_COLUMN_NUMBER.fullmatch(word) for word in " ".join(cells).split()]
     numbers = [int(number[1]) for number in found if number]
     counts_up = len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
     return numbers if counts_up and not line.has_fraction else []
