@@ -13,7 +13,9 @@ from core.models.inputs import Data
 from tests.data.making import normal_columns, stored
 
 ROOT = Path(__file__).parents[2]
-PAGES = "".join((ROOT / "docs" / page).read_text() for page in ("inputs.md", "columns.md", "surveys.md"))
+PAGES = "".join(
+    (ROOT / "docs" / page).read_text() for page in ("inputs.md", "columns.md", "surveys.md")
+)
 ROW = np.arange(400)
 SURVEY = (
     normal_columns(["INCOME", "PV1MATH", "PV2MATH", "PV3MATH"])

@@ -22,7 +22,7 @@ _STATED_SIZE = re.compile(
     r"\b(N|n|obs|[Oo]bservations|[Ss]ample [Ss]ize)(?:'?s)?"
     rf"(?: ?[=:] ?| \[1\] | (?:ranges?d?|var[iy]e?[sd]?) (?:from|between) ){_COUNT}"
 )
-_COVARIANCES = re.compile(r"(?i:covarian|kovarianz)|\bCOV\b")
+_COVARIANCES = re.compile("[ck]ovarian", re.IGNORECASE)
 _CORRELATIONS = re.compile(r"[ck]orrelation|reliabilit|alpha|\u03b1|\bAVE\b", re.IGNORECASE)
 
 
@@ -80,25 +80,31 @@ def _holds_correlations(
     diagonal = [row[i] for i, row in enumerate(square)]
     variances = matrix.diagonal()
     if not all(entry.marks_diagonal for entry in diagonal):
-        said = " ".join(line.text for line in [*parts.notes, *parts.rows[:1]])
+        said = " ".join(line.text for line in parts.notes)
         is_bounded = (np.abs(matrix[np.tril_indices(len(matrix), -1)]) <= 1).all()
         has_deviations = len(deviations) == len(matrix)
-        if not is_bounded or _COVARIANCES.search(said):
+        if not is_bounded or _COVARIANCES.search(said) or parts.rows[0].cells[0] == "COV":
             return False
         if has_deviations and np.allclose(deviations**2, variances, rtol=0.03):
             return False
         if not (has_deviations or _CORRELATIONS.search(said) or np.isnan(variances).any()):
-            _check_are_variances(square, variances)
+            _check_are_variances(square, variances, bool(parts.heading or parts.rows[0].label))
             return False
     if any(entry.value != 1 and not np.isnan(entry.value) for entry in diagonal):
         notes.append("The diagonal holds reliabilities or the like, and was read as 1.")
     return True
 
 
-def _check_are_variances(square: list[list[Entry]], variances: Floats) -> None:
-    is_short = (variances.round(3) == variances).all()
-    could_be_reliabilities = is_short and variances.max() <= 1 and np.median(variances) >= 0.6
-    if could_be_reliabilities or any(entry.is_starred for row in square for entry in row):
+def _check_are_variances(square: list[list[Entry]], variances: Floats, is_named: bool) -> None:
+    are_small = (variances.round(3) == variances).all() and variances.max() <= 1
+    if are_small and not is_named:
+        message = (
+            "With no names, this could be covariances, or correlations that lack their diagonal. "
+            "Add a first line that says 'Covariances', or a diagonal of ones."
+        )
+        raise InvalidInput("ambiguous_diagonal", message)
+    is_starred = any(entry.is_starred for row in square for entry in row)
+    if is_starred or (are_small and np.median(variances) >= 0.6):
         shown = ", ".join(row[i].text for i, row in enumerate(square[:3]))
         message = (
             f"The diagonal ({shown}, ...) could hold variances, or reliabilities beside "

@@ -41,7 +41,7 @@ def looks_like_matrix(parts: Parts) -> bool:
     steps = [len(b.entries) - len(a.entries) for a, b in pairwise(rows)]
     extra = max(len(row.entries) for row in rows) - p
     is_staircase = max(steps.count(1), steps.count(-1)) > 0.7 * len(steps) - (p > 4)
-    if is_staircase and extra >= -2 and sum(not row.entries for row in rows) < 2:
+    if is_staircase and extra >= -1 - (p > 5) and sum(not row.entries for row in rows) < 2:
         return True
     return -1 <= extra <= _MOST_EXTRA_COLUMNS and any(
         _is_square([row.entries[skip:] for row in rows], are_correlations)

@@ -20,9 +20,9 @@ _ENTRY = re.compile(
 )
 # A cell with no single number: a dash, or a range such as 1-5.
 _MARK = re.compile(rf"\(?[{_DASHES}_.]+\)?|NA|NaN|nan|[nN]/[aA]|\d+[{_DASHES}]\d+")
-_ORNAMENT = re.compile(rf"[{_STARS}\xb1]+")
+_ORNAMENT = re.compile(rf"[{_STARS}\xb1]+|\(?n\.?s\.?\)?")
 _LOOSE_SIGN = re.compile(rf"^([{_DASHES}])\s+(?=[\d.,]+\S*$)")
-_EMPHASIS = re.compile(r"^(\*\*?)([^*<]+)\1$")
+_EMPHASIS = re.compile(r"^(\*\*?)([^*<]+)\1(?=$| =)")
 _TEX = str.maketrans("", "", "$^{}\\")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 

@@ -9,6 +9,7 @@ from core.io.files.printed.lines import Entry, Line, Page
 
 _NOTE = re.compile(
     r"(notes?|source|anmerkung(en)?)[.:]|(table|tab\.|tabelle) ?[A-Z]?[\dIVX]+\b|call:"
+    r"|(correlation|covariance)s?( (matrix|of|among|between)\b.*)?:?$"
     r"|[*\u2020\u2021#>`\\]|.*\bp ?[<\u2264]|(?=.*--)[-=+|:_ ]+$|\[[^\]]*\d, ?\S+\]",
     re.IGNORECASE,
 )
@@ -25,12 +26,15 @@ _BETWEEN = re.compile(
 )
 _STATISTICS = {
     "sd": r"s\.?d\.?|std\.?(dev\.?)?|stdev|\u03c3",
-    "n": r"n|obs\.?",
+    "n": r"n|obs\.?|observations",
     "other": r"m|mw|means?|mdn|median|min(imum)?\.?|max(imum)?\.?|range|skew(ness)?|kurt(osis)?"
     r"|\u03b1|alpha|\u03c9|omega|reliability|cr|ave|vif|icc|s\.?e\.?|%|items",
 }
-_LONG_SD = re.compile(r"\b(std?|standard)\.? ?dev(iations?)?\b\.?", re.IGNORECASE)
-_CRONBACH = re.compile(r"cronbach\S* ", re.IGNORECASE)
+_ABBREVIATIONS = {
+    r"\b(std?|standard)\.? ?dev(iations?)?\b\.?": "SD",
+    r"sample size": "N",
+    r"cronbach\S* ": "",
+}
 _COLUMN_NUMBER = re.compile(r"[(\[]?,?(\d{1,3})\.?[)\]]?")
 _ROW_NUMBER = re.compile(r"[(\[]?(\d{1,3})(?:,?[.):\]]+ ?| )(?!\d)")
 
@@ -53,9 +57,15 @@ class Parts:
         return bool(label and self.heading and f" {label} " in f" {self.heading.text} ")
 
 
+def _abbreviated(text: str) -> str:
+    for pattern, short in _ABBREVIATIONS.items():
+        text = re.sub(pattern, short, text, flags=re.IGNORECASE)
+    return text
+
+
 def statistics_in(text: str) -> list[str]:
     """The kinds that a heading such as "M (SD)" names; none unless it names nothing else."""
-    words = re.findall(r"[^\s()\xb1]+", _CRONBACH.sub("", _LONG_SD.sub("SD", text)))
+    words = re.findall(r"[^\s()\xb1]+", _abbreviated(text))
     kinds = [
         kind
         for word in words
@@ -212,11 +222,16 @@ def _take_statistics(parts: Parts, is_aligned: bool) -> None:
     names = {_ROW_NUMBER.sub("", label, 1) for label in labels} if not parts.numbers else set()
     cells = parts.heading.cells
     if not is_aligned:
-        cells = _CRONBACH.sub("", _LONG_SD.sub("SD", parts.heading.text)).split()
+        cells = _abbreviated(parts.heading.text).split()
     kinds = {i: own for i, c in enumerate(cells) if c not in names and (own := statistics_in(c))}
+    is_aligned &= all(len(row.cells) <= len(cells) for row in parts.rows)
+    if is_aligned and parts.numbers:
+        # Beside numbered columns, any column with a name is no part of the matrix.
+        filled = {entry.cell for row in parts.rows for entry in row.entries}
+        named = [i for i in filled if cells[i][:1].isalpha() and not cells[i][-1].isdigit()]
+        kinds = dict(sorted(({i: ["other"] for i in named} | kinds).items()))
     if not kinds:
         return
-    is_aligned &= all(len(row.cells) <= len(cells) for row in parts.rows)
     last = max((i for i, cell in enumerate(cells) if cell and i not in kinds), default=0)
     before = [kind for i in kinds if i < last for kind in kinds[i]]
     after = [kind for i in kinds if i > last for kind in kinds[i]]
