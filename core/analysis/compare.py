@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from core.analysis.discover import check_discover, discover, run_plan
 from core.data.reading import Reading
 from core.data.sample import Sample
-from core.graph.metrics import Marks, marks_of, metrics_of, truth_from
+from core.graph.metrics import Marks, check_truth, marks_of, score_graphs, stance
 from core.graph.named import edges_in
 from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery
-from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement
+from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement, Mark
 from core.models.graph import AnyGraph
-from core.models.inputs import DagInput, OracleInput
+from core.models.inputs import OracleInput
 from core.models.methods import Method
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
@@ -28,14 +28,14 @@ def check_compare(request: CompareRequest, context: Context) -> None:
     if isinstance(source, OracleInput):
         for method in request.methods:
             check_discover(_alone(request, method), context)
-        names = source.graph.nodes if isinstance(source, DagInput) else source.variables
+        names = source.variables
     else:
         for reading in dict.fromkeys(map(reading_of, request.methods)):
             names = check_input(source, reading, context)
         for method in request.methods:
             check_method(method, request.knowledge, names)
     if request.truth is not None:
-        truth_from(request.truth, names)
+        check_truth(request.truth, names, context.stop)
 
 
 def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discovery]:
@@ -59,8 +59,8 @@ def compare(request: CompareRequest, context: Context) -> Comparison:
     graphs = [marks_of(edges_in(result.graph, names)) for result in results]
     metrics = None
     if request.truth is not None:
-        truth = truth_from(request.truth, names, request.knowledge)
-        metrics = [metrics_of(graph, truth) for graph in graphs]
+        found = [result.graph for result in results]
+        metrics = score_graphs(found, request.truth, names, request.knowledge, context.stop)
     return Comparison(
         results=results,
         agreement=_agreement(graphs, names),
@@ -72,9 +72,9 @@ def compare(request: CompareRequest, context: Context) -> Comparison:
 def _agreement(graphs: list[Marks], names: list[str]) -> Agreement:
     in_all, disagreements = 0, []
     for a, b in sorted({pair for graph in graphs for pair in graph}):
-        marks = [graph.get((a, b), "absent") for graph in graphs]
+        marks: list[Mark] = [graph.get((a, b), "absent") for graph in graphs]
         in_all += "absent" not in marks
-        if len(set(marks)) > 1:
+        if len(set(map(stance, marks))) > 1:
             disagreements.append(
                 Disagreement(
                     source=names[a],

@@ -57,7 +57,7 @@ def run_plan(
 
 def _oracle(source: OracleInput, request: DiscoverRequest, context: Context) -> Oracle:
     if SEARCHES[name := request.method.name].needs_score:
-        message = f"`{name}` needs data to score; the input `{source.type}` is for PC only."
+        message = f"`{name}` needs data to score; the input `{source.type}` is for `pc` or `fci`."
         raise InvalidInput("method_not_applicable", message)
     return oracle_for(source, context.limits)
 

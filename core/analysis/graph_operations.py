@@ -9,8 +9,8 @@ from core.effects.classes import identify, named
 from core.graph.difference import difference
 from core.graph.knowledge.constraints import constraints_from
 from core.graph.knowledge.orientation import apply_knowledge
-from core.graph.metrics import check_lags, marks_in, metrics_of, truth_from
-from core.graph.named import from_model, refuse_pag, to_model
+from core.graph.metrics import score_graphs
+from core.graph.named import from_model, to_model
 from core.graph.pdag.counting import count_members
 from core.graph.pdag.members import class_of, one_member, reversals
 from core.graph.pdag.separation import listing_steps, separations, set_sizes
@@ -53,10 +53,8 @@ def orient(request: OrientRequest, context: Context) -> Orientation:
 
 
 def score(request: ScoreRequest, context: Context) -> Metrics:
-    truth = truth_from(request.truth, request.graph.nodes, request.knowledge)
-    refuse_pag(request.graph, "This needs a DAG or a class of DAGs")
-    check_lags(request.graph, request.truth)
-    return metrics_of(marks_in(request.graph, request.graph.nodes), truth)
+    graph = request.graph
+    return score_graphs([graph], request.truth, graph.nodes, request.knowledge, context.stop)[0]
 
 
 def members(request: MembersRequest, context: Context) -> Members:

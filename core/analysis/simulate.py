@@ -18,7 +18,7 @@ MAX_EXPECTED_EDGES = 250_000
 
 
 def check_simulation(simulation: Simulation, context: Context) -> None:
-    p = check_variable_count(simulation.n_variables, context.limits)
+    p = check_variable_count(simulation.n_nodes, context.limits)
     if 8 * simulation.n * p > (most := context.limits.max_upload_bytes):
         message = (
             f"A data set may take {most / MB:,.0f} MB, which is {most // (8 * p):,} rows "
@@ -38,7 +38,7 @@ def check_simulation(simulation: Simulation, context: Context) -> None:
 def draw(simulation: Simulation, random: np.random.Generator, context: Context) -> Simulated:
     """A world, stored as a data set."""
     world = draw_world(simulation, random, context)
-    names = world.names
+    names, observed = world.names, len(world.values)
     coefficients = [
         TrueCoefficient(
             source=names[arc.cause],
@@ -51,7 +51,8 @@ def draw(simulation: Simulation, random: np.random.Generator, context: Context) 
     ]
     edges = [Edge(source=each.source, target=each.target, lag=each.lag) for each in coefficients]
     return Simulated(
-        dataset_id=context.datasets.save(Table(tuple(map(Column, names)), world.values)),
+        dataset_id=context.datasets.save(Table(tuple(map(Column, names[:observed])), world.values)),
+        hidden=names[observed:],
         truth=Graph(kind="dag", nodes=names, edges=edges, lags=simulation.lags or None),
         coefficients=coefficients,
     )

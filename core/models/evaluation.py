@@ -33,7 +33,9 @@ class ScoreRequest(Model):
     model_config = example(graph=EXAMPLE_GRAPH, truth=EXAMPLE_GRAPH)
 
     graph: GraphInput = Field(description="The graph to score.")
-    truth: GraphInput = Field(description="The true DAG or its class, on the same nodes.")
+    truth: GraphInput = Field(
+        description="The true DAG, whose further nodes are hidden; or its CPDAG or PAG."
+    )
     knowledge: Knowledge | None = Field(None, description="What the search was told.")
 
 
@@ -41,10 +43,17 @@ class Shares(Model):
     skeleton_precision: float = Field(description="The share of found adjacencies that are true.")
     skeleton_recall: float = Field(description="The share of true adjacencies that were found.")
     skeleton_f1: float = Field(description="The harmonic mean of precision and recall.")
-    cpdag_f1: float = Field(description="An edge is right only with the true CPDAG's marks.")
+    cpdag_f1: float = Field(
+        description="An edge is right only with the true CPDAG's or PAG's marks."
+    )
     lenient_f1: float = Field(
         description="An edge is right unless it points against the truth as given. "
         "This flatters a method that orients nothing."
+    )
+    false_causes: float | None = Field(
+        None,
+        description="The share of `directed` edges whose source is no cause of their target, "
+        "even indirectly. Null unless the truth is a DAG.",
     )
 
 
@@ -52,7 +61,7 @@ class Metrics(Shares):
     """How close a graph is to the truth."""
 
     shd: int = Field(
-        description="Pairs whose marks differ from the truth's CPDAG, oriented by any knowledge."
+        description="Pairs whose marks differ from the truth's CPDAG or PAG, given any knowledge."
     )
 
 
@@ -99,6 +108,12 @@ class Simulation(Model):
     """A random DAG, and data from it: by default linear, with unit Gaussian noise."""
 
     n_variables: int = Field(8, ge=2, description="Named X1, X2, ..., in no causal order.")
+    hidden: int = Field(
+        0,
+        ge=0,
+        description="Further variables, H1, H2, ..., which are in the DAG but not in the data. "
+        "They are drawn from those with two or more children, as far as there are any.",
+    )
     n: int = Field(2000, ge=4, description="The number of rows.")
     edge_probability: float = Field(0.35, ge=0, le=1, description="For each pair, independently.")
     n_edges: int | None = Field(
@@ -135,13 +150,17 @@ class Simulation(Model):
     )
 
     @property
+    def n_nodes(self) -> int:
+        return self.n_variables + self.hidden
+
+    @property
     def is_standardized(self) -> bool:
         needs_a_scale = self.shapes == "curved" or self.measurement != "exact"
         return needs_a_scale if self.standardize is None else self.standardize
 
     @model_validator(mode="after")
     def _edges_fit(self) -> Self:
-        if (self.n_edges or 0) > (pairs := self.n_variables * (self.n_variables - 1) // 2):
+        if (self.n_edges or 0) > (pairs := self.n_nodes * (self.n_nodes - 1) // 2):
             raise ValueError(f"n_edges may be at most {pairs:,}, the number of pairs")
         return self
 
@@ -175,6 +194,7 @@ class Simulated(JobResult):
 
     dataset_id: str = Field(description="For an input of type `dataset`.")
     truth: Graph = Field(description="The DAG that made the data.")
+    hidden: list[str] = Field(default=[], description="The truth's nodes that the data lack.")
     coefficients: list[TrueCoefficient] = Field(description="One for each edge.")
 
 

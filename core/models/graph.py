@@ -27,6 +27,7 @@ ConflictCode = Literal[
     "required_edge_unsupported",
     "excluded_edge_supported",
     "edge_removed",
+    "edge_dropped",
     "edge_added",
     "arrow_overruled",
 ]

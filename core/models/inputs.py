@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, FailFast, Field, StrictBool, model_validator
 
-from core.models.base import Items, Model, Name, Variables, check_distinct
+from core.models.base import Items, Model, Name, Variables, check_distinct, check_known
 from core.models.graph import MOST_LAGS, GraphInput
 
 VariableType = Literal["continuous", "ordinal", "categorical"]
@@ -176,10 +176,23 @@ class IndependencesInput(Model):
 
 
 class DagInput(Model):
-    """A DAG whose d-separations answer the tests. PC only."""
+    """A DAG whose d-separations answer the tests, for `pc` or `fci`."""
 
     type: Literal["dag"] = Field(description="Chooses this kind of input.")
     graph: GraphInput = Field(description="A directed acyclic graph.")
+    hidden: Items[Name] = Field(default=[], description="Nodes that the search is not shown.")
+
+    @model_validator(mode="after")
+    def _hides_some_of_its_nodes(self) -> Self:
+        check_known(check_distinct(self.hidden), self.graph.nodes, "hidden")
+        if not self.variables:
+            raise ValueError("hidden must leave at least one node")
+        return self
+
+    @property
+    def variables(self) -> list[str]:
+        hidden = set(self.hidden)
+        return [name for name in self.graph.nodes if name not in hidden]
 
 
 DataInput = MatrixInput | TableInput | DatasetInput

@@ -44,10 +44,7 @@ class Modelling(Model):
     )
 
 
-class PC(Modelling):
-    """The PC algorithm: remove edges by independence tests, then orient what remains."""
-
-    name: Literal["pc"] = Field(description="Chooses this method.")
+class ConstraintSearch(Modelling):
     alpha: AlphaOrAuto = Field(
         "auto",
         description="A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, "
@@ -60,11 +57,26 @@ class PC(Modelling):
     colliders: ColliderRule = Field(
         "max_p",
         description="`max_p` always gives a valid class. The others follow pcalg and can give a "
-        "`pdag`; `sepset`, pcalg's default, also depends on the column order.",
+        "`pdag` or an illegal PAG; `sepset`, pcalg's default, also depends on the column order.",
     )
     max_depth: SetSize | None = Field(None, description="The largest conditioning set to try.")
     exhaustive: bool = Field(
         False, description="Lift the work budget, and try every subset even around hubs."
+    )
+
+
+class PC(ConstraintSearch):
+    """The PC algorithm: remove edges by independence tests, then orient what remains."""
+
+    name: Literal["pc"] = Field(description="Chooses this method.")
+
+
+class FCI(ConstraintSearch):
+    """PC's counterpart for when causes may be hidden. It finds a partial ancestral graph."""
+
+    name: Literal["fci"] = Field(description="Chooses this method.")
+    variant: Literal["fci", "rfci"] = Field(
+        "fci", description="`rfci` makes far fewer tests, and may keep a few more edges."
     )
 
 
@@ -89,10 +101,7 @@ class GES(ScoreSearch):
     )
 
 
-class BOSS(ScoreSearch):
-    """Search over variable orders. The most accurate of the three."""
-
-    name: Literal["boss"] = Field(description="Chooses this method.")
+class OrderSearch(ScoreSearch):
     penalty: Penalty | Literal["auto"] = Field("auto", description=_PENALTY)
     restarts: int = Field(
         20, ge=0, le=1_000_000, description="How often to perturb the best order and search again."
@@ -100,9 +109,27 @@ class BOSS(ScoreSearch):
     seed: Seed = 0
 
 
+class BOSS(OrderSearch):
+    """Search over variable orders. The most accurate when no common cause is hidden."""
+
+    name: Literal["boss"] = Field(description="Chooses this method.")
+
+
+class BossFCI(OrderSearch):
+    """`boss`, then a search for hidden common causes. The one to use when there may be some."""
+
+    name: Literal["boss_fci"] = Field(description="Chooses this method.")
+
+
 # A result's method has numbers where a request's may say `auto`, and generated clients see that.
 class PCUsed(PC):
     """The PC algorithm, as it ran."""
+
+    alpha: Alpha = Field(description="A p-value this large removed an edge.")
+
+
+class FCIUsed(FCI):
+    """FCI or RFCI, as it ran."""
 
     alpha: Alpha = Field(description="A p-value this large removed an edge.")
 
@@ -119,6 +146,12 @@ class BOSSUsed(BOSS):
     penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
 
 
+class BossFCIUsed(BossFCI):
+    """The search for hidden common causes, as it ran."""
+
+    penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
+
+
 def _spelt_out(method: Any) -> Any:
     return {"name": method} if isinstance(method, str) else method
 
@@ -127,12 +160,14 @@ def _options(method: Any) -> Any:
     return dict(method) if isinstance(method, Model) else method
 
 
-MethodName = Literal["pc", "ges", "boss"]
-_Options = Annotated[PC | GES | BOSS, Field(discriminator="name")]
+MethodName = Literal["pc", "ges", "boss", "fci", "boss_fci"]
+_Options = Annotated[PC | GES | BOSS | FCI | BossFCI, Field(discriminator="name")]
 # A name alone is short for the method with its defaults.
 Method = Annotated[
     _Options, BeforeValidator(_spelt_out, json_schema_input_type=_Options | MethodName)
 ]
 MethodUsed = Annotated[
-    PCUsed | GESUsed | BOSSUsed, Field(discriminator="name"), BeforeValidator(_options)
+    PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed,
+    Field(discriminator="name"),
+    BeforeValidator(_options),
 ]

@@ -18,10 +18,12 @@ _MESSAGES = {
     "excluded_edge_supported": "The data call for an edge between {0} and {1}, which the "
     "knowledge rules out.",
     "arrow_overruled": "The data favour {0} -> {1}, which the knowledge rules out.",
+    "edge_dropped": "The data call for an edge between {0} and {1}, but beside the other edges no "
+    "type of it honours the knowledge, so it was removed.",
     "edge_removed": "The knowledge allows only {0} -> {1}, which would close a cycle. It was the "
     "cycle's weakest edge, and was removed.",
 }
-_SYMMETRIC = ("collider_skipped", "collider_forced", "excluded_edge_supported")
+_SYMMETRIC = ("edge_dropped", "collider_skipped", "collider_forced", "excluded_edge_supported")
 _CONFLICTS = TypeAdapter(list[Conflict], config=ConfigDict(defer_build=True))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from core.data.reading import Reading
 from core.data.sample import Sample
 from core.data.statistics import Statistics
-from core.graph.knowledge.constraints import add_required, check_knowledge
+from core.graph.knowledge.constraints import add_required, check_knowledge, kept_apart
 from core.graph.pdag.graph import Pdag
 from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
@@ -29,7 +29,7 @@ def reading_of(method: Method) -> Reading:
     search, options = SEARCHES[method.name], dict(method)
     if search.needs_score and options["score"] != "auto":
         return registry.SCORES[options["score"]].reading
-    if search.needs_test and options["test"] != "auto":
+    if search.needs_test and options.get("test", "auto") != "auto":
         return registry.TESTS[options["test"]].reading
     return "auto"
 
@@ -102,7 +102,10 @@ class Plan:
     def _test(self, statistics: Statistics) -> IndependenceTest | None:
         if not SEARCHES[self.method.name].needs_test:
             return None
-        return registry.bind_test(vars(self.method)["test"], statistics)
+        assert self.sample
+        # A search that has no `test` to set takes the one that matches its score.
+        name = vars(self.method).get("test", registry.AUTO_TESTS[self.sample.reading])
+        return registry.bind_test(name, statistics)
 
     def _score(self, statistics: Statistics) -> LocalScore | None:
         if not SEARCHES[self.method.name].needs_score:
@@ -140,4 +143,6 @@ def _plan(
     if dict(method).get("alpha") == "auto":
         method = method.model_copy(update={"alpha": auto_alpha(len(names))})
     space = space_of(names, knowledge, sample)
+    if knowledge is not None and SEARCHES[method.name].allows_hidden:
+        space = replace(space, apart=kept_apart(knowledge, names))
     return Plan(method, space, unforced, sample, knowledge)

@@ -24,6 +24,14 @@ class SearchSpace:
     names: list[str]
     constraints: Constraints
     givens: Givens | None = None
+    # For a search that allows hidden causes: the pairs that knowledge keeps apart.
+    apart: Bools | None = None
+
+    @cached_property
+    def joinable(self) -> Bools:
+        """The pairs that an edge of some type may join."""
+        allowed = self.constraints.allowed
+        return allowed | allowed.T if self.apart is None else ~self.apart
 
     @property
     def variables(self) -> list[str]:

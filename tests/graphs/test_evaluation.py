@@ -39,6 +39,7 @@ def test_each_metric_on_a_small_example():
             "shd": 5,
             "cpdag_f1": 2 / 9,
             "lenient_f1": 4 / 9,
+            "false_causes": 3 / 4,
         }
     )
 

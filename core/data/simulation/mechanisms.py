@@ -64,7 +64,7 @@ def random_model(
     simulation: Simulation, structure: np.random.Generator, forms: np.random.Generator
 ) -> CausalModel:
     """The DAG and its weights come from `structure`; curves and kinds of noise from `forms`."""
-    p = simulation.n_variables
+    p = simulation.n_nodes
     curves: list[Curve] = list(CURVES) if simulation.shapes == "curved" else ["line"]
     noises = NOISES[simulation.noise]
     order = structure.permutation(p)

@@ -59,6 +59,22 @@ def constraints_from(knowledge: Knowledge | None, names: Sequence[str]) -> Const
     return Constraints(allowed, required, tier, int(allowed.sum()) < p * (p - 1))
 
 
+def kept_apart(knowledge: Knowledge, names: Sequence[str]) -> Bools:
+    """The pairs that not even a hidden cause may join. Forbidding both arrows leaves that open."""
+    allowed = constraints_from(knowledge.model_copy(update={"forbidden": []}), names).allowed
+    return ~(allowed | allowed.T)
+
+
+def reordered(constraints: Constraints, order: Ints) -> Constraints:
+    """The constraints whose variable v is order[v] in these."""
+    allowed, required, tier, binding = constraints
+    if not binding:
+        return constraints
+    return Constraints(
+        allowed[order].take(order, 1), required[order].take(order, 1), tier[order], True
+    )
+
+
 @kernel
 def orient_known(graph: Pdag, allowed: Bools) -> None:
     """Direct each line whose other direction is ruled out. Meek's rules are not applied."""

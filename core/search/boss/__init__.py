@@ -8,7 +8,7 @@ from core.data.sample import Sample
 from core.graph.knowledge.constraints import to_class
 from core.graph.pdag.equivalence import new_dor_tarsi
 from core.graph.pdag.graph import from_marks
-from core.models.methods import BOSS
+from core.models.methods import BOSS, OrderSearch
 from core.runtime.context import Context, Lender
 from core.search.boss.climber import Climber, arrows, assign, is_lower, total_cost
 from core.search.boss.families import Families, new_families
@@ -21,7 +21,7 @@ _WORTH_THREADS = 20
 _ROUND = 64
 
 
-def boss(task: Task, method: BOSS, context: Context) -> Found:
+def boss(task: Task, method: OrderSearch, context: Context) -> Found:
     assert task.score
     space, make_score, tolerance = task.space, task.score.build, task.score.tolerance
     p = len(space.names)
@@ -69,8 +69,8 @@ def boss(task: Task, method: BOSS, context: Context) -> Found:
     return Found(graph)
 
 
-def _defaults(method: BOSS, sample: Sample) -> dict[str, Any]:
+def defaults(method: OrderSearch, sample: Sample) -> dict[str, Any]:
     return penalty_for(method.penalty, method, sample)
 
 
-SEARCH = Search(BOSS, boss, needs_score=True, defaults=_defaults)
+SEARCH = Search(BOSS, boss, needs_score=True, defaults=defaults)

@@ -1,7 +1,6 @@
 """The PC algorithm (Spirtes, Glymour and Scheines)."""
 
 from functools import partial
-from statistics import NormalDist
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
 from core.search.pc.valid import orient_to_dag
 from core.search.skeleton.adjacencies import find_skeleton
-from core.search.skeleton.subsets import Rules, Testers
+from core.search.skeleton.subsets import Rules, Testers, rules_for
 from core.search.space import Clashes, Evidence, Found, SearchSpace, Separations
 
 _TRUNCATED = (
@@ -29,20 +28,10 @@ _TRUNCATED = (
 
 def pc(task: Task, method: PC, context: Context) -> Found:
     assert task.test
-    assert method.alpha != "auto"
     space, test = task.space, task.test
     constraints, p = space.constraints, len(space.names)
     testers = Testers(test.build, p, test.budget, context)
-    rules = Rules(
-        critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
-        budget=np.inf if method.exhaustive else float(test.budget),
-        max_size=min(size for size in (p, method.max_depth, test.max_given) if size is not None),
-        tier=constraints.tier,
-        rank=space.rank,
-        least_z=np.empty((p, p)),
-        truncated=np.zeros(p, np.bool_),
-        stop=context.stop,
-    )
+    rules = rules_for(test, method, space, context)
     skeleton = find_skeleton(
         testers,
         rules,

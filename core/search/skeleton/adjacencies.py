@@ -43,6 +43,8 @@ class Level(NamedTuple):
     is_stable: bool
     keeps_sets: bool
     required: Bools
+    # Each variable's place in the order in which sets are tried.
+    place: Ints
     start: Ints
     tests: Ints
     # The least statistic, which ends as a z value.
@@ -64,15 +66,20 @@ def find_skeleton(
     *,
     is_stable: bool,
     keep_sets_from: int | None,
+    order: Ints | None = None,
 ) -> Skeleton:
-    """Separating sets can be millions, so they are recorded only from a given size up."""
+    """Separating sets can be millions, so they are recorded only from a given size up.
+
+    Which set comes first follows `order`, by default that of the columns.
+    """
     p, allowed = len(rules.tier), constraints.allowed
     marks = allowed | allowed.T if constraints.binding else allowed.copy()
     graph = Pdag(marks, np.empty((p, p), np.int16), np.empty(p, np.int64))
     start, cursor = np.empty(p + 1, np.int64), np.zeros(3, np.int64)
-    cursor[WORK] = pairs = _begin(graph, start)
+    order = np.arange(p) if order is None else order
+    cursor[WORK] = pairs = _begin(graph, order, start)
     slots = np.empty(2 * pairs, np.int64), np.empty(2 * pairs), np.empty((0, 0), np.int16)
-    level = Level(cursor, is_stable, False, constraints.required, start, *slots)
+    level = Level(cursor, is_stable, False, constraints.required, order.argsort(), start, *slots)
     separations = []
 
     def work(test: Test, subsets: Subsets, first: int, last: int, limit: int) -> None:
@@ -102,19 +109,19 @@ def find_skeleton(
 def _separations(graph: Pdag, level: Level) -> Separations:
     x = np.repeat(np.arange(len(graph.degree)), graph.degree)
     y = graph.adjacent[x, np.arange(len(x)) - level.start[x]]
-    first = ~graph.marks[x, y] & ((x < y) | graph.marks[y, x])
+    first = ~graph.marks[x, y] & ((level.place[x] < level.place[y]) | graph.marks[y, x])
     pairs = np.sort(np.column_stack((x[first], y[first])), axis=1)
     return Separations(pairs, level.sets[first].astype(np.int64), level.least[: len(x)][first])
 
 
 @kernel
-def _begin(graph: Pdag, start: Ints) -> int:
+def _begin(graph: Pdag, order: Ints, start: Ints) -> int:
     """List the neighbours, and return the number of marginal tests."""
     p = len(graph.degree)
     start[0] = 0
     for x in range(p):
         degree = 0
-        for y in range(p):
+        for y in order:
             graph.adjacent[x, degree] = y
             degree += graph.marks[x, y]
         graph.degree[x] = degree
@@ -125,7 +132,8 @@ def _begin(graph: Pdag, start: Ints) -> int:
 @inlined
 def _is_settled(graph: Pdag, level: Level, x: int, y: int) -> bool:
     """Whether y's side, which comes first, has left x's side nothing to do."""
-    return bool(y < x and (level.cursor[SIZE] == 0 or not graph.marks[y, x]))
+    comes_first = level.place[y] < level.place[x]
+    return bool(comes_first and (level.cursor[SIZE] == 0 or not graph.marks[y, x]))
 
 
 @kernel

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from core.graph.knowledge.constraints import FREE, GIVEN
 from core.graph.pdag.graph import Pdag
+from core.models.methods import ConstraintSearch
 from core.runtime.arrays import Bools, Bytes, Floats, Ints
 from core.runtime.context import Context, Lender
 from core.runtime.jit import inlined, inner, is_raised
+from core.search.space import SearchSpace
+from core.stats.bound import IndependenceTest
 from core.stats.interface import MAX_GIVEN, Test, condition
 
 # Starting threads costs about as much as this share of one variable's budget.
@@ -36,6 +41,23 @@ class Rules(NamedTuple):
     # Set for each variable whose sets the budget cut short.
     truncated: Bools
     stop: Bytes
+
+
+def rules_for(
+    test: IndependenceTest, method: ConstraintSearch, space: SearchSpace, context: Context
+) -> Rules:
+    assert method.alpha != "auto"
+    p, constraints = len(space.names), space.constraints
+    return Rules(
+        critical_z=-NormalDist().inv_cdf(max(method.alpha / 2, 5e-324)),
+        budget=np.inf if method.exhaustive else float(test.budget),
+        max_size=min(size for size in (p, method.max_depth, test.max_given) if size is not None),
+        tier=constraints.tier,
+        rank=space.rank,
+        least_z=np.empty((p, p)),
+        truncated=np.zeros(p, np.bool_),
+        stop=context.stop,
+    )
 
 
 class Subsets(NamedTuple):
@@ -85,6 +107,9 @@ class Testers:
         self._testers = Lender(lambda: (make_test(), new_subsets(p)))
         self._p, self._small, self._context = p, int(budget * _WORTH_THREADS) + 1, context
 
+    def borrow(self) -> AbstractContextManager[tuple[Test, Subsets]]:
+        return self._testers.borrow()
+
     def run_level(
         self,
         phase: str,
@@ -103,7 +128,7 @@ class Testers:
         def run_part(part: int) -> None:
             first, last = p * part // parts, p * (part + 1) // parts
             context.progress(stage, first, p)
-            with self._testers.borrow() as (test, subsets):
+            with self.borrow() as (test, subsets):
                 work(test, subsets, first, last, limit)
 
         (context.nested() if is_serial else context).map(run_part, range(parts))
@@ -127,7 +152,7 @@ def choose(count: int, size: int) -> float:
 
 
 @inlined
-def _tests_needed(count: int, size: int, tests: int) -> float:
+def tests_needed(count: int, size: int, tests: int) -> float:
     # Sets past half the candidates grow fewer again, but reaching them costs no less.
     return tests * choose(count, min(size, count // 2)) if size > 0 else 0.0
 
@@ -148,9 +173,9 @@ def draw_candidates(
         candidates[count] = graph.adjacent[x, i]
         count += 1
     keep = count
-    if size > MAX_GIVEN or _tests_needed(count, size, tests) > rules.budget:
+    if size > MAX_GIVEN or tests_needed(count, size, tests) > rules.budget:
         keep = 0 if size > MAX_GIVEN else count
-        while keep > 0 and _tests_needed(keep, size, tests) > rules.budget * _FALLBACK_SHARE:
+        while keep > 0 and tests_needed(keep, size, tests) > rules.budget * _FALLBACK_SHARE:
             keep -= 1
         rules.truncated[x] = True
         for i in range(keep):

@@ -47,9 +47,10 @@ def _dag_oracle(source: DagInput) -> Oracle:
         if edge.type != "directed":
             message = f"The input must be a DAG, but {edge.source} - {edge.target} is {edge.type}."
             raise InvalidInput("not_a_dag", message, [edge.source, edge.target])
-    dag, _ = one_member(from_model(source.graph), source.graph.nodes)
-    # Any two nodes without an edge are separated by the parents of one of them.
-    most_parents = int(dag.marks.sum(axis=0).max())
+    nodes = [*source.variables, *source.hidden]
+    dag, _ = one_member(from_model(source.graph, nodes), nodes)
+    # With none hidden, any two nodes without an edge are separated by the parents of one of them.
+    largest = None if source.hidden else int(dag.marks.sum(axis=0).max())
     return Oracle(
-        source.graph.nodes, IndependenceTest(partial(dag_answers, dag), _BUDGET, most_parents), None
+        source.variables, IndependenceTest(partial(dag_answers, dag), _BUDGET, largest), None
     )

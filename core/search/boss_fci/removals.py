@@ -1,0 +1,88 @@
+"""Guarded removals, after FCIT (Ramsey and others, 2025), for data that no one matrix sums up.
+
+A DAG can fit a hidden cause only by adding an edge across a triangle. Tests look for those edges,
+and one goes only if a MAG has the colliders that its removal implies, and no other new ones.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from core.graph.knowledge.constraints import Constraints
+from core.graph.pag.ancestral import nearest_mag
+from core.graph.pag.equivalence import as_in, colliders_of, mark_colliders, mark_knowledge
+from core.graph.pag.graph import HEAD, NO_EDGE, Pag, circles, pag_from_ends
+from core.graph.pag.paths import new_trail
+from core.graph.pag.rules import add_heads
+from core.runtime.arrays import Ints
+from core.runtime.context import Context
+from core.search.fci.separator import NOBODY, Separator, padded
+
+# A test leaves out at most so many shared neighbours, and is not made with more than the second.
+_MOST_LEFT_OUT, _MOST_SHARED = 3, 8
+# Each attempt works on tables of p * p cells, and all attempts may touch this many.
+_BUDGET = 500_000_000
+_PASSES = 3
+
+
+def remove_guardedly(
+    mag: Pag, separator: Separator, known: Constraints, context: Context
+) -> tuple[Pag, bool]:
+    """The MAG without those edges, and whether the budget left some untried."""
+    attempts = _BUDGET // mag.ends.size
+    for _ in range(_PASSES):
+        before = mag
+        for x, y, given in _separable(mag, separator, known):
+            context.raise_if_stopped()
+            if (attempts := attempts - 1) < 0:
+                return mag, True
+            mag = _without(mag, x, y, given, known, context) or mag
+        if mag is before:
+            break
+    return mag, False
+
+
+def _separable(mag: Pag, separator: Separator, known: Constraints) -> list[tuple[int, int, Ints]]:
+    """Each edge that some set separates, with its best set, the most clearly separated first.
+
+    A set holds what points at one end, less some neighbours that the ends share. It is no larger
+    than the family that gave the edge its place, so the test has as much power as the score had.
+    """
+    pairs, sets = [], []
+    is_adjacent = mag.ends != NO_EDGE
+    for x, y in np.argwhere(is_adjacent & ~(known.required | known.required.T)).tolist():
+        around = mag.adjacent[y, : mag.degree[y]]
+        into = around[(mag.ends[around, y] == HEAD) & (around != x)]
+        shared = into[is_adjacent[x, into]].tolist()
+        for size in range(1, 1 + _MOST_LEFT_OUT * (len(shared) <= _MOST_SHARED)):
+            for left_out in combinations(shared, size):
+                pairs.append((x, y))
+                sets.append([v for v in into.tolist() if v not in left_out])
+    pools = padded(sets)
+    answers = separator.ask(np.array(pairs, np.int64).reshape(-1, 2), pools, smallest=NOBODY)
+    best: dict[frozenset[int], tuple[int, int, Ints]] = {}
+    for row in answers.least_z.round(6).argsort(kind="stable").tolist():
+        if answers.is_separated[row]:
+            best.setdefault(frozenset(pairs[row]), (*pairs[row], pools[row]))
+    return list(best.values())
+
+
+def _without(
+    mag: Pag, x: int, y: int, given: Ints, known: Constraints, context: Context
+) -> Pag | None:
+    is_adjacent = mag.ends != NO_EDGE
+    is_adjacent[x, y] = is_adjacent[y, x] = False
+    draft, old = pag_from_ends(circles(is_adjacent)), colliders_of(mag)
+    middles = np.setdiff1d(np.flatnonzero(is_adjacent[x] & is_adjacent[y]), given)
+    new = np.array([(min(x, y), v, max(x, y)) for v in middles.tolist()], np.int64).reshape(-1, 3)
+    wanted = np.concatenate((old[is_adjacent[old[:, ::2], old[:, 1:2]].all(axis=1)], new))
+
+    def is_collider(path: list[int]) -> bool | None:
+        return path[-2] not in given if {path[0], path[-1]} == {x, y} else as_in(mag)(path)
+
+    mark_knowledge(draft, known)
+    mark_colliders(draft, wanted)
+    add_heads(draft, new_trail(draft, context.stop), is_collider)
+    smaller = nearest_mag(draft, known.allowed, context.stop)
+    made, expected = ({*map(tuple, rows.tolist())} for rows in (colliders_of(smaller), wanted))
+    return smaller if made == expected and (smaller.degree == draft.degree).all() else None
