@@ -100,7 +100,7 @@ def _levels(rows: Rows, v: int) -> Floats | None:
 def _read_as_scales(many: list[Column], treatment: Column, declared: Sequence[str]) -> list[Notice]:
     """To ask for a slope of a few whole numbers, such as grades, says that they are a scale."""
     for column in many:
-        if not column.is_numeric or column.name in declared:
+        if not column.is_numeric or column.name in declared or column.measure == "categorical":
             way = "Name two in `contrast`" if column is treatment else "Merge its levels into two"
             message = (
                 f"{column.name!r} is a category with more than two levels, so no single effect "

@@ -23,6 +23,7 @@ from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
 from core.search.conflicts import conflicts
 from core.search.contexts import shifts_of
+from core.search.doubts import untested_edges
 from core.search.plan import Plan
 from core.search.space import Found, SearchSpace, Separations
 from core.stats import registry
@@ -46,6 +47,7 @@ def discovery(
     """`started` is the `perf_counter` reading from which the work is timed."""
     sample, evidence = plan.sample, found.evidence
     warnings = (sample.warnings if sample else []) + found.warnings
+    warnings += untested_edges(found, shown_edges(found.graph, plan.space), plan.space)
     sets = matrix = None
     if "separating_sets" in include and evidence is not None:
         sets = separating_sets(evidence.separations, plan.space.names, sample is not None)

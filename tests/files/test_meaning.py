@@ -92,6 +92,8 @@ def test_spss_labels_and_levels_are_honoured():
     assert pairs(run(case("nominal-codes.sav"))) == {
         frozenset(("region", name)) for name in ("rent", "wage")
     }
+    effect = case("nominal-codes.sav"), "--treatment=region", "--outcome=rent"
+    assert refusal(*effect).code == "no_linear_effect"
     region = read(case("nominal-codes.sav").read_bytes())[0].columns[0]
     assert (len(region.labels), region.label(region.codes[1])) == (8, region.labels[1])
 
@@ -169,3 +171,13 @@ def test_the_options_over_http(tmp_path, configure):
     assert "'20b'" in upload["columns"][0]["problem"]
     assert (found["graph"]["nodes"], found["sample"]["missing_cells"]) == (query["columns"], 4)
     assert (counted["graph"]["nodes"], counted["sample"]["n"]) == (["rain", "wet"], 2028)
+
+
+@pytest.mark.parametrize("rule", ["max_p", "majority", "conservative"])
+def test_untested_edges_are_flagged_and_make_no_collider(rule):
+    options = "--variables=site,yield,rain,slope", f"--set=method.colliders={rule}"
+    result = run(case("untested-edges.csv"), *options, "--set=input.types.site=categorical")
+    untested = [edge for edge in result["graph"]["edges"] if edge["p_value"] is None]
+    assert "site" in warned(result)["untested_edges"]["variables"]
+    assert untested
+    assert "collider" not in {edge["reason"] for edge in untested}

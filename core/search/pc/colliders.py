@@ -86,7 +86,15 @@ def collect_votes(
 
     while votes.cursor[WORK]:
         testers.run_level("colliders", votes.cursor, work, close)
+    # Either answer then seems as good as the other.
+    unfounded = np.repeat(has_untested_edge(triples.rows, rules), 2)
+    votes.least_z[unfounded], votes.separating[unfounded] = np.inf, 0
     return votes
+
+
+def has_untested_edge(rows: Ints, rules: Rules) -> Bools:
+    """An edge that stayed only because it could not be tested is no evidence for a collider."""
+    return np.asarray(np.isinf(rules.least_z[rows[:, ::2], rows[:, 1:2]]).any(axis=1))
 
 
 def max_p_scores(votes: Votes) -> Ints:
