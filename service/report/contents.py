@@ -85,6 +85,7 @@ def _search(result: Discovery | Stability, setting: Setting) -> Contents:
         graphs.cautions(result.warnings),
         [Picture(graph, f"The graph that {result.method.name} found.")],
         graphs.edges(graph, name),
+        graphs.shifts(result.shifts, name),
         own,
         graphs.fit(result.fit, name),
     )
@@ -157,6 +158,7 @@ def _estimates(result: Effect, name: Naming) -> Blocks:
         "Estimate": None if result.estimate is None else number(result.estimate),
         "Range of the possible effects": None if result.identifiable else span(result.bounds),
         "95% interval": result.interval and span(result.interval),
+        "Steps from treatment to outcome": result.lag,
         "Measured in": result.units,
         "Risk ratio (95% interval)": ratio and f"{number(ratio.estimate)} ({span(ratio.interval)})",
         "Adjusted for": None if adjusted is None else names(adjusted),

@@ -7,6 +7,7 @@ from core.graph.marks import CIRCLE, END_MARKS, HEAD, JOININGS, TAIL, Ends
 from core.io.export.looks import mark_meanings
 from core.io.export.texts import evidence_of, strength_of
 from core.models.base import Notice
+from core.models.discovery import Shift
 from core.models.fit import Fit
 from core.models.graph import AnyGraph, Conflict, Edge
 from core.models.stability import Stability
@@ -123,6 +124,19 @@ def stability(result: Stability, name: Naming) -> Blocks:
     )
     signs = (f"A {sign(JOININGS[way])} B" for way in ways)
     yield from table(("A", "B", "Lag", "Joined", *signs), rows)
+
+
+def shifts(found: Sequence[Shift] | None, name: Naming) -> Blocks:
+    if found is None:
+        return
+    rows = [
+        [name(each.variable), listed(each.contexts), listed(each.aspects), p_value(each.p_value)]
+        for each in found
+    ]
+    yield Heading("Differences between contexts")
+    which = "These variables depend" if found else "No variable was found to depend"
+    yield Paragraph(f"{which} on the same causes differently in some contexts.")
+    yield from table(("Variable", "Context", "What differs", "p-value"), rows)
 
 
 def fit(found: Fit | None, name: Naming) -> Blocks:

@@ -112,6 +112,16 @@ def test_it_shows_warnings_and_lags(service):
     assert "Lag" in page["th"]
 
 
+def test_it_shows_what_differs_between_contexts(service):
+    rows = [
+        [*row[:3], row[3] + 3 * (at % 3 == 0), f"<site {at % 3}>"] for at, row in enumerate(ROWS)
+    ]
+    source = TABLE | {"columns": [*NAMES, "site"], "rows": rows, "context": "site"}
+    page = page_of(service, run(service, "discover", {"input": source, "method": "boss"}))
+    assert "Differences between contexts" in page["h2"]
+    assert page["td"][-4:-2] == [NAMES[3], "<site 0>"]
+
+
 def test_a_job_that_names_another_shows_both_requests_while_it_can(service):
     first = run(service, "discover", PISA)
     second = run(service, "check", {"job": first["id"]})

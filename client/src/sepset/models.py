@@ -601,7 +601,7 @@ class MarkReasons(Model):
     """
 
     source: (
-        Literal["collider", "propagated", "knowledge", "consistency", "time"]
+        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
         | Literal["undetermined"]
     )
     """
@@ -609,7 +609,7 @@ class MarkReasons(Model):
     """
 
     target: (
-        Literal["collider", "propagated", "knowledge", "consistency", "time"]
+        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
         | Literal["undetermined"]
     )
     """
@@ -1315,6 +1315,32 @@ class SeparatingSet(Model):
     p_value: float | None
     """
     Null for statements and DAGs.
+    """
+
+
+class Shift(Model):
+    """
+    A variable whose dependence on its parents differs between contexts.
+    """
+
+    variable: str
+    """
+    Its own mechanism differs, not only its causes.
+    """
+
+    p_value: float
+    """
+    It allows for all the variables and contexts compared.
+    """
+
+    contexts: list[str]
+    """
+    Those that differ from the rest, the clearest first. Of two, the smaller.
+    """
+
+    aspects: list[Literal["level", "slope", "noise"]]
+    """
+    What differs there, the clearest first.
     """
 
 
@@ -2107,9 +2133,11 @@ class DiscoveredEdge(Model):
     With `time`: how many steps earlier `source` is than `target`.
     """
 
-    reason: Literal["collider", "propagated", "knowledge", "consistency", "time"] | None
+    reason: (
+        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"] | None
+    )
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; or its source is earlier in `time`. Null when undirected.
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its source is earlier in `time`. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None
@@ -2181,9 +2209,11 @@ class EdgeInput(Model):
     With `time`: how many steps earlier `source` is than `target`.
     """
 
-    reason: Literal["collider", "propagated", "knowledge", "consistency", "time"] | None = None
+    reason: (
+        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"] | None
+    ) = None
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; or its source is earlier in `time`. Null when undirected.
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its source is earlier in `time`. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None = None
@@ -2235,6 +2265,11 @@ class Effect(Result):
     outcome: str | None
     """
     The variable that responds.
+    """
+
+    lag: int | None
+    """
+    With `time`: the steps from one to the other.
     """
 
     contrast: tuple[bool | float | str, bool | float | str] | None
@@ -2868,6 +2903,11 @@ class Stability(GraphResult):
     What to know before using the shares.
     """
 
+    shifts: list[Shift] | None
+    """
+    With `context`: the full sample's.
+    """
+
     separating_sets: list[SeparatingSet] | None
     """
     PC only, on request: those of the full sample.
@@ -3400,6 +3440,11 @@ class Discovery(GraphResult):
     What to know before using the graph.
     """
 
+    shifts: list[Shift] | None
+    """
+    With `context`: the variables that differ, the clearest first.
+    """
+
     separating_sets: list[SeparatingSet] | None
     """
     PC only, on request: why each missing edge is missing.
@@ -3494,6 +3539,11 @@ class EffectRequest(Model):
     contrast: tuple[bool | float | str, bool | float | str] | None = None
     """
     The treatment's values to compare, as [from, to].
+    """
+
+    lag: int | None = None
+    """
+    With `time`: how many steps before the outcome the treatment changes, for that one step. By default 0.
     """
 
     seed: int = 0
