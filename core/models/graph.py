@@ -24,6 +24,7 @@ ConflictCode = Literal[
     "collider_skipped",
     "collider_forced",
     "oriented_both_ways",
+    "cycle",
     "required_edge_unsupported",
     "excluded_edge_supported",
     "edge_removed",
@@ -238,5 +239,5 @@ class Conflict(Model):
     code: ConflictCode = Field(description="A stable identifier.")
     message: str = Field(description="What happened, in plain words.")
     variables: list[str] = Field(
-        description="An edge's two ends, or a triple with its middle variable second."
+        description="An edge's two ends, a triple with its middle variable second, or a cycle."
     )

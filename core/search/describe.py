@@ -23,7 +23,7 @@ from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
 from core.search.conflicts import conflicts
 from core.search.contexts import shifts_of
-from core.search.doubts import untested_edges
+from core.search.doubts import cycles, untested_edges
 from core.search.plan import Plan
 from core.search.space import Found, SearchSpace, Separations
 from core.stats import registry
@@ -58,7 +58,8 @@ def discovery(
         graph=describe_graph(found, plan.space, sample, context),
         method=plan.method,
         sample=sample.summary if sample else SampleSummary(),
-        conflicts=conflicts(found.clashes | plan.disagreements(found, context), plan.space),
+        conflicts=conflicts(found.clashes | plan.disagreements(found, context), plan.space)
+        + cycles(found, plan.space),
         warnings=warnings,
         seed=dict(plan.method).get("seed"),
         knowledge=plan.knowledge,

@@ -20,6 +20,7 @@ from core.search.definition import Task, auto_alpha
 from core.search.givens import space_of, still_required
 from core.search.registry import SEARCHES
 from core.search.space import Clashes, Found, SearchSpace
+from core.search.twins import with_twins_gathered
 from core.stats import registry
 from core.stats.bound import IndependenceTest, LocalScore
 from core.stats.fit import cost_of_class
@@ -62,7 +63,10 @@ class Plan:
         if self.sample and self.space.contexts:
             run = partial(self._run_widened, context)
             return search_in_contexts(run, task, self.sample, statistics, self.method, context)
-        return self.run(task, context)
+        found = self.run(task, context)
+        if task.score and self.sample and self.sample.rows and not self.space.constraints.binding:
+            return with_twins_gathered(found, self.sample.rows.twins)
+        return found
 
     def _run_widened(self, context: Context, task: Task, widen: Widen) -> Found:
         plan = replace(self, unforced=self.unforced and widen(self.unforced))

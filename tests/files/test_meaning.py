@@ -181,3 +181,29 @@ def test_untested_edges_are_flagged_and_make_no_collider(rule):
     assert "site" in warned(result)["untested_edges"]["variables"]
     assert untested
     assert "collider" not in {edge["reason"] for edge in untested}
+
+
+def test_a_cycle_is_a_conflict():
+    result = run(case("cyclic-majority.csv"), "--alpha=0.05", "--set=method.colliders=majority")
+    arrows = {
+        (e["source"], e["target"]) for e in result["graph"]["edges"] if e["type"] == "directed"
+    }
+    cycle = next(found["variables"] for found in result["conflicts"] if found["code"] == "cycle")
+    assert set(zip(cycle, cycle[1:] + cycle[:1], strict=True)) <= arrows
+
+
+@pytest.mark.parametrize("method", ["boss", "ges"])
+def test_a_copied_category_takes_no_edge_from_its_twin(method, tmp_path):
+    random = np.random.default_rng(0)
+    hub = random.integers(3, size=2000)
+    children = {
+        f"y{i}": np.where(random.random(2000) < 0.5, hub, random.integers(3, size=2000))
+        for i in range(6)
+    }
+    columns = {"copy": (hub + 1) % 3, "another": (hub + 2) % 3} | children
+    pl.DataFrame({name: np.array(list("pqr"))[v] for name, v in columns.items()}).write_csv(
+        tmp_path / "x"
+    )
+    result = run(tmp_path / "x", f"--method={method}")
+    assert pairs(result) == {frozenset(("another", name)) for name in ["copy", *children]}
+    assert warned(result)["identical_categories"]["variables"] == ["another", "copy"]
