@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from core.data.counts import summarise_counts
 from core.data.form import Form
 from core.data.moments.estimate import summarise_moments
@@ -22,12 +24,24 @@ def with_trends(rows: Rows, names: tuple[str, ...]) -> Rows:
     return replace(rows, types=types)
 
 
+def with_categories(rows: Rows, variables: list[int]) -> Rows:
+    if not variables:
+        return rows
+    values, levels, types = rows.values.copy(), dict(rows.levels), list(rows.types)
+    for v in variables:
+        seen = ~np.isnan(values[v])
+        levels[v], values[v, seen] = np.unique(values[v, seen], return_inverse=True)
+        types[v] = "categorical"
+    return replace(rows, values=values, levels=levels, types=types)
+
+
 def reshaped(sample: Sample, reading: Reading, form: Form, context: Context) -> Sample:
     assert sample.rows
     rows = with_trends(sample.rows, form.trends)
     warnings: list[Notice] = []
     statistics: Statistics
     if reading == "categories":
+        rows = with_categories(rows, [v for v in range(len(rows.names)) if v not in rows.levels])
         # Counts cannot be filtered, so the stretches are taken for a survey's clusters.
         if form.serial and not rows.has_design:
             rows = replace(rows, design=Design.of_stretches(rows.n))

@@ -16,6 +16,7 @@ AlphaOrAuto = Annotated[
     Annotated[Alpha, Tag("number")] | Annotated[Literal["auto"], Tag("auto")],
     Discriminator(lambda value: "auto" if value == "auto" else "number"),
 ]
+Restarts = Annotated[int, Field(ge=0, le=1_000_000)]
 SetSize = Annotated[int, Field(ge=0, le=1_000_000)]
 
 _PENALTY = "Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n."
@@ -103,8 +104,10 @@ class GES(ScoreSearch):
 
 class OrderSearch(ScoreSearch):
     penalty: Penalty | Literal["auto"] = Field("auto", description=_PENALTY)
-    restarts: int = Field(
-        20, ge=0, le=1_000_000, description="How often to perturb the best order and search again."
+    restarts: Restarts | None = Field(
+        None,
+        description="How often to perturb the best order and search again. The default is 20, or "
+        "up to 6 for each variable if the score `auto` takes tables of counts.",
     )
     seed: Seed = 0
 
@@ -144,12 +147,14 @@ class BOSSUsed(BOSS):
     """The search over variable orders, as it ran."""
 
     penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
+    restarts: Restarts = Field(description="How often the best order was perturbed.")
 
 
 class BossFCIUsed(BossFCI):
     """The search for hidden common causes, as it ran."""
 
     penalty: Penalty = Field(description="Times log n for each parameter: 1 is BIC.")
+    restarts: Restarts = Field(description="How often the best order was perturbed.")
 
 
 def _spelt_out(method: Any) -> Any:

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from core.data.sample import Sample
 from core.models.base import Model
@@ -14,6 +15,9 @@ from core.search.space import Found, SearchSpace
 from core.stats.bound import IndependenceTest, LocalScore
 
 Options = TypeVar("Options", bound=Model)
+
+# How many edges chance alone may be expected to bring into tables of counts.
+_CHANCE_EDGES = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,27 @@ def extended_penalty(p: int, n: float) -> float:
     return 1 + 2 * math.log(p) / math.log(max(n, 2))
 
 
-def default_penalty(penalty: float, method: ScoreSearch, sample: Sample) -> float:
-    """What lies above 1 pays for choosing among the edges, and is charged for each parameter.
+def is_tabled_by_auto(method: ScoreSearch, sample: Sample) -> bool:
+    return method.score == "auto" and sample.reading == "categories"
 
-    An edge adds several parameters to a table of counts, so under `auto` they share that charge.
+
+def default_penalty(penalty: float, method: ScoreSearch, sample: Sample) -> float:
+    """What lies above 1 keeps out chance edges, which are rare already if each has many parameters.
+
+    So tables of counts that `auto` chose take no more of it than they need.
     """
-    if method.score != "auto" or sample.reading != "categories" or not sample.rows:
+    from scipy.special import chdtrc
+
+    if not (sample.rows and is_tabled_by_auto(method, sample)):
         return penalty
-    contrasts = fmean(max(len(levels) - 1, 1) for levels in sample.rows.levels.values())
-    return 1 + (penalty - 1) / contrasts**2
+    contrasts = [max(len(levels) - 1, 1) for levels in sample.rows.levels.values()]
+    kinds, counts = np.unique(contrasts, return_counts=True)
+    parameters, pairs = np.outer(kinds, kinds), (np.outer(counts, counts) - np.diag(counts)) / 2
+    log_n = math.log(max(sample.statistics.n_score, 2))
+    for tried in np.arange(1, penalty, 0.05).round(2).tolist():
+        if (pairs * chdtrc(parameters, tried * log_n * parameters)).sum() <= _CHANCE_EDGES:
+            return float(tried)
+    return penalty
 
 
 def penalty_for(asked: float | str, method: ScoreSearch, sample: Sample) -> dict[str, Any]:

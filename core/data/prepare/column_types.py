@@ -96,10 +96,10 @@ def _are_epoch_times(name: str, values: Floats) -> bool:
     return bool(is_regular or (is_ordered and high - low < low / 50))
 
 
-def has_few_whole_values(values: Floats) -> bool:
+def has_few_whole_values(values: Floats, most: int = MOST_NUMBERED_LEVELS) -> bool:
     for part in (values[:64], values):
         distinct = np.unique(part[~np.isnan(part)], sorted=False)
-        if len(distinct) > MOST_NUMBERED_LEVELS or not _are_whole(distinct).all():
+        if len(distinct) > most or not _are_whole(distinct).all():
             return False
     return len(distinct) > 0
 

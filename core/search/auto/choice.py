@@ -14,8 +14,8 @@ from core.data.sample import Sample
 from core.models.methods import Modelling
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
-from core.search.auto.levels import numbered_categories, trends_beat_tables, with_trend
-from core.search.auto.pilot import pilot_rows
+from core.search.auto.levels import choose_levels, coarseness
+from core.search.auto.pilot import design_share, pilot_rows
 from core.search.auto.screen import Margins, look_normal, look_straight, margins_of
 from core.search.auto.serial import serial_factor
 from core.search.auto.shapes import best_pilot, inflation_of
@@ -25,6 +25,8 @@ FEWEST_ROWS = 30
 # Bartlett's factors from which serial dependence is filtered out, and below that, from which a test
 # allows for it. A score's penalty has that much to spare, as for `MATERIAL_NOISINESS`.
 FILTERED_FROM, ALLOWED_FROM = 2.0, 1.25
+# A smaller inflation hardly moves a test's level.
+MATERIAL_INFLATION = 1.1
 # Curves are tried while their columns, their cells, and the multiplications of one step of EM are
 # no more than these.
 MOST_COLUMNS, MOST_CELLS, MOST_EM_WORK = 3000, 2**26, 2 * 10**9
@@ -35,6 +37,8 @@ class Choice(NamedTuple):
     form: Form
     # Why the measurements have this scale and shape, as the end of a sentence.
     reason: str = "as there are too few rows or variables to tell any other shape"
+    # Whether all variables are read as categories, in tables of counts.
+    is_tabled: bool = False
 
 
 def choose(
@@ -45,46 +49,45 @@ def choose(
     if rows is None or rows.n < FEWEST_ROWS or len(rows.names) < 2:
         return Choice(form)
     lines = _lines(sample)
-    margins = margins_of(lines)
-    factor = serial_factor(rows, margins.autocorrelation) if may_be_series(sample) else 1.0
-    if asked.serial is None:
+    margins, inflation = margins_of(lines), 1.0
+    if asked.serial is None and may_be_series(sample):
+        factor = serial_factor(rows, margins.autocorrelation)
         # A filter would take a context's shifts for part of the series.
         form = replace(form, serial=factor >= FILTERED_FROM and not rows.givens)
-        least = FILTERED_FROM if has_score else ALLOWED_FROM
-        if asked.inflation is None and not form.serial and factor >= least:
-            form = replace(form, inflation=round(factor, 2))
-    if asked.trends is None:
-        form = replace(form, trends=_trends(sample, context))
-    if sample.reading == "categories" and not form.trends:
-        return Choice(Form(serial=form.serial or form.inflation > 1))
+        if not form.serial and factor >= (FILTERED_FROM if has_score else ALLOWED_FROM):
+            inflation = factor
 
-    measured = np.array(rows.types) == "continuous"
-    if not measured.all():
-        lines, margins = lines[measured], Margins(*(part[measured] for part in margins))
-    may_curve = _has_room_for_curves(rows, context)
-    if not measured.any():
-        return Choice(form)
-    untried = "" if may_curve else " (the data are too large to try curves)"
-    if (
-        not form.serial
-        and look_normal(margins)
-        and (not may_curve or look_straight(lines, margins))
-    ):
-        return Choice(form, f"as the measurements look normal{untried or ' and no effect bends'}")
-    pilot = best_pilot(
-        pilot_rows(with_trends(rows, form.trends), _relatedness(sample), form.serial),
-        form,
-        scales=[False, True] if asked.ranks is None else [asked.ranks],
-        shapes=[False, True] if may_curve else [False],
-        share=_share(sample),
-        context=context,
-    )
-    # A design's variance already allows for residuals of any shape.
-    inflation = form.inflation * (
-        1.0 if asked.inflation or rows.has_design else inflation_of(pilot)
-    )
-    form = replace(pilot.form, inflation=asked.inflation or round(inflation, 2))
-    return Choice(form, f"which fitted best in pilot searches{untried}")
+    is_tabled = sample.reading == "categories" and not form.trends
+    if asked.trends is None:
+        is_tabled, trends = choose_levels(sample, context)
+        form = replace(form, trends=trends)
+    if is_tabled:
+        return Choice(Form(serial=form.serial or inflation > 1), is_tabled=True)
+
+    rows, reason = with_trends(rows, form.trends), ""
+    inflation *= coarseness(rows, sample.statistics.n_score)
+    if (measured := np.array(rows.types) == "continuous").any():
+        if not measured.all():
+            lines, margins = lines[measured], Margins(*(part[measured] for part in margins))
+        may_curve = _has_room_for_curves(rows, context)
+        untried = "" if may_curve else " (the data are too large to try curves)"
+        is_plain = not form.serial and look_normal(margins)
+        if is_plain and (not may_curve or look_straight(lines, margins)):
+            reason = f"as the measurements look normal{untried or ' and no effect bends'}"
+        else:
+            pilot = best_pilot(
+                pilot_rows(rows, sample.statistics, form.serial),
+                form,
+                scales=[False, True] if asked.ranks is None else [asked.ranks],
+                shapes=[False, True] if may_curve else [False],
+                share=design_share(sample),
+                context=context,
+            )
+            form, reason = pilot.form, f"which fitted best in pilot searches{untried}"
+            # A design's variance already allows for residuals of any shape.
+            inflation *= 1.0 if rows.has_design else inflation_of(pilot)
+    inflation = round(inflation, 2) if inflation > MATERIAL_INFLATION else 1.0
+    return Choice(replace(form, inflation=asked.inflation or inflation), reason)
 
 
 def _lines(sample: Sample) -> Floats:
@@ -103,37 +106,6 @@ def may_be_series(sample: Sample) -> bool:
     assert options
     assert sample.rows
     return not (sample.rows.has_design or options.time or options.counts)
-
-
-def _share(sample: Sample) -> float:
-    assert sample.rows
-    return sample.statistics.n_score / sample.rows.n_eff
-
-
-def _relatedness(sample: Sample) -> Floats:
-    """Each variable's largest correlation with another."""
-    if (correlations := sample.statistics.correlations) is None:
-        return np.zeros(len(sample.names))
-    first = correlations.blocks.offsets[:-1]
-    sizes = np.abs(correlations.matrix[np.ix_(first, first)])
-    np.fill_diagonal(sizes, 0.0)
-    return np.asarray(sizes.max(axis=1))
-
-
-def _trends(sample: Sample, context: Context) -> tuple[str, ...]:
-    rows = sample.rows
-    assert rows
-    assert sample.options
-    if sample.options.time or not (numbered := numbered_categories(rows, sample.options)):
-        return ()
-    names = tuple(rows.names[v] for v in with_trend(rows, numbered))
-    if sample.reading != "categories":
-        return names
-    # Trends give up the interactions that tables hold, so they must also fit better.
-    if 2 * len(names) <= sum(len(rows.levels.get(v, ())) > 2 for v in range(len(rows.variables))):
-        return ()
-    few = pilot_rows(with_trends(rows, names), _relatedness(sample), is_serial=False)
-    return names if trends_beat_tables(few, _share(sample), context) else ()
 
 
 def _has_room_for_curves(rows: Rows, context: Context) -> bool:

@@ -6,39 +6,109 @@ import numpy as np
 
 from core.data.counts import count
 from core.data.form import PLAIN
-from core.data.moments.encoding import encode, normal_scores
+from core.data.moments.encoding import MOST_ORDINAL_LEVELS, encode, normal_scores
+from core.data.prepare.column_types import has_few_whole_values
+from core.data.reshape import with_categories, with_trends
 from core.data.rows import Rows
-from core.models.inputs import RowOptions
+from core.data.sample import Sample
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
-from core.search.auto.pilot import pilot_moments, pilot_parents, residuals_of
+from core.search.auto.pilot import (
+    design_share,
+    pilot_moments,
+    pilot_parents,
+    pilot_rows,
+    residuals_of,
+)
 from core.search.auto.serial import standardised
 from core.search.definition import extended_penalty
 from core.stats.registry import bind_score
 
 # A trend must account for this share of what a variable's levels say about the others.
 TREND_SHARE = 0.85
+# A variable's remainder is worked out for its two closest relatives. Other pairs have less, and
+# this share of the median gave the fewest errors on simulated items of 500 to 10,000 rows.
+_SHARE_OF_REMAINDER, _CLOSEST = 0.6, 0.9
 _MOST_CELLS = 2**22
 _BINS = 40
 _CORRELATIONS = np.tanh(np.linspace(0, 3.5, 50))[:, None, None]
 
 
-def numbered_categories(rows: Rows, options: RowOptions) -> list[int]:
-    """Those with an order to use, whose type neither the request nor the file declares."""
-    variables = set(rows.variables) - set(options.types)
-    return [
+def choose_levels(sample: Sample, context: Context) -> tuple[bool, tuple[str, ...]]:
+    """Whether to read everything in tables of counts; and if not, the categories with a trend."""
+    rows, options = sample.rows, sample.options
+    assert rows
+    assert options
+    is_tabled = sample.reading == "categories"
+    if options.time:
+        return is_tabled, ()
+    # What the request or the file declares stands.
+    free = {
         v
         for v, column in enumerate(rows.columns[: len(rows.variables)])
-        if len(rows.levels.get(v, ())) > 2
-        and column.kind == "number"
-        and column.measure is None
-        and column.name in variables
+        if column.kind == "number" and column.measure is None and column.name not in options.types
+    }
+    numbered = [v for v, levels in rows.levels.items() if v in free and len(levels) > 2]
+    wide = [v for v in few_valued(rows) if v in free and rows.types[v] == "continuous"]
+    if len(rows.levels) + len(wide) < len(rows.names):
+        return False, tuple(rows.names[v] for v in with_trend(rows, numbered))
+    coded = with_categories(rows, wide)
+    ordered = with_trend(coded, numbered + wide)
+    # Trends give up the interactions that tables hold, so they must be the rule, and fit better.
+    if not wide and 2 * len(ordered) <= sum(len(levels) > 2 for levels in rows.levels.values()):
+        return True, ()
+    trends = tuple(rows.names[v] for v in sorted(ordered) if v not in wide)
+    tried = with_trends(coded, trends + tuple(rows.names[v] for v in wide))
+    few = pilot_rows(tried, sample.statistics, is_serial=False)
+    return (False, trends) if trends_beat_tables(few, design_share(sample), context) else (True, ())
+
+
+def few_valued(rows: Rows) -> list[int]:
+    """The variables that are not categories, but take only a few whole values."""
+    head = rows.values[:, :16]
+    return [
+        v
+        for v in np.flatnonzero(~(np.floor(head) < head).any(axis=1)).tolist()
+        if v not in rows.levels
+        and v not in rows.plausible
+        and has_few_whole_values(rows.values[v], MOST_ORDINAL_LEVELS)
     ]
+
+
+def coarseness(rows: Rows, n: float) -> float:
+    """The inflation that keeps rounding to a few levels from making edges.
+
+    Holding a rounded variable fixed does not hold the true one, so its relatives stay a little
+    correlated. That remainder does not shrink with n, and is treated as one more source of error.
+    """
+    from scipy.special import ndtri
+
+    coarse = {*few_valued(rows), *(v for v in rows.levels if rows.types[v] == "ordinal")}
+    if 2 * len(coarse) < len(rows.names) or len(rows.names) < 3:
+        return 1.0
+    lines, remainders = standardised(_some_rows(rows)), np.zeros(len(rows.names))
+    for v in coarse:
+        counts = np.unique(rows.values[v][~np.isnan(rows.values[v])], return_counts=True)[1]
+        shares = counts / counts.sum()
+        scores, cuts = normal_scores(shares), ndtri(np.cumsum(shares)[:-1])
+        # The share of a latent normal variable's variance that its levels keep.
+        kept = (np.diff(scores) @ np.exp(-(cuts**2) / 2)) ** 2 / (2 * math.pi)
+        kept /= np.square(scores - scores @ shares) @ shares
+        closest = np.sort(np.abs(np.delete(lines @ lines[v], v)))[-2:] / lines.shape[1]
+        squares = np.minimum(closest, _CLOSEST) ** 2
+        remainders[v] = (1 / kept - 1) ** 2 * np.prod(squares / (1 - squares))
+    return 1 + _SHARE_OF_REMAINDER * n * float(np.median(remainders))
+
+
+def _some_rows(rows: Rows) -> Floats:
+    return rows.values[:, :: math.ceil(rows.values.size / _MOST_CELLS)]
 
 
 def with_trend(rows: Rows, numbered: list[int]) -> list[int]:
     """Those whose levels move the means of related variables along a line."""
-    values = rows.values[:, :: math.ceil(rows.values.size / _MOST_CELLS)]
+    if not numbered:
+        return []
+    values = _some_rows(rows)
     lines = standardised(values).astype(np.float32)
     shown, unrelated = [], []
     for v in numbered:
@@ -80,7 +150,7 @@ def trends_beat_tables(rows: Rows, share: float, context: Context) -> bool:
         fitted = columns.values[column] - residuals_of(moments, columns.values, column, used)
         balance += 2 * n * _probit_gain(rows.values[v], fitted, rows.row_weights)
         balance -= penalty * math.log(n) * len(used)
-    return balance > 0
+    return balance >= 0
 
 
 def _probit_gain(codes: Floats, fitted: Floats, weights: Floats) -> float:

@@ -12,6 +12,7 @@ from core.data.moments.encoding import Columns, encode
 from core.data.moments.innovations import filtered
 from core.data.moments.matrix import Moments
 from core.data.rows import Rows
+from core.data.sample import Sample
 from core.data.statistics import Statistics
 from core.graph.knowledge.constraints import constraints_from
 from core.models.knowledge import Knowledge
@@ -38,20 +39,36 @@ class Pilot(NamedTuple):
     curves: int
 
 
-def pilot_rows(rows: Rows, relatedness: Floats, is_serial: bool) -> Rows:
+def design_share(sample: Sample) -> float:
+    """The share of the rows' effective number that a design leaves."""
+    assert sample.rows
+    return sample.statistics.n_score / sample.rows.n_eff
+
+
+def _relatedness(statistics: Statistics, p: int) -> Floats:
+    """Each variable's largest correlation with another, if some must be left out."""
+    if p <= MOST_VARIABLES or (correlations := statistics.correlations) is None:
+        return np.zeros(p)
+    first = correlations.blocks.offsets[:-1]
+    sizes = np.abs(correlations.matrix[np.ix_(first, first)])
+    np.fill_diagonal(sizes, 0.0)
+    return np.asarray(sizes.max(axis=1))
+
+
+def pilot_rows(rows: Rows, statistics: Statistics, is_serial: bool) -> Rows:
     """The most related variables, in some of the rows, with no design.
 
     Unless they are a series, the rows are put in an order of their own, so that the file's order
     changes nothing.
     """
-    by_name = np.argsort(rows.names)
+    by_name, relatedness = np.argsort(rows.names), _relatedness(statistics, len(rows.names))
     chosen = by_name[np.argsort(-relatedness[by_name].round(9), kind="stable")[:MOST_VARIABLES]]
     chosen = chosen[np.argsort(chosen >= len(rows.variables), kind="stable")]
     taken = np.arange(min(rows.n, MOST_ROWS))
     if not is_serial:
-        # A sine scrambles the values, so that the rows taken are like a random sample.
-        mixed = sum(np.sin(1e3 * np.nan_to_num(rows.values[v]) + at) for at, v in enumerate(chosen))
-        taken = np.argsort(np.modf(1e3 * np.abs(mixed))[0])[:MOST_ROWS]
+        mixture = np.sqrt(np.arange(len(chosen)) + 2.5)
+        order = np.argsort(mixture @ np.nan_to_num(rows.values[chosen]))
+        taken = order[taken * rows.n // len(taken)]
     values, weights = rows.values[np.ix_(chosen, taken)], rows.row_weights[taken]
     varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
     chosen, values = chosen[varies], values[varies]
@@ -80,7 +97,6 @@ def pilot_parents(rows: Rows, score: str, statistics: Statistics, context: Conte
 
 
 def pilot_moments(rows: Rows, columns: Columns, share: float, context: Context) -> Moments:
-    """`share` is of the rows' effective number that a design leaves."""
     correlation, scale = complete(columns, rows, context, impute=False).standardised
     n = max(rows.n_eff * share, 4.0)
     return Moments(correlation, scale, columns.blocks, n, n)

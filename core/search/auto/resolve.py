@@ -21,12 +21,11 @@ def resolve(sample: Sample, method: Method, context: Context) -> tuple[Sample, d
     roles = [role for role in ("test", "score") if role in options]
     is_auto = all(options[role] == "auto" for role in roles)
     form = _asked(sample, method, is_auto)
-    if is_auto:
-        choice = choose(sample, form, method, "score" in roles, context)
-        form = choice.form
-    reading = _reading(sample.reading, form)
+    choice = choose(sample, form, method, "score" in roles, context) if is_auto else Choice(form)
+    form = choice.form
+    reading = "categories" if choice.is_tabled else _reading(sample.reading, form)
     implied = Form(ranks=sample.reading == "ranks", curves=sample.reading == "curves")
-    if form != implied:
+    if (reading, form) != (sample.reading, implied):
         sample = reshaped(sample, reading, form, context)
     if is_auto and sample.rows:
         summary = sample.summary.model_copy(update={"choice": _sentence(choice, sample)})
@@ -77,7 +76,9 @@ def _sentence(choice: Choice, sample: Sample) -> str:
     form, parts = choice.form, []
     assert sample.rows
     if sample.reading == "categories":
-        parts.append("tables of counts, as every variable is a category")
+        parts.append(
+            "tables of counts, as all variables are categories with no trend that fits better"
+        )
     elif "continuous" in sample.rows.types:
         shape = "curves where they pay" if form.curves else "straight lines"
         scale = "normal scores of the ranks" if form.ranks else "the values"
@@ -94,6 +95,6 @@ def _sentence(choice: Choice, sample: Sample) -> str:
         parts.append(f"{what}, as rows depend on those before them (`time` finds lagged effects)")
     if form.inflation > 1:
         parts.append(
-            f"a sample size divided by {form.inflation:g}, as errors are not independent and alike"
+            f"a sample size divided by {form.inflation:g}, as errors are coarse, uneven or linked"
         )
     return f"`auto` used {'; and '.join(parts)}."

@@ -13,8 +13,7 @@ from core.search.auto.pilot import Pilot, run_pilot
 from core.search.auto.serial import bartlett_factors, standardised
 from core.search.definition import extended_penalty
 
-# A smaller inflation hardly moves a test's level.
-MATERIAL_INFLATION = 1.1
+# In standard errors.
 CLEAR_EVIDENCE = 4.0
 
 
@@ -53,9 +52,12 @@ def inflation_of(pilot: Pilot) -> float:
     seen, pairs = ~np.isnan(residuals), np.triu_indices(len(residuals), 1)
     excess = np.where(seen, scores**2 * seen.mean(axis=1, keepdims=True) - 1, 0.0)
     spreads = np.square(excess).mean(axis=1)
-    shared = float((excess @ excess.T)[pairs].mean()) / n
+    shared = (excess @ excess.T)[pairs] / n
     error = math.sqrt(np.outer(spreads, spreads)[pairs].mean() / n / len(pairs[0]))
-    inflation = 1 + shared if shared > CLEAR_EVIDENCE * error else 1.0
+    inflation = 1.0
+    if shared.mean() > CLEAR_EVIDENCE * error:
+        # A geometric mean, so that a few extreme pairs do not cost all the others their edges.
+        inflation = max(math.exp(np.log(np.maximum(1 + shared, 0.5)).mean()), 1.0)
     if pilot.form.serial:
         inflation *= max(float(bartlett_factors(scores).mean()), 1.0)
-    return inflation if inflation > MATERIAL_INFLATION else 1.0
+    return inflation

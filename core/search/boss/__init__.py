@@ -12,19 +12,23 @@ from core.models.methods import BOSS, OrderSearch
 from core.runtime.context import Context, Lender
 from core.search.boss.climber import Climber, arrows, assign, is_lower, total_cost
 from core.search.boss.families import Families, new_families
-from core.search.definition import Search, Task, penalty_for
+from core.search.definition import Search, Task, is_tabled_by_auto, penalty_for
 from core.search.space import Found
 
 # With fewer variables, a restart is over before a thread has started.
 _WORTH_THREADS = 20
 # The restarts handed to the threads at a time.
 _ROUND = 64
+_RESTARTS = 20
+# Tables of counts have many more local optima. They get so many restarts for each variable, while
+# the restarts times the cells stay within the second figure.
+_RESTARTS_PER_CATEGORY, _RESTART_CELLS = 6, 4 * 10**7
 
 
 def boss(task: Task, method: OrderSearch, context: Context) -> Found:
     assert task.score
     space, make_score, tolerance = task.space, task.score.build, task.score.tolerance
-    p = len(space.names)
+    p, total = len(space.names), _RESTARTS if method.restarts is None else method.restarts
     max_parents = p if method.max_parents is None else method.max_parents
     climbers = Lender(lambda: Climber(space, make_score(), max_parents, tolerance, context))
     threads = context if p >= _WORTH_THREADS else context.nested()
@@ -43,7 +47,7 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
         def attempt(restart: int) -> None:
             if better and min(list(better)) < restart:
                 return
-            context.progress("restarts", restart, method.restarts)
+            context.progress("restarts", restart, total)
             with climbers.borrow() as climber:
                 climber.perturb(best, np.random.default_rng([method.seed, restart]))
                 climber.climb(best)
@@ -59,8 +63,8 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
         climber.climb()
         best = copy_of(climber.families)
     done = 0
-    while done < method.restarts:
-        last, best = first_to_improve(best, range(done, min(done + _ROUND, method.restarts)))
+    while done < total:
+        last, best = first_to_improve(best, range(done, min(done + _ROUND, total)))
         done = last + 1
     marks = np.zeros((p, p), np.bool_)
     marks[arrows(best)] = True
@@ -70,7 +74,12 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
 
 
 def defaults(method: OrderSearch, sample: Sample) -> dict[str, Any]:
-    return penalty_for(method.penalty, method, sample)
+    restarts = _RESTARTS
+    if sample.rows and is_tabled_by_auto(method, sample):
+        affordable = _RESTART_CELLS // sample.rows.values.size
+        restarts = max(restarts, min(_RESTARTS_PER_CATEGORY * len(sample.names), affordable))
+    filled = {"restarts": restarts if method.restarts is None else method.restarts}
+    return filled | penalty_for(method.penalty, method, sample)
 
 
 SEARCH = Search(BOSS, boss, needs_score=True, defaults=defaults)

@@ -52,6 +52,7 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
             allowed=np.concatenate((known.allowed.T.copy(), joinable), axis=1),
             required=np.concatenate((known.required.T.copy(), np.zeros_like(joinable)), axis=1),
         )
+        assert method.restarts is not None
         best = climb(model, dag, np.array(causal_order), method.restarts, method.seed, context)
         mag, is_truncated = mag_of(best.arrows, best.confounded, stop), best.is_truncated
     else:
