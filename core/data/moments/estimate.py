@@ -61,7 +61,8 @@ def _checked(
     # Overflow is reported by the check, with the columns' names.
     with np.errstate(over="ignore", invalid="ignore"):
         completions = complete(columns, rows, context, impute)
-    if not form.serial:
+    # The values were checked before they were filtered, and their rounding says nothing after.
+    if form.ranks or not form.serial:
         check_numbers(rows, completions, form.ranks, context)
     warn_of_rare_levels(rows, columns.rare, warnings)
     if not completions.converged:

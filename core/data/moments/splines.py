@@ -1,11 +1,14 @@
 """The columns that let a measurement act through a curve."""
 
+from functools import cache
+from statistics import NormalDist
+
 import numpy as np
 
 from core.runtime.arrays import Floats
 
-# Beside their mean square, a direction with less variance is a rounding error of the others.
-_NEGLIGIBLE = 1e-9
+# A column with less than this share of its size left is the others, up to rounding error.
+_NEGLIGIBLE = 1e-11
 
 
 def spline_width(n: float) -> int:
@@ -18,25 +21,27 @@ def curve_columns(draws: Floats, weights: Floats, width: int) -> Floats:
 
     They are uncorrelated with each other and with the line. A variable with few values has fewer.
     """
-    from scipy.interpolate import CubicSpline
-    from scipy.special import ndtr
-
     observed = ~np.isnan(draws)
     values, shares = draws[observed], np.broadcast_to(weights, draws.shape)[observed]
-    # For a normal variable these knots are evenly spaced. Evenly spaced quantiles would leave the
-    # tails, where curves bend most, with none.
-    inner = ndtr(np.linspace(-1, 1, width - 1) * 0.35 * (width - 1))
-    knots = np.unique(np.quantile(values, [0, *inner, 1], method="nearest"))
+    places = (_knot_quantiles(width) * (len(values) - 1)).round().astype(np.int64)
+    knots = np.unique(np.sort(values)[places])
     if len(knots) < 3:
         return np.empty((0, *draws.shape))
-    scaled, knots = ((x - knots[0]) / np.ptp(knots) for x in (values, knots))
-    cardinal = CubicSpline(knots, np.eye(len(knots))[:, 1:-1], bc_type="natural")(scaled).T
-    shares = shares / shares.sum()
-    line = scaled - scaled @ shares
-    cardinal = cardinal - (cardinal @ shares)[:, None]
-    cardinal -= np.outer(cardinal @ (line * shares) / (line**2 @ shares), line)
-    variances, directions = np.linalg.eigh((cardinal * shares) @ cardinal.T)
-    kept = variances > _NEGLIGIBLE * variances[-1]
-    columns = np.full((kept.sum(), *draws.shape), np.nan)
-    columns[:, observed] = (directions[:, kept] / np.sqrt(variances[kept])).T @ cardinal
+    scaled, knots = ((x - knots[0]) / (knots[-1] - knots[0]) for x in (values, knots))
+    # The truncated powers of Hastie, Tibshirani and Friedman's equations 5.4 and 5.5.
+    beyond = np.maximum(scaled - knots[:-1, None], 0.0)
+    cubes = beyond * beyond * beyond / (1 - knots[:-1, None])
+    basis = np.vstack((np.ones(len(values)), scaled, cubes[:-1] - cubes[-1]))
+    triangle = np.linalg.qr((basis * np.sqrt(shares / shares.sum())).T, mode="r")
+    is_new = np.abs(triangle.diagonal()) > _NEGLIGIBLE * np.linalg.norm(triangle, axis=0)
+    size = max(int(np.cumprod(is_new).sum()), 2)
+    columns = np.full((size - 2, *draws.shape), np.nan)
+    columns[:, observed] = np.linalg.inv(triangle[:size, :size]).T[2:] @ basis[:size]
     return columns
+
+
+@cache
+def _knot_quantiles(width: int) -> Floats:
+    """Evenly spaced for a normal variable. Even quantiles would leave its tails with no knot."""
+    deviates = np.linspace(-1, 1, width - 1) * 0.35 * (width - 1)
+    return np.array([0, *map(NormalDist().cdf, deviates), 1])

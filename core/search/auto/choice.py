@@ -1,6 +1,7 @@
 """How `auto` chooses the form of a test or score, once, from the full sample."""
 
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from core.data.form import Form
 from core.data.moments.matrix import Moments
 from core.data.moments.splines import spline_width
+from core.data.outliers import gross_outliers
 from core.data.reshape import with_trends
 from core.data.rows import Rows
 from core.data.sample import Sample
@@ -17,19 +19,20 @@ from core.runtime.context import Context
 from core.search.auto.levels import choose_levels, coarseness
 from core.search.auto.pilot import design_share, pilot_rows
 from core.search.auto.screen import Margins, look_normal, look_straight, margins_of
-from core.search.auto.serial import serial_factor
+from core.search.auto.serial import serial_factor, standardised
 from core.search.auto.shapes import best_pilot, inflation_of
 
 # With fewer rows, no shape can be told from chance.
 FEWEST_ROWS = 30
-# Bartlett's factors from which serial dependence is filtered out, and below that, from which a test
-# allows for it. A score's penalty has that much to spare, as for `MATERIAL_NOISINESS`.
+# Bartlett's factors from which serial dependence is filtered out, and below that, from which it
+# counts as inflation. The filter costs power, as it discards the slow part of every signal.
 FILTERED_FROM, ALLOWED_FROM = 2.0, 1.25
 # A smaller inflation hardly moves a test's level.
 MATERIAL_INFLATION = 1.1
 # Curves are tried while their columns, their cells, and the multiplications of one step of EM are
 # no more than these.
 MOST_COLUMNS, MOST_CELLS, MOST_EM_WORK = 3000, 2**26, 2 * 10**9
+_WILD_SHARE = 0.1
 _ROWS_OF_CATEGORIES = 10_000
 
 
@@ -42,9 +45,12 @@ class Choice(NamedTuple):
 
 
 def choose(
-    sample: Sample, form: Form, asked: Modelling, has_score: bool, context: Context
+    sample: Sample, form: Form, asked: Modelling, has_margin: bool, context: Context
 ) -> Choice:
-    """`form` holds what `asked` fixes, and that is kept."""
+    """`form` holds what `asked` fixes, and that is kept.
+
+    `has_margin` says that the search has the extended BIC's penalty, which bears some inflation.
+    """
     rows = sample.rows
     if rows is None or rows.n < FEWEST_ROWS or len(rows.names) < 2:
         return Choice(form)
@@ -54,7 +60,7 @@ def choose(
         factor = serial_factor(rows, margins.autocorrelation)
         # A filter would take a context's shifts for part of the series.
         form = replace(form, serial=factor >= FILTERED_FROM and not rows.givens)
-        if not form.serial and factor >= (FILTERED_FROM if has_score else ALLOWED_FROM):
+        if not form.serial and factor >= (FILTERED_FROM if has_margin else ALLOWED_FROM):
             inflation = factor
 
     is_tabled = sample.reading == "categories" and not form.trends
@@ -75,15 +81,15 @@ def choose(
         if is_plain and (not may_curve or look_straight(lines, margins)):
             reason = f"as the measurements look normal{untried or ' and no effect bends'}"
         else:
-            pilot = best_pilot(
-                pilot_rows(rows, sample.statistics, form.serial),
-                form,
-                scales=[False, True] if asked.ranks is None else [asked.ranks],
-                shapes=[False, True] if may_curve else [False],
-                share=design_share(sample),
-                context=context,
-            )
-            form, reason = pilot.form, f"which fitted best in pilot searches{untried}"
+            scales = [False, True] if asked.ranks is None else [asked.ranks]
+            reason = f"which fitted best in pilot searches{untried}"
+            # A few wild cells ruin a fit to the values, yet hardly move the residuals' entropy.
+            if len(scales) > 1 and _share_of_outliers(lines) > _WILD_SHARE:
+                scales, reason = [True], f"as there are gross outliers{untried}"
+            few = pilot_rows(rows, sample.statistics, form.serial)
+            shapes = [False, True] if may_curve else [False]
+            pilot = best_pilot(few, form, scales, shapes, design_share(sample), context)
+            form = pilot.form
             # A design's variance already allows for residuals of any shape.
             inflation *= 1.0 if rows.has_design else inflation_of(pilot)
     inflation = round(inflation, 2) if inflation > MATERIAL_INFLATION else 1.0
@@ -106,6 +112,11 @@ def may_be_series(sample: Sample) -> bool:
     assert options
     assert sample.rows
     return not (sample.rows.has_design or options.time or options.counts)
+
+
+def _share_of_outliers(lines: Floats) -> float:
+    """The share of a column's variance that its gross outliers hold, averaged over the columns."""
+    return fmean(np.mean(standardised(line[None])[0] ** 2 * gross_outliers(line)) for line in lines)
 
 
 def _has_room_for_curves(rows: Rows, context: Context) -> bool:

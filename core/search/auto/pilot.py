@@ -140,6 +140,7 @@ def _entropy_changes(values: Floats, residuals: Floats, are_ranks: bool) -> Floa
     seen = ~np.isnan(residuals)
     if np.count_nonzero(seen) < 10:
         return np.zeros(2)
+    kept = np.count_nonzero(seen) / np.count_nonzero(~np.isnan(values))
     values, residuals = values[seen], residuals[seen]
     # A tied value stands for any nearer to it than to its neighbours. Ties have no density.
     distinct, codes, ties = np.unique(values, return_inverse=True, return_counts=True)
@@ -152,7 +153,7 @@ def _entropy_changes(values: Floats, residuals: Floats, are_ranks: bool) -> Floa
     before, residuals = _entropy(values + dither, window), residuals + dither
     if are_ranks:
         # Ranks are evenly spaced, so they lack the bias that random spacings give the estimate.
-        before -= float(np.mean(ties[codes] <= window)) / (4 * window)
+        before -= kept * float(np.mean(ties[codes] <= window)) / (4 * window)
     after = _entropy(residuals, window), math.log(residuals.std() + 1e-300)
     return np.array([after[0] - before, after[1] - before])
 

@@ -17,11 +17,22 @@ from core.stats import registry
 
 def resolve(sample: Sample, method: Method, context: Context) -> tuple[Sample, dict[str, Any]]:
     """The sample in the form that the method asks for or `auto` chooses, and the options for it."""
+    try:
+        return _resolve(sample, method, context)
+    except InvalidInput as error:
+        # A column and its logarithm differ in their values, but not in their ranks.
+        if method.ranks is not None or error.code not in ("duplicate_columns", "collinear_columns"):
+            raise
+    return _resolve(sample, method.model_copy(update={"ranks": False}), context)
+
+
+def _resolve(sample: Sample, method: Method, context: Context) -> tuple[Sample, dict[str, Any]]:
     options = dict(method)
     roles = [role for role in ("test", "score") if role in options]
     is_auto = all(options[role] == "auto" for role in roles)
     form = _asked(sample, method, is_auto)
-    choice = choose(sample, form, method, "score" in roles, context) if is_auto else Choice(form)
+    has_margin = options.get("penalty") == "auto"
+    choice = choose(sample, form, method, has_margin, context) if is_auto else Choice(form)
     form = choice.form
     reading = "categories" if choice.is_tabled else _reading(sample.reading, form)
     implied = Form(ranks=sample.reading == "ranks", curves=sample.reading == "curves")

@@ -34,6 +34,8 @@ def bartlett_factors(scores: Floats) -> Floats:
 
 def serial_factor(rows: Rows, autocorrelation: Floats) -> float:
     """Bartlett's factor for the pairs that suffer most; 1 unless two variables clearly persist."""
+    from scipy.special import ndtr
+
     clear = math.sqrt(2 * math.log(len(rows.names))) + 1.2
     strength = np.abs(autocorrelation) * math.sqrt(rows.n)
     if np.count_nonzero(strength > clear) < 2:
@@ -49,7 +51,8 @@ def serial_factor(rows: Rows, autocorrelation: Floats) -> float:
     if starts is not None:
         seen = ~np.isnan(rows.values[chosen, :_MOST_ROWS])
         groups = np.cumsum(starts[:_MOST_ROWS]) - 1
-        scores = scores[_roughness_z(scores, seen, starts[:_MOST_ROWS]) > clear]
+        # Normal scores take long steps in their tails, which would drown the others.
+        scores = scores[_roughness_z(ndtr(scores), seen, starts[:_MOST_ROWS]) > clear]
         for row in scores:
             row -= (np.bincount(groups, row) / np.bincount(groups))[groups]
         scores = standardised(scores)

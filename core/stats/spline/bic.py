@@ -246,24 +246,31 @@ def _gains(score: SplineBic, v: int, parents: Ints, out: Floats) -> None:
         return
     count = _list_used(score, v, size)
     stretch, variance = _bound_overlaps(score, parents, count), math.exp(fit.outcome[0])
-    covariances, has_one_column = score.covariances[0], model.leading[v] == 1
     for u in range(len(out)):
-        if has_one_column:
-            # The parents leave u's columns at least this much variance in every direction. That
-            # bounds what u can explain, and spares most candidates from being fitted.
+        width = model.shaped[u]
+        if model.leading[v] == 1:
+            # The parents leave u's columns at least this much variance in every direction.
             left = 1 - model.overlap[u, u] - stretch * score.overlaps[u]
-            squares = 0.0
-            for column in range(model.offsets[u], model.offsets[u] + model.shaped[u]):
-                squares += covariances[column] * covariances[column]
-            if model.n * squares < _price(model, v, u, model.leading[u]) * (
-                left * variance - squares
-            ):
-                continue
-        is_member = u == v
+            width = _widest_worth_trying(model, score.covariances[0], v, u, left * variance)
         for member in parents:
-            is_member |= member == u
-        if not is_member:
-            out[u] = _gain(score, v, u, count)
+            width *= member != u
+        if width > 0 and u != v:
+            out[u] = _gain(score, v, u, width, count)
+
+
+@inlined
+def _widest_worth_trying(model: Model, covariances: Floats, v: int, u: int, room: float) -> int:
+    """Columns explain no more of v than their squared covariances over `room`.
+
+    That spares most candidates from being fitted at all, and most others from a curve.
+    """
+    squares, first, widest = 0.0, model.offsets[u], 0
+    for width in range(1, model.shaped[u] + 1):
+        squares += covariances[first + width - 1] ** 2
+        is_shape = width in (model.leading[u], model.shaped[u])
+        if is_shape and model.n * squares >= _price(model, v, u, width) * (room - squares):
+            widest = width
+    return widest
 
 
 @inlined
@@ -300,10 +307,10 @@ def _bound_overlaps(score: SplineBic, parents: Ints, count: int) -> float:
 
 
 @inner
-def _gain(score: SplineBic, v: int, u: int, count: int) -> float:
-    """The fall in cost when u joins, as a line or as a curve."""
+def _gain(score: SplineBic, v: int, u: int, width: int, count: int) -> float:
+    """The fall in cost when u joins, as a line or with `width` columns."""
     model, fit, joint, used = score.model, score.fit, score.joint, score.used
-    first, width, responses = model.offsets[u], model.shaped[u], model.leading[v]
+    first, responses = model.offsets[u], model.leading[v]
     start, loadings, coefficients = (
         fit.starts[fit.family[SIZE]],
         score.coefficients[0],
@@ -328,7 +335,7 @@ def _gain(score: SplineBic, v: int, u: int, count: int) -> float:
         for s in range(r + 1):
             joint[width + r, width + s] = fit.swept[start + r, start + s]
     best = 0.0
-    for tried in (model.leading[u], width):
+    for tried in range(model.leading[u], width + 1, max(width - model.leading[u], 1)):
         if start + tried + responses <= model.most_columns:
             for k in range(tried + responses):
                 score.places[k] = k if k < tried else width + k - tried
