@@ -28,4 +28,6 @@ def gross_outliers(values: Floats) -> Bools:
 
 def without_outliers(values: Floats) -> Floats:
     """(variables, rows), with those cells missing."""
-    return np.array([np.where(gross_outliers(own), np.nan, own) for own in values])
+    return np.array([np.where(gross_outliers(own), np.nan, own) for own in values]).reshape(
+        values.shape
+    )

@@ -18,7 +18,9 @@ Joining = Literal[
     "partially_backward",
     "nondirected",
 ]
-Reason = Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
+Reason = Literal[
+    "collider", "propagated", "knowledge", "consistency", "intervention", "time", "asymmetry"
+]
 MarkReason = Reason | Literal["undetermined"]
 ConflictCode = Literal[
     "collider_skipped",
@@ -101,8 +103,9 @@ class DiscoveredEdge(Edge):
         None,
         description="Why it is directed: it is part of a `collider`; it was `propagated` by Meek's "
         "rules; `knowledge` demands it; or it is part of a collider that the tests did not show "
-        "but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its "
-        "source is earlier in `time`. Null when undirected.",
+        "but that `consistency` with a DAG needs; a context or an `intervention` shows it; its "
+        "source is earlier in `time`; or an `asymmetry` of its noise or curve favours it. "
+        "Null when undirected.",
     )
     mark_reasons: MarkReasons | None = Field(
         None, description="In a PAG, the reason for each end's mark; `reason` is the target's."

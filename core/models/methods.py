@@ -45,6 +45,14 @@ class Modelling(Model):
     )
 
 
+class Orienting(Model):
+    orient: Literal["asymmetry"] | None = Field(
+        default=None,
+        description="`asymmetry` also directs edges by non-Gaussian noise or curvature. On real "
+        "data it is often wrong.",
+    )
+
+
 class ConstraintSearch(Modelling):
     alpha: AlphaOrAuto = Field(
         "auto",
@@ -66,7 +74,7 @@ class ConstraintSearch(Modelling):
     )
 
 
-class PC(ConstraintSearch):
+class PC(Orienting, ConstraintSearch):
     """The PC algorithm: remove edges by independence tests, then orient what remains."""
 
     name: Literal["pc"] = Field(description="Chooses this method.")
@@ -86,7 +94,7 @@ class ScoreSearch(Modelling):
     max_parents: SetSize | None = Field(None, description="The most parents a variable may have.")
 
 
-class GES(ScoreSearch):
+class GES(Orienting, ScoreSearch):
     """Greedy equivalence search."""
 
     name: Literal["ges"] = Field(description="Chooses this method.")
@@ -112,7 +120,7 @@ class OrderSearch(ScoreSearch):
     seed: Seed = 0
 
 
-class BOSS(OrderSearch):
+class BOSS(Orienting, OrderSearch):
     """Search over variable orders. The most accurate when no common cause is hidden."""
 
     name: Literal["boss"] = Field(description="Chooses this method.")

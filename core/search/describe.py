@@ -33,6 +33,7 @@ from core.stats.gaussian.strength import strengths
 _REASONS: tuple[Reason | None, ...] = (
     None,
     "propagated",
+    "asymmetry",
     "consistency",
     "collider",
     "intervention",
@@ -101,7 +102,7 @@ def describe_graph(
         }
         for a, b, place, reasons, r, p in zip(*columns[0], *columns[1:], strict=True)
     ]
-    kind = kind_found(found.graph, space, found.is_class)
+    kind = kind_found(graph, space, found.is_class, is_narrowed=found.asymmetries is not None)
     return DiscoveredGraph.model_validate(
         {"kind": kind, "nodes": space.variables, "edges": described, "lags": space.lags}
     )
@@ -116,10 +117,12 @@ def shown_edges(graph: Pdag | Pag, space: SearchSpace) -> Ints:
     return edges[np.argsort(edges[:, 0] // len(space.variables), kind="stable")]
 
 
-def kind_found(graph: Pdag | Pag, space: SearchSpace, is_class: bool) -> GraphKind:
+def kind_found(
+    graph: Pdag | Pag, space: SearchSpace, is_class: bool, is_narrowed: bool = False
+) -> GraphKind:
     if isinstance(graph, Pag):
         return "pag"
-    if space.constraints.binding:
+    if space.constraints.binding or (is_class and is_narrowed):
         p = len(space.variables)
         return kind_of(from_marks(graph.marks[:p, :p]) if space.givens else graph)
     # With no knowledge, arrows beyond a CPDAG's are no `mpdag`'s, however they look.
@@ -197,6 +200,8 @@ def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, An
         table[made[:, ::2], made[:, 1:2]] = _REASONS.index("consistency")
         shown = shown[are_colliders(graph, shown)]
     table[shown[:, ::2], shown[:, 1:2]] = _REASONS.index("collider")
+    if found.asymmetries is not None:
+        table[*found.asymmetries.T] = _REASONS.index("asymmetry")
     if found.intervened is not None:
         table[*found.intervened.T] = _REASONS.index("intervention")
     a, b, directed = edges.T

@@ -13,6 +13,7 @@ from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
 from core.models.methods import Method
 from core.runtime.context import Context
+from core.search.asymmetry import asymmetry_test, orient_by_asymmetry
 from core.search.auto.resolve import resolve
 from core.search.conflicts import against_knowledge
 from core.search.contexts import Widen, search_in_contexts
@@ -59,6 +60,14 @@ class Plan:
     knowledge: Knowledge | None
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
+        found = self._search(statistics, context, keep_sets)
+        if not dict(self.method).get("orient"):
+            return found
+        assert self.sample
+        test = asymmetry_test(self.sample, statistics, bool(self.method.serial))
+        return orient_by_asymmetry(found, self.space, test, context) if test else found
+
+    def _search(self, statistics: Statistics, context: Context, keep_sets: bool) -> Found:
         task = Task(self.space, self._test(statistics), self._score(statistics), keep_sets)
         if self.sample and self.space.contexts:
             run = partial(self._run_widened, context)
@@ -140,6 +149,8 @@ def _plan(
     if givens and SEARCHES[method.name].allows_hidden:
         message = f"`{method.name}` does not take `time` or `context`. Use `pc`, `ges` or `boss`."
         raise InvalidInput("method_not_applicable", message)
+    if dict(method).get("orient") and not (sample and sample.rows):
+        raise InvalidInput("needs_rows", "`orient` needs rows of data.")
     unforced = None
     if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
         rest = knowledge.model_copy(update={"required": []})

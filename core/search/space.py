@@ -108,5 +108,7 @@ class Found:
     evidence: Evidence | None = None
     # The arrows, as rows, that only contexts or interventions direct.
     intervened: Ints | None = None
+    # And those that asymmetry directs, if it directs any.
+    asymmetries: Ints | None = None
     clashes: Clashes = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)

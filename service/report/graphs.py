@@ -39,6 +39,7 @@ _REASONS = {
     "collider": "a collider",
     "propagated": "other arrows",
     "consistency": "the need for a valid graph",
+    "asymmetry": "an asymmetry of its noise or curve",
     "time": "time order",
     "intervention": "a context or intervention",
 }
