@@ -2,7 +2,8 @@
 
 from core.analysis.effect_basis import basis_of_job, only_columns
 from core.graph.implied import implied_independences
-from core.io.inputs import check_input, sample_from
+from core.graph.lagged import unrolled_names
+from core.io.inputs import at_depth, check_input, sample_from
 from core.models.base import Notice, check_known
 from core.models.check import Check, CheckRequest
 from core.models.discovery import DiscoverRequest
@@ -30,7 +31,8 @@ def _refuse_early(request: CheckRequest, context: Context) -> None:
     source, graph = _subject(request, context)
     names = check_input(source, reading_of(PC(name="pc", test=request.test)), context)
     check_known(graph.nodes, names, "graph")
-    next(implied_independences(graph, names))
+    at_depth(source, graph.lags or 0)
+    next(implied_independences(graph, unrolled_names(names, graph.lags)))
 
 
 def _planned(source: DataInput, test: TestName, context: Context) -> Plan:
@@ -41,10 +43,12 @@ def _planned(source: DataInput, test: TestName, context: Context) -> Plan:
 def check(request: CheckRequest, context: Context) -> Check:
     source, graph = _subject(request, context)
     adapted = _planned(source, "auto", context)
+    if (graph.lags or 0) > (adapted.space.lags or 0):
+        adapted = _planned(source := at_depth(source, graph.lags or 0), "auto", context)
     named = None if request.test == "auto" else _planned(source, request.test, context)
     sample = (named or adapted).sample
     assert sample
-    check_known(graph.nodes, sample.names, "graph")
+    check_known(graph.nodes, (named or adapted).space.variables, "graph")
     return Check(
         **dict(fit_of(graph, adapted, named, request.alpha, context)),
         test=name_of_test(named or adapted),

@@ -24,6 +24,8 @@ class Givens:
     # None without `time`.
     lags: int | None = None
     contexts: Contexts | None = None
+    # The share of the rows' degrees of freedom that levels, trends and cycles left.
+    freedom: float = 1.0
 
     @property
     def n_timed(self) -> int:

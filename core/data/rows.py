@@ -47,7 +47,8 @@ class Rows:
 
     @property
     def n_eff(self) -> float:
-        return float(self.n) if self.weights is None else kish_size(self.weights)
+        size = float(self.n) if self.weights is None else kish_size(self.weights)
+        return max(size * self.givens.freedom, min(size, FEWEST_ROWS)) if self.givens else size
 
     @property
     def has_design(self) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.graph.lagged import unrolled
 from core.graph.named import from_model
 from core.graph.pdag.members import one_member
 from core.models.graph import AnyGraph
@@ -19,15 +20,21 @@ class Independences(NamedTuple):
     others: Ints
 
 
-def implied_independences(graph: AnyGraph, names: Sequence[str]) -> Iterator[Independences]:
+def implied_independences(
+    graph: AnyGraph, names: Sequence[str], lags: int | None = None, common: Sequence[int] = ()
+) -> Iterator[Independences]:
     """One for each pair that is not joined, with variables numbered as in `names`.
 
-    In any member DAG, a variable's parents separate it from the others that come before it.
+    In any member DAG, a variable's parents separate it from the others that come before it. With
+    `lags`, those include the past, of which nothing else is claimed. `common` are parents of all.
     """
+    present, graph = set(graph.nodes), unrolled(graph, lags)
     # By name, so that the order of nodes and columns does not choose the member.
     nodes, index = sorted(graph.nodes), {name: v for v, name in enumerate(names)}
     dag, order = one_member(from_model(graph, nodes), nodes)
+    order = sorted(order, key=lambda v: nodes[v] in present)
     places, ordered = np.array([index[name] for name in nodes]), np.array(order)
-    for at, v in enumerate(order):
+    for at, v in list(enumerate(order))[-len(present) :]:
         is_parent, earlier = dag.marks[ordered[:at], v], places[ordered[:at]]
-        yield Independences(int(places[v]), earlier[is_parent], earlier[~is_parent])
+        given = np.append(earlier[is_parent], np.array(common, np.int64))
+        yield Independences(int(places[v]), given, earlier[~is_parent])

@@ -7,7 +7,6 @@ import numpy as np
 
 from core.data.sample import Sample
 from core.graph.implied import implied_independences
-from core.models.errors import InvalidInput
 from core.models.fit import Fit, Violation
 from core.models.graph import AnyGraph
 from core.runtime.context import Context
@@ -26,10 +25,12 @@ def fit_of(
     sample = (named or adapted).sample
     assert sample
     assert adapted.sample
-    if sample.givens:
-        raise InvalidInput("option_not_applicable", "A check does not take `time` or `context`.")
     test = bind_test(name_of_test(named or adapted), sample.statistics)
     implied = partial(implied_independences, graph)
+    if givens := sample.givens:
+        implied = partial(
+            implied, lags=givens.lags, common=range(givens.n_timed, len(sample.names))
+        )
     deviates = (
         (lambda claim: test.deviates(*claim))
         if named

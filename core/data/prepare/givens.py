@@ -20,13 +20,13 @@ from core.runtime.limits import Limits
 def rows_with_givens(
     roles: Roles, options: RowOptions, warnings: list[Notice], limits: Limits
 ) -> Rows:
-    windows = Windows(roles, roles.names, None, None)
+    windows = Windows(roles, roles.names, None)
     if options.time:
         windows = make_windows(roles, options, warnings, limits)
-    nodes, variables, lags, series_levels = windows
+    nodes, variables, lags, series_levels, freedom = windows
     if not (name := options.context):
         rows = select_rows(nodes.table, nodes, options, warnings, limits)
-        return replace(rows, givens=Givens(variables, lags))
+        return replace(rows, givens=Givens(variables, lags, None, freedom))
 
     j = roles.table.names.index(name)
     column, levels = roles.table.columns[j], np.unique(roles.table.values[j])
@@ -43,7 +43,7 @@ def rows_with_givens(
     _check_count(len(used), name, limits)
     labels = [context_label(column, level) for level in used]
     contexts = Contexts(labels, targets[np.isin(levels, used)], _recoded(series_levels, used))
-    return replace(rows, givens=Givens(variables, lags, contexts))
+    return replace(rows, givens=Givens(variables, lags, contexts, freedom))
 
 
 def _check_count(count: int, name: str, limits: Limits) -> None:

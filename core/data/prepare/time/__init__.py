@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.prepare.roles import Roles
-from core.data.prepare.time.baselines import Baselines, group_means
+from core.data.prepare.time.baselines import Baselines
 from core.data.prepare.time.depth import choose_lags
+from core.data.prepare.time.levels import group_means
 from core.data.prepare.time.steps import Steps, steps_by_time, steps_in_file_order
 from core.data.rows import check_size
 from core.data.table import Column, Table
@@ -27,7 +28,8 @@ class Windows(NamedTuple):
     roles: Roles
     variables: list[str]
     lags: int | None
-    series_levels: Floats | None
+    series_levels: Floats | None = None
+    freedom: float = 1.0
 
 
 class Node(NamedTuple):
@@ -47,7 +49,7 @@ def make_windows(
     nodes = [_node(roles, v, steps.rows) for v in range(len(roles.names))]
     nodes = _without_fixed(nodes, steps, warnings)
     filled = _filled(np.array([node.draws[0] for node in nodes]))
-    left, series_levels = _without_baselines(filled, nodes, steps, contexts, warnings)
+    left, series_levels, freedom = _without_baselines(filled, nodes, steps, contexts, warnings)
     if series_levels is not None:
         column = table.values[table.names.index(str(options.context)), steps.rows]
         series_levels[-1] = np.unique(column)[series_levels[-1].astype(np.int64)]
@@ -80,7 +82,7 @@ def make_windows(
     kept.update(options.replicate_weights.columns if options.replicate_weights else ())
     others = [j for j, name in enumerate(table.names) if name in kept]
     roles = _as_roles(roles, placed, others, steps.rows[ends])
-    return Windows(roles, roles.names[: len(nodes)], lags, series_levels)
+    return Windows(roles, roles.names[: len(nodes)], lags, series_levels, freedom)
 
 
 def _steps(table: Table, options: RowOptions, warnings: list[Notice]) -> Steps:
@@ -151,21 +153,24 @@ def _filled(values: Floats) -> Floats:
 
 def _without_baselines(
     values: Floats, nodes: list[Node], steps: Steps, contexts: Ints | None, warnings: list[Notice]
-) -> tuple[Floats, Floats | None]:
-    """Also returns the levels of the series, if those hold the differences between contexts."""
-    scale = np.abs(values).max(axis=1, keepdims=True)
+) -> tuple[Floats, Floats | None, float]:
+    """Also returns any levels of series that lie within contexts, and the share of freedom left."""
+    scale = values.std(axis=1, keepdims=True)
     baselines = Baselines(values / scale, steps, contexts)
+    starts = np.flatnonzero(np.diff(steps.series, prepend=-1))
+    is_nested = contexts is not None and (contexts[starts][steps.series] == contexts).all()
+    # A series that is a whole context keeps its level, which the context's node explains.
+    is_whole = contexts is not None and is_nested and len(starts) == contexts.max() + 1
     series_levels = None
-    if baselines.remove_levels() and contexts is not None:
-        starts = np.flatnonzero(np.diff(steps.series, prepend=-1))
-        if (contexts[starts][steps.series] == contexts).all():
-            series_levels = np.vstack((group_means(values, steps.series), contexts[starts]))
+    if not is_whole and baselines.remove_levels() and contexts is not None and is_nested:
+        series_levels = np.vstack((group_means(values, steps.series), contexts[starts]))
+        baselines.left -= group_means(baselines.left, contexts)[:, contexts]
     baselines.remove_clock()
     if patterns := baselines.patterns:
         shown = [nodes[v].column.name for v in sorted(set().union(*patterns.values()))]
         message = f"The variables were compared net of {'; '.join(patterns)}."
         warnings.append(Notice(code="baselines_removed", message=message, variables=shown))
-    return baselines.left * scale, series_levels
+    return baselines.left * scale, series_levels, max(1 - baselines.spent / len(steps.rows), 0.3)
 
 
 def _baseline_nodes(nodes: list[Node], baselines: Floats, as_levels: bool) -> list[Node]:

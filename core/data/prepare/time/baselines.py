@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from core.data.prepare.time.cycles import strongest_period
+from core.data.prepare.time.levels import SHORTEST, group_means, series_levels
 from core.data.prepare.time.steps import Steps
 from core.runtime.arrays import Floats, Ints
 
@@ -18,7 +19,7 @@ _MOST_HARMONICS = 12
 _MOST_CYCLES = 6
 # A pattern must explain more than a series' own last steps do.
 _OWN_LAGS = 3
-_ROWS_FOR_TERM = 8
+_ROWS_FOR_TERM, _ROWS_FOR_PHASE = 8, 3
 # A series this long is also given trends and cycles of its own.
 _LONG_SERIES = 100
 # The chance of taking out a pattern that is not there, which only costs a little power.
@@ -32,6 +33,8 @@ class Baselines:
         self.left = values - values.mean(axis=1, keepdims=True)
         # In words, each with the variables that showed it.
         self.patterns: dict[str, set[int]] = {}
+        # The degrees of freedom that they took.
+        self.spent = 0
         self._steps, self._contexts = steps, contexts
         # What differs between contexts is not the clock's doing, so it is fitted but left in.
         codes = np.zeros(len(steps.rows), np.int64) if contexts is None else contexts
@@ -42,8 +45,14 @@ class Baselines:
         self._lags, self._usable = lags, steps.history[lags:] >= lags
 
     def remove_levels(self) -> bool:
-        """Whether the series differ in level."""
-        return self._remove_means("each series' own level", self._steps.series)
+        """Whether there are several series, long enough to have levels."""
+        series = self._steps.series
+        if not 1 < series[-1] + 1 <= len(series) / SHORTEST:
+            return False
+        self.patterns["each series' own level"] = set()
+        self.left = self.left - series_levels(self._within(), self._steps)[:, series]
+        self.spent += int(series[-1])
+        return True
 
     def remove_clock(self) -> None:
         steps = self._steps
@@ -56,6 +65,7 @@ class Baselines:
                 own = Baselines(self.left[:, part], steps.part(part), contexts)
                 own._remove_trend_and_cycles()
                 self.left[:, part] = own.left + self.left[:, part].mean(axis=1, keepdims=True)
+                self.spent += own.spent
                 for pattern, shown in own.patterns.items():
                     self.patterns.setdefault(pattern, set()).update(shown)
 
@@ -83,12 +93,13 @@ class Baselines:
                 fitted = self._remove_terms("a trend", trend, fitted)
             elif not (is_calendar or is_sharp):
                 break
+        self.spent += len(fitted)
 
     def _phases(self, period: float) -> Ints:
         """Each row's part of the cycle, in parts as short as the rows allow."""
         clock, whole = self._steps.clock, round(period)
-        most = max(len(clock) // _ROWS_FOR_TERM, 1)
-        parts = max(d for d in range(1, min(whole, most, 2016) + 1) if whole % d == 0)
+        most = max(len(clock) // _ROWS_FOR_PHASE, 1)
+        parts = max(d for d in range(1, min(whole, most) + 1) if whole % d == 0)
         return ((clock + 0.5) % period * (parts / period)).astype(np.int64)
 
     def _within(self) -> Floats:
@@ -155,12 +166,8 @@ class Baselines:
         if shown.any():
             self.patterns.setdefault(pattern, set()).update(np.flatnonzero(shown).tolist())
             self.left = self.left - group_means(within, groups)[:, groups]
+            self.spent += between
         return bool(shown.any())
-
-
-def group_means(values: Floats, groups: Ints) -> Floats:
-    """(variables, groups); 0 for a group with no row."""
-    return np.array([np.bincount(groups, row) for row in values]) / np.bincount(groups).clip(1)
 
 
 def _orthonormal(terms: Floats) -> Floats:

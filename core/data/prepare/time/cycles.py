@@ -35,10 +35,10 @@ def strongest_period(values: Floats, clock: Floats) -> float | None:
     v, line = np.unravel_index(height.argmax(), height.shape)
     if height[v, line] * math.log(2) < math.log(height.size / _ALPHA):
         return None
-    return _refined(grid[v], int(line), float(medians[v, band[line]]))
+    return _refined(grid[v], int(line))
 
 
-def _refined(series: Floats, line: int, noise: float) -> float:
+def _refined(series: Floats, line: int) -> float:
     """The period near a line that fits best; or a whole one, if that fits about as well."""
     from scipy.optimize import minimize_scalar
 
@@ -51,9 +51,10 @@ def _refined(series: Floats, line: int, noise: float) -> float:
         return float(-sums @ np.linalg.solve(wave @ wave.T + 1e-6 * np.eye(2), sums))
 
     best = minimize_scalar(misfit, bounds=(line - 0.7, line + 0.7), options={"xatol": 1e-4})
+    noise = (series @ series + best.fun) / span
     # A harmonic of a whole period need not be whole itself.
     for harmonic in range(1, 5):
         whole = round(harmonic * span / best.x)
-        if misfit(harmonic * span / whole) - best.fun < 12 * noise / span - 1e-3 * best.fun:
+        if misfit(harmonic * span / whole) - best.fun < 12 * noise:
             return float(whole)
     return float(span / best.x)

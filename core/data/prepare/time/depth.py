@@ -9,6 +9,8 @@ from core.runtime.arrays import Floats, Ints
 MOST_AUTO_LAGS = 12
 # The chance of going deeper for no reason.
 _ALPHA = 0.01
+# In a long real series some fainter correlation shows at any depth.
+_MATERIAL = 0.08
 _ROWS_FOR_REGRESSOR = 3
 _STEPS_FOR_LAG = 20
 # Deeper lags cost the rows after each gap. This share of those that one lag leaves must stay.
@@ -56,4 +58,5 @@ def _echo(innovations: Floats, history: Ints, k: int) -> float:
     sums = np.abs(late @ early.T)
     # Each series' best partner is tested with its own variance, so that spikes decide nothing.
     terms = late * early[sums.argmax(axis=1)]
-    return float((sums.max(axis=1) / np.sqrt(np.square(terms).sum(axis=1) + 1e-9)).max())
+    z = sums.max(axis=1) / np.sqrt(np.square(terms).sum(axis=1) + 1e-9)
+    return float(z.max(initial=0, where=sums.max(axis=1) > _MATERIAL * np.sum(history[k:] >= k)))
