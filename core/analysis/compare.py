@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from core.analysis.discover import check_discover, discover, run_plan
 from core.data.reading import Reading
 from core.data.sample import Sample
-from core.graph.metrics import Marks, check_truth, marks_of, score_graphs, stance
-from core.graph.named import edges_in
+from core.graph.metrics import Marks, check_truth, marks_in, score_graphs, stance
 from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement, Mark
@@ -56,29 +55,38 @@ def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discover
 def compare(request: CompareRequest, context: Context) -> Comparison:
     results = list(_discoveries(request, context))
     names = list(dict.fromkeys(name for result in results for name in result.graph.nodes))
-    graphs = [marks_of(edges_in(result.graph, names)) for result in results]
+    graphs = [marks_in(result.graph, names) for result in results]
     metrics = None
     if request.truth is not None:
         found = [result.graph for result in results]
         metrics = score_graphs(found, request.truth, names, request.knowledge, context.stop)
     return Comparison(
         results=results,
-        agreement=_agreement(graphs, names),
+        agreement=_agreement(graphs, names, results[0].graph.lags),
         metrics=metrics,
         knowledge=request.knowledge,
     )
 
 
-def _agreement(graphs: list[Marks], names: list[str]) -> Agreement:
+def _agreement(graphs: list[Marks], names: list[str], lags: int | None) -> Agreement:
     in_all, disagreements = 0, []
     for a, b in sorted({pair for graph in graphs for pair in graph}):
         marks: list[Mark] = [graph.get((a, b), "absent") for graph in graphs]
         in_all += "absent" not in marks
         if len(set(map(stance, marks))) > 1:
+            lag, v = divmod(b, len(names))
+            ends = names[a], names[v]
+            if lag:
+                # The end in the past comes first.
+                ends, marks = (
+                    ends[::-1],
+                    [mark if mark == "absent" else "forward" for mark in marks],
+                )
             disagreements.append(
                 Disagreement(
-                    source=names[a],
-                    target=names[b],
+                    source=ends[0],
+                    target=ends[1],
+                    lag=lags and lag,
                     about="adjacency" if "absent" in marks else "direction",
                     marks=marks,
                 )

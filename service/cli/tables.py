@@ -116,7 +116,7 @@ def _comparison(result: Comparison) -> str:
         scored = [metrics.model_dump() for metrics in result.metrics]
         figures += [(name, *(metrics[name] for metrics in scored)) for name in scored[0]]
     rows = [
-        (pair.source, pair.target, *(_MARKS[mark] or "none" for mark in pair.marks))
+        (pair.source, pair.target, pair.lag, *(_MARKS[mark] or "none" for mark in pair.marks))
         for pair in agreement.disagreements
     ]
     warnings = {w.message: w for found in result.results for w in found.warnings}
@@ -124,7 +124,7 @@ def _comparison(result: Comparison) -> str:
         f"The methods share {_count(agreement.in_all, 'edge')}, "
         f"and differ on {_count(len(rows), 'pair')}.",
         _table(("", *names), figures),
-        _table(("source", "target", *names), rows),
+        _table(("source", "target", "lag", *names), rows),
         _notes("Warning", warnings.values()),
     )
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from core.data.moments.encoding import normal_scores_of
+from core.data.prepare.time.levels import group_means
 from core.data.rows import Rows
 from core.runtime.arrays import Bools, Floats, Ints
 
@@ -41,13 +42,17 @@ def serial_factor(rows: Rows, autocorrelation: Floats) -> float:
     if np.count_nonzero(strength > clear) < 2:
         return 1.0
     keys, starts = _sort_keys(rows)
-    strength[keys] = 0.0
+    strength[keys] = strength[len(rows.variables) :] = 0.0
     chosen = np.argsort(-strength)[: min(np.count_nonzero(strength > clear), _MOST_VARIABLES)]
     if len(chosen) < 2:
         return 1.0
     scores = standardised(
         np.array([normal_scores_of(row[None], None)[0] for row in rows.values[chosen, :_MOST_ROWS]])
     )
+    if rows.givens and rows.givens.contexts:
+        # A period with a level of its own is no series.
+        periods = rows.values[-1, :_MOST_ROWS].astype(np.int64)
+        scores = standardised(scores - group_means(scores, periods)[:, periods])
     if starts is not None:
         seen = ~np.isnan(rows.values[chosen, :_MOST_ROWS])
         groups = np.cumsum(starts[:_MOST_ROWS]) - 1

@@ -17,6 +17,7 @@ from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
 from core.search.pc.valid import orient_to_dag
 from core.search.skeleton.adjacencies import find_skeleton
+from core.search.skeleton.lagged import lagged_skeleton
 from core.search.skeleton.subsets import Rules, Testers, rules_for
 from core.search.space import Clashes, Evidence, Found, SearchSpace, Separations
 
@@ -32,13 +33,14 @@ def pc(task: Task, method: PC, context: Context) -> Found:
     constraints, p = space.constraints, len(space.names)
     testers = Testers(test.build, p, test.budget, context)
     rules = rules_for(test, method, space, context)
-    skeleton = find_skeleton(
-        testers,
-        rules,
-        constraints,
-        is_stable=method.skeleton == "stable",
-        keep_sets_from=0 if task.keep_sets else 1 if method.colliders == "sepset" else None,
-    )
+    kept_from = 0 if task.keep_sets else 1 if method.colliders == "sepset" else None
+    if space.lags:
+        skeleton = lagged_skeleton(test.build(), rules, constraints, kept_from is not None, context)
+    else:
+        is_stable = method.skeleton == "stable"
+        skeleton = find_skeleton(
+            testers, rules, constraints, is_stable=is_stable, keep_sets_from=kept_from
+        )
     graph, clashes = _apply_knowledge(skeleton.graph, rules, space)
     orienter = _Orienter(space, graph, testers, rules)
     if method.colliders == "max_p":

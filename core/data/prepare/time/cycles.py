@@ -44,14 +44,17 @@ def _refined(series: Floats, line: int) -> float:
 
     span, at = len(series), np.arange(len(series))
 
-    def misfit(cycles: float) -> float:
+    def left_by(cycles: float) -> Floats:
         angles = (2 * np.pi * cycles / span) * at
         wave = np.array([np.cos(angles), np.sin(angles)])
-        sums = wave @ series
-        return float(-sums @ np.linalg.solve(wave @ wave.T + 1e-6 * np.eye(2), sums))
+        return series - np.linalg.solve(wave @ wave.T + 1e-6 * np.eye(2), wave @ series) @ wave
+
+    def misfit(cycles: float) -> float:
+        return float(np.square(left_by(cycles)).sum())
 
     best = minimize_scalar(misfit, bounds=(line - 0.7, line + 0.7), options={"xatol": 1e-4})
-    noise = (series @ series + best.fun) / span
+    nearby = np.fft.rfft(left_by(best.x))[max(line - _BAND, 0) : line + _BAND]
+    noise = np.mean(np.abs(nearby) ** 2) / span
     # A harmonic of a whole period need not be whole itself.
     for harmonic in range(1, 5):
         whole = round(harmonic * span / best.x)
