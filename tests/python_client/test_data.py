@@ -127,6 +127,12 @@ def test_a_notebook_shows_warnings_as_text_and_the_jobs_own_picture(api):
     assert f"{effect.estimate:.4g}" in effect._repr_html_()
 
 
+def test_a_pag_stays_one_when_it_is_sent_back(api):
+    found = api.discover(FRAME, "boss_fci")
+    assert set(found.edges_frame()["type"]) == {"partially_directed", "directed"}
+    assert api.export(found, "dagitty").startswith(b"pag {")
+
+
 def test_time_and_context_come_from_a_frames_columns(api):
     days = pandas.date_range("2024-01-01", periods=800)
     frame = FRAME.assign(day=days, next=FRAME["age"].shift() + rows(1)[:, 0]).iloc[::-1]

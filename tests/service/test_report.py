@@ -122,6 +122,15 @@ def test_it_shows_what_differs_between_contexts(service):
     assert page["td"][-4:-2] == [NAMES[3], "<site 0>"]
 
 
+@pytest.mark.parametrize("method", ["boss_fci", {"name": "fci", "variant": "rfci"}])
+def test_a_pag_is_not_described_as_a_dag(service, method):
+    page = page_of(service, run(service, "discover", {"input": TABLE, "method": method}))
+    text = " ".join(page["p"])
+    assert page["td"][1] == "○—○"
+    assert "allows for hidden common causes" in text
+    assert "assumes no hidden" not in text
+
+
 def test_a_job_that_names_another_shows_both_requests_while_it_can(service):
     first = run(service, "discover", PISA)
     second = run(service, "check", {"job": first["id"]})

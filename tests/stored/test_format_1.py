@@ -84,6 +84,13 @@ def test_a_job_reads_and_exports_as_it_did(api, job):
         assert "<svg" in api.client.get(path).text
 
 
+@each(SUCCEEDED)
+def test_a_job_has_a_report_though_its_request_is_gone(api, job):
+    path = f"/v1/jobs/{job['answer']['id']}"
+    problem(api.client.get(f"{path}/request"), 409, "request_not_kept")
+    assert "kept no requests" in api.client.get(f"{path}/report").text
+
+
 @each(THEN["jobs"])
 def test_an_idempotency_key_still_names_its_job(api, job):
     path, headers = f"/v1/{job['kind']}", {"Idempotency-Key": job["idempotency_key"]}

@@ -58,7 +58,7 @@ class Arrow(Model):
 
 class BOSS(Model):
     """
-    Search over variable orders. The most accurate of the three.
+    Search over variable orders. The most accurate when no common cause is hidden.
     """
 
     ranks: bool | None = None
@@ -91,11 +91,6 @@ class BOSS(Model):
     The most parents a variable may have.
     """
 
-    name: Literal["boss"]
-    """
-    Chooses this method.
-    """
-
     penalty: float | Literal["auto"] = "auto"
     """
     Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n.
@@ -109,6 +104,11 @@ class BOSS(Model):
     seed: int = 0
     """
     The same seed gives the same result.
+    """
+
+    name: Literal["boss"]
+    """
+    Chooses this method.
     """
 
 
@@ -147,9 +147,116 @@ class BOSSUsed(Model):
     The most parents a variable may have.
     """
 
+    penalty: float
+    """
+    Times log n for each parameter: 1 is BIC.
+    """
+
+    restarts: int
+    """
+    How often to perturb the best order and search again.
+    """
+
+    seed: int
+    """
+    The same seed gives the same result.
+    """
+
     name: Literal["boss"]
     """
     Chooses this method.
+    """
+
+
+class BossFCI(Model):
+    """
+    `boss`, then a search for hidden common causes. The one to use when there may be some.
+    """
+
+    ranks: bool | None = None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None = None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None = None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None = None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"] = "auto"
+    """
+    `auto` adapts to the data.
+    """
+
+    max_parents: int | None = None
+    """
+    The most parents a variable may have.
+    """
+
+    penalty: float | Literal["auto"] = "auto"
+    """
+    Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n.
+    """
+
+    restarts: int = 20
+    """
+    How often to perturb the best order and search again.
+    """
+
+    seed: int = 0
+    """
+    The same seed gives the same result.
+    """
+
+    name: Literal["boss_fci"]
+    """
+    Chooses this method.
+    """
+
+
+class BossFCIUsed(Model):
+    """
+    The search for hidden common causes, as it ran.
+    """
+
+    ranks: bool | None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    score: Literal["auto", "gaussian", "spearman", "discrete", "bdeu", "mixed", "spline"]
+    """
+    `auto` adapts to the data.
+    """
+
+    max_parents: int | None
+    """
+    The most parents a variable may have.
     """
 
     penalty: float
@@ -165,6 +272,11 @@ class BOSSUsed(Model):
     seed: int
     """
     The same seed gives the same result.
+    """
+
+    name: Literal["boss_fci"]
+    """
+    Chooses this method.
     """
 
 
@@ -211,6 +323,7 @@ class Conflict(Model):
         "required_edge_unsupported",
         "excluded_edge_supported",
         "edge_removed",
+        "edge_dropped",
         "edge_added",
         "arrow_overruled",
     ]
@@ -386,6 +499,138 @@ class EdgeSharesOutput(Model):
     nondirected: float
     """
     source o-o target, in a PAG.
+    """
+
+
+class FCI(Model):
+    """
+    PC's counterpart for when causes may be hidden. It finds a partial ancestral graph.
+    """
+
+    ranks: bool | None = None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None = None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None = None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None = None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    alpha: float | Literal["auto"] = "auto"
+    """
+    A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, and 0.01 (100 / p)² beyond.
+    """
+
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"] = "auto"
+    """
+    `auto` adapts to the data.
+    """
+
+    skeleton: Literal["stable", "original"] = "stable"
+    """
+    `original` depends on the column order.
+    """
+
+    colliders: Literal["max_p", "sepset", "majority", "conservative"] = "max_p"
+    """
+    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag` or an illegal PAG; `sepset`, pcalg's default, also depends on the column order.
+    """
+
+    max_depth: int | None = None
+    """
+    The largest conditioning set to try.
+    """
+
+    exhaustive: bool = False
+    """
+    Lift the work budget, and try every subset even around hubs.
+    """
+
+    name: Literal["fci"]
+    """
+    Chooses this method.
+    """
+
+    variant: Literal["fci", "rfci"] = "fci"
+    """
+    `rfci` makes far fewer tests, and may keep a few more edges.
+    """
+
+
+class FCIUsed(Model):
+    """
+    FCI or RFCI, as it ran.
+    """
+
+    ranks: bool | None
+    """
+    For `mixed` and `spline`: use the measurements' normal scores.
+    """
+
+    trends: list[str] | None
+    """
+    For `mixed` and `spline`: the numbered categories to read as ordinal.
+    """
+
+    serial: bool | None
+    """
+    Allow for rows that depend on the rows before them.
+    """
+
+    inflation: float | None
+    """
+    Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
+    """
+
+    alpha: float
+    """
+    A p-value this large removed an edge.
+    """
+
+    test: Literal["auto", "fisher_z", "spearman", "g2", "chi2", "mixed", "spline"]
+    """
+    `auto` adapts to the data.
+    """
+
+    skeleton: Literal["stable", "original"]
+    """
+    `original` depends on the column order.
+    """
+
+    colliders: Literal["max_p", "sepset", "majority", "conservative"]
+    """
+    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag` or an illegal PAG; `sepset`, pcalg's default, also depends on the column order.
+    """
+
+    max_depth: int | None
+    """
+    The largest conditioning set to try.
+    """
+
+    exhaustive: bool
+    """
+    Lift the work budget, and try every subset even around hubs.
+    """
+
+    name: Literal["fci"]
+    """
+    Chooses this method.
+    """
+
+    variant: Literal["fci", "rfci"]
+    """
+    `rfci` makes far fewer tests, and may keep a few more edges.
     """
 
 
@@ -722,7 +967,7 @@ class Metrics(Model):
 
     cpdag_f1: float
     """
-    An edge is right only with the true CPDAG's marks.
+    An edge is right only with the true CPDAG's or PAG's marks.
     """
 
     lenient_f1: float
@@ -730,9 +975,14 @@ class Metrics(Model):
     An edge is right unless it points against the truth as given. This flatters a method that orients nothing.
     """
 
+    false_causes: float | None
+    """
+    The share of `directed` edges whose source is no cause of their target, even indirectly. Null unless the truth is a DAG.
+    """
+
     shd: int
     """
-    Pairs whose marks differ from the truth's CPDAG, oriented by any knowledge.
+    Pairs whose marks differ from the truth's CPDAG or PAG, given any knowledge.
     """
 
 
@@ -824,11 +1074,6 @@ class PC(Model):
     Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
     """
 
-    name: Literal["pc"]
-    """
-    Chooses this method.
-    """
-
     alpha: float | Literal["auto"] = "auto"
     """
     A p-value this large removes an edge. `auto` is 0.01 up to 100 variables, and 0.01 (100 / p)² beyond.
@@ -846,7 +1091,7 @@ class PC(Model):
 
     colliders: Literal["max_p", "sepset", "majority", "conservative"] = "max_p"
     """
-    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag`; `sepset`, pcalg's default, also depends on the column order.
+    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag` or an illegal PAG; `sepset`, pcalg's default, also depends on the column order.
     """
 
     max_depth: int | None = None
@@ -857,6 +1102,11 @@ class PC(Model):
     exhaustive: bool = False
     """
     Lift the work budget, and try every subset even around hubs.
+    """
+
+    name: Literal["pc"]
+    """
+    Chooses this method.
     """
 
 
@@ -885,11 +1135,6 @@ class PCUsed(Model):
     Divide the sample size by this, for errors that are not independent and alike. Tables of counts ignore it.
     """
 
-    name: Literal["pc"]
-    """
-    Chooses this method.
-    """
-
     alpha: float
     """
     A p-value this large removed an edge.
@@ -907,7 +1152,7 @@ class PCUsed(Model):
 
     colliders: Literal["max_p", "sepset", "majority", "conservative"]
     """
-    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag`; `sepset`, pcalg's default, also depends on the column order.
+    `max_p` always gives a valid class. The others follow pcalg and can give a `pdag` or an illegal PAG; `sepset`, pcalg's default, also depends on the column order.
     """
 
     max_depth: int | None
@@ -918,6 +1163,11 @@ class PCUsed(Model):
     exhaustive: bool
     """
     Lift the work budget, and try every subset even around hubs.
+    """
+
+    name: Literal["pc"]
+    """
+    Chooses this method.
     """
 
 
@@ -1369,6 +1619,11 @@ class SimulateRequest(Model):
     Named X1, X2, ..., in no causal order.
     """
 
+    hidden: int = 0
+    """
+    Further variables, H1, H2, ..., which are in the DAG but not in the data. They are drawn from those with two or more children, as far as there are any.
+    """
+
     n: int = 2000
     """
     The number of rows.
@@ -1433,6 +1688,11 @@ class Simulation(Model):
     n_variables: int = 8
     """
     Named X1, X2, ..., in no causal order.
+    """
+
+    hidden: int = 0
+    """
+    Further variables, H1, H2, ..., which are in the DAG but not in the data. They are drawn from those with two or more children, as far as there are any.
     """
 
     n: int = 2000
@@ -1602,12 +1862,17 @@ class StudyFigures(Model):
 
     cpdag_f1: float
     """
-    An edge is right only with the true CPDAG's marks.
+    An edge is right only with the true CPDAG's or PAG's marks.
     """
 
     lenient_f1: float
     """
     An edge is right unless it points against the truth as given. This flatters a method that orients nothing.
+    """
+
+    false_causes: float | None
+    """
+    The share of `directed` edges whose source is no cause of their target, even indirectly. Null unless the truth is a DAG.
     """
 
     shd: float
@@ -1643,7 +1908,7 @@ class StudyRun(Model):
 
     cpdag_f1: float
     """
-    An edge is right only with the true CPDAG's marks.
+    An edge is right only with the true CPDAG's or PAG's marks.
     """
 
     lenient_f1: float
@@ -1651,9 +1916,14 @@ class StudyRun(Model):
     An edge is right unless it points against the truth as given. This flatters a method that orients nothing.
     """
 
+    false_causes: float | None
+    """
+    The share of `directed` edges whose source is no cause of their target, even indirectly. Null unless the truth is a DAG.
+    """
+
     shd: int
     """
-    Pairs whose marks differ from the truth's CPDAG, oriented by any knowledge.
+    Pairs whose marks differ from the truth's CPDAG or PAG, given any knowledge.
     """
 
     replication: int
@@ -1661,7 +1931,7 @@ class StudyRun(Model):
     Counted from 0.
     """
 
-    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
+    method: PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed = Field(..., discriminator="name")
     """
     With every default filled in.
     """
@@ -2362,7 +2632,7 @@ class Effect(Result):
     The graph, if it was learnt.
     """
 
-    method: PCUsed | GESUsed | BOSSUsed | None
+    method: PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed | None
     """
     The search that learnt it.
     """
@@ -2698,7 +2968,7 @@ class MethodSummary(Model):
     One method's record.
     """
 
-    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
+    method: PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed = Field(..., discriminator="name")
     """
     With every default filled in.
     """
@@ -2739,7 +3009,10 @@ class MonteCarloRequest(Model):
     Each replication draws a new DAG and new data.
     """
 
-    methods: list[PC | GES | BOSS | Literal["pc", "ges", "boss"]] | None = None
+    methods: (
+        list[PC | GES | BOSS | FCI | BossFCI | Literal["pc", "ges", "boss", "fci", "boss_fci"]]
+        | None
+    ) = None
     """
     PC and GES by default.
     """
@@ -2788,7 +3061,7 @@ class ScoreRequest(Model):
 
     truth: GraphInput
     """
-    The true DAG or its class, on the same nodes.
+    The true DAG, whose further nodes are hidden; or its CPDAG or PAG.
     """
 
     knowledge: KnowledgeInput | None = None
@@ -2825,6 +3098,11 @@ class Simulated(Result):
     truth: Graph
     """
     The DAG that made the data.
+    """
+
+    hidden: list[str]
+    """
+    The truth's nodes that the data lack.
     """
 
     coefficients: list[TrueCoefficient]
@@ -2888,7 +3166,7 @@ class Stability(GraphResult):
     Those that could not be analysed.
     """
 
-    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
+    method: PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed = Field(..., discriminator="name")
     """
     The method, with every default filled in.
     """
@@ -3173,7 +3451,9 @@ class BootstrapRequest(Model):
     The data.
     """
 
-    method: PC | GES | BOSS | Literal["pc", "ges", "boss"] | None = None
+    method: (
+        PC | GES | BOSS | FCI | BossFCI | Literal["pc", "ges", "boss", "fci", "boss_fci"] | None
+    ) = None
     """
     PC by default.
     """
@@ -3290,7 +3570,7 @@ class CheckRequest(Model):
 
 class DagInput(Model):
     """
-    A DAG whose d-separations answer the tests. PC only.
+    A DAG whose d-separations answer the tests, for `pc` or `fci`.
     """
 
     type: Literal["dag"]
@@ -3301,6 +3581,11 @@ class DagInput(Model):
     graph: GraphInput
     """
     A directed acyclic graph.
+    """
+
+    hidden: list[str] = []
+    """
+    Nodes that the search is not shown.
     """
 
 
@@ -3378,7 +3663,9 @@ class DiscoverRequest(Model):
     The data, or what stands in for it.
     """
 
-    method: PC | GES | BOSS | Literal["pc", "ges", "boss"] | None = None
+    method: (
+        PC | GES | BOSS | FCI | BossFCI | Literal["pc", "ges", "boss", "fci", "boss_fci"] | None
+    ) = None
     """
     PC by default.
     """
@@ -3419,7 +3706,7 @@ class Discovery(GraphResult):
     What the search found.
     """
 
-    method: PCUsed | GESUsed | BOSSUsed = Field(..., discriminator="name")
+    method: PCUsed | GESUsed | BOSSUsed | FCIUsed | BossFCIUsed = Field(..., discriminator="name")
     """
     The method, with every default filled in.
     """
@@ -3506,7 +3793,9 @@ class EffectRequest(Model):
     The data, in place of `job`.
     """
 
-    method: PC | GES | BOSS | Literal["pc", "ges", "boss"] | None = None
+    method: (
+        PC | GES | BOSS | FCI | BossFCI | Literal["pc", "ges", "boss", "fci", "boss_fci"] | None
+    ) = None
     """
     The search for the graph; `boss` by default.
     """
@@ -3782,7 +4071,10 @@ class CompareRequest(Model):
     The data, or what stands in for it.
     """
 
-    methods: list[PC | GES | BOSS | Literal["pc", "ges", "boss"]] | None = None
+    methods: (
+        list[PC | GES | BOSS | FCI | BossFCI | Literal["pc", "ges", "boss", "fci", "boss_fci"]]
+        | None
+    ) = None
     """
     PC and GES by default.
     """

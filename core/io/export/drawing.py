@@ -49,6 +49,8 @@ def dot(graph: AnyGraph, figure: Figure) -> str:
     if positions is None and figure.tiers:
         tiers = [[ids[name] for name in tier] for tier in figure.tiers]
         rows, loose = as_rows(tiers, [(ids[e.source], ids[e.target]) for e in graph.edges])
+    # Neither end of a <-> is the cause, so neither belongs above the other.
+    loose |= {at for at, edge in enumerate(graph.edges) if END_MARKS[edge.type] == (HEAD, HEAD)}
     # DoWhy recognises only a graph without a name.
     lines = ["digraph {", layers and f"  {layers}", STYLE]
     for name, quoted in ids.items():

@@ -81,7 +81,7 @@ def legend(graph: AnyGraph, with_numbers: bool) -> str | None:
         rows.append(_row(f"{carriers}: partial correlation", samples))
     if "share" in tones:
         samples = [(_by_share(share), f"{share:g}") for share in (0.5, 0.75, 1)]
-        rows.append(_row(f"{carriers}: share of resamples", samples))
+        rows.append(_row(f"{carriers}: share of resamples that join the pair", samples))
     rows += [_row(meaning, []) for meaning in mark_meanings(graph)]
     return _table(['<td height="14"></td>', *(f'<td cellpadding="1">{row}</td>' for row in rows)])
 
