@@ -96,9 +96,9 @@ class BOSS(Model):
     Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n.
     """
 
-    restarts: int = 20
+    restarts: int | None = None
     """
-    How often to perturb the best order and search again.
+    How often to perturb the best order and search again. The default is 20, or up to 6 for each variable if the score `auto` takes tables of counts.
     """
 
     seed: int = 0
@@ -154,7 +154,7 @@ class BOSSUsed(Model):
 
     restarts: int
     """
-    How often to perturb the best order and search again.
+    How often the best order was perturbed.
     """
 
     seed: int
@@ -208,9 +208,9 @@ class BossFCI(Model):
     Times log n for each parameter: 1 is BIC, and `auto` is 1 + 2 log p / log n.
     """
 
-    restarts: int = 20
+    restarts: int | None = None
     """
-    How often to perturb the best order and search again.
+    How often to perturb the best order and search again. The default is 20, or up to 6 for each variable if the score `auto` takes tables of counts.
     """
 
     seed: int = 0
@@ -266,7 +266,7 @@ class BossFCIUsed(Model):
 
     restarts: int
     """
-    How often to perturb the best order and search again.
+    How often the best order was perturbed.
     """
 
     seed: int
@@ -320,6 +320,7 @@ class Conflict(Model):
         "collider_skipped",
         "collider_forced",
         "oriented_both_ways",
+        "cycle",
         "required_edge_unsupported",
         "excluded_edge_supported",
         "edge_removed",
@@ -338,7 +339,7 @@ class Conflict(Model):
 
     variables: list[str]
     """
-    An edge's two ends, or a triple with its middle variable second.
+    An edge's two ends, a triple with its middle variable second, or a cycle.
     """
 
 
