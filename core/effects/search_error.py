@@ -24,8 +24,8 @@ RESAMPLES = 20
 SUPPORT = 4
 # A resample's graph that leaves the effect open is asked for this many of its possibilities.
 MOST_POSSIBILITIES = 32
-# Restarts on splines are slow. A rougher search errs more, which only widens the interval.
-CURVED_RESTARTS = 1
+# A resample's search is cut short. A rougher search errs more, which tends to widen the interval.
+MOST_RESTARTS, MOST_CURVED_RESTARTS = 20, 1
 
 # The adjustment sets that one graph allows. None stands for the outcome's coming first.
 Allowed = list[Names | None]
@@ -35,8 +35,9 @@ def resampled_sets(plan: Plan, query: Query, seed: int, context: Context) -> lis
     """Those of each resample that could be analysed."""
     assert plan.sample
     draw, nested = resampler(plan.sample, "auto").draw, context.nested()
-    if plan.sample.reading == "curves" and dict(plan.method).get("restarts"):
-        plan = replace(plan, method=plan.method.model_copy(update={"restarts": CURVED_RESTARTS}))
+    most = MOST_CURVED_RESTARTS if plan.sample.reading == "curves" else MOST_RESTARTS
+    if dict(plan.method).get("restarts", 0) > most:
+        plan = replace(plan, method=plan.method.model_copy(update={"restarts": most}))
 
     def search(index: int) -> Allowed:
         context.progress("resamples", index, RESAMPLES)
