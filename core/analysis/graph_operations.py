@@ -4,13 +4,16 @@ import gc
 from itertools import islice
 from typing import Any
 
-from core.effects.adjustment import minimal_sets
+from core.effects import pags
 from core.effects.classes import identify, named
 from core.graph.difference import difference
-from core.graph.knowledge.constraints import constraints_from
+from core.graph.knowledge.constraints import constraints_from, kept_apart
 from core.graph.knowledge.orientation import apply_knowledge
+from core.graph.knowledge.pags import apply_knowledge_to_pag
 from core.graph.metrics import score_graphs
-from core.graph.named import from_model, to_model
+from core.graph.named import from_model, pag_from_model, to_model
+from core.graph.pag.equivalence import one_mag
+from core.graph.pag.separation import canonical_dag
 from core.graph.pdag.counting import count_members
 from core.graph.pdag.members import class_of, one_member, reversals
 from core.graph.pdag.separation import listing_steps, separations, set_sizes
@@ -48,6 +51,10 @@ MAX_LISTING_STEPS = 3 * 10**9
 def orient(request: OrientRequest, context: Context) -> Orientation:
     names, override = request.graph.nodes, request.on_conflict == "override"
     known = constraints_from(request.knowledge, names)
+    if request.graph.kind == "pag":
+        given, apart = pag_from_model(request.graph), kept_apart(request.knowledge, names)
+        pag, conflicts = apply_knowledge_to_pag(given, known, apart, names, override, context)
+        return Orientation(graph=to_model(pag, names), conflicts=conflicts)
     graph, conflicts = apply_knowledge(from_model(request.graph), known, names, override, context)
     return Orientation(graph=to_model(graph, names), conflicts=conflicts)
 
@@ -76,12 +83,15 @@ def members(request: MembersRequest, context: Context) -> Members:
 
 def independences(request: IndependencesRequest, context: Context) -> Independences:
     names, most = request.graph.nodes, context.limits.max_statements
-    dag, _ = one_member(from_model(request.graph), names)
+    if request.graph.kind == "pag":
+        dag = canonical_dag(one_mag(pag_from_model(request.graph), names, context.stop))
+    else:
+        dag, _ = one_member(from_model(request.graph), names)
     batches, left, steps = [], most, 0
-    for size in set_sizes(dag, request.max_given):
-        steps += listing_steps(dag, size)
+    for size in set_sizes(dag, len(names), request.max_given):
+        steps += listing_steps(dag, len(names), size)
         is_too_slow = steps > MAX_LISTING_STEPS
-        rows = None if is_too_slow else separations(dag, size, left, context)
+        rows = None if is_too_slow else separations(dag, len(names), size, left, context)
         if rows is None:
             fault = (
                 "too many sets to try" if is_too_slow else f"over the limit of {most:,} statements"
@@ -107,10 +117,9 @@ def independences(request: IndependencesRequest, context: Context) -> Independen
 
 def adjustment(request: AdjustmentRequest, context: Context) -> Adjustment:
     names, most = request.graph.nodes, context.limits.max_listed
-    found = identify(request.graph, request.treatment, request.outcome)
-    sets = []
-    if found.is_amenable:
-        sets = list(islice(minimal_sets(found.dags.member, found.x, found.y, context), most + 1))
+    identifier = pags.identify if request.graph.kind == "pag" else identify
+    found = identifier(request.graph, request.treatment, request.outcome)
+    sets = list(islice(found.minimal_sets(context), most + 1)) if found.is_amenable else []
     listed = sorted(sets, key=lambda nodes: (len(nodes), sorted(nodes)))[:most]
     return Adjustment(
         identifiable=bool(sets),

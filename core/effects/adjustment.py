@@ -6,7 +6,7 @@ Once a class is amenable, all its members have the same valid sets and the same 
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from core.graph.pdag.relatives import Relatives, reachable
@@ -54,13 +54,13 @@ class _Side(NamedTuple):
     families: set[int]
 
 
-class _MoralGraph:
+class MoralGraph:
     """The ancestors of x and y with each family joined up, less the first arrows of causal paths.
 
     Relatives are kept whole, because a node with k parents would add k * k edges.
     """
 
-    def __init__(self, dag: Relatives, x: int, y: int) -> None:
+    def __init__(self, dag: Relatives, x: int, y: int, barred: Collection[int] = ()) -> None:
         causal = causal_nodes(dag, x, y)
         ancestors = reachable([x, y], dag.parents)
         self.family = {
@@ -71,7 +71,7 @@ class _MoralGraph:
             for v in family:
                 self.families_with[v].add(child)
         # Among these ancestors, the only descendants of causal nodes are causal nodes.
-        self.adjustable = frozenset(ancestors - causal - {x, y})
+        self.adjustable = frozenset(ancestors - causal - {x, y, *barred})
 
     def side(self, starts: Iterable[int], walls: frozenset[int]) -> _Side:
         """What can be reached from `starts` without passing through `walls`."""
@@ -89,13 +89,15 @@ class _MoralGraph:
         return _Side(inside, frozenset(boundary), families)
 
 
-def minimal_sets(dag: Relatives, x: int, y: int, context: Context) -> Iterator[frozenset[int]]:
-    """The minimal valid sets, which are the moral graph's minimal separators of x and y.
+def minimal_sets(
+    dag: Relatives, x: int, y: int, context: Context, barred: Collection[int] = ()
+) -> Iterator[frozenset[int]]:
+    """The minimal valid sets without `barred`: the moral graph's minimal separators of x and y.
 
     Start with the one nearest x. Every other is reached by pushing a separator past one of its
     nodes, towards y (Kloks and Kratsch, 1998).
     """
-    moral = _MoralGraph(dag, x, y)
+    moral = MoralGraph(dag, x, y, barred)
     around_y = moral.side([y], moral.adjustable)
     if x in around_y.inside:
         return

@@ -64,7 +64,7 @@ def answer(
     own: Allowed = [None] if finding.verdict == "reversed" else []
     if finding.verdict == "open":
         own = [each.adjustment for each in examined]
-    elif not assessment.is_known_zero:
+    elif not assessment.is_known_zero and finding.verdict != "confounded":
         own.append(finding.adjustment)
     fits = [_estimable(estimation, allowed) for allowed in [own, *(assessment.resampled or ())]]
 
@@ -72,7 +72,8 @@ def answer(
         ours, *others = ([ends for fit in each if (ends := part(fit))] for each in fits)
         return widened(ours, others)
 
-    is_open, includes_search = finding.verdict == "open", assessment.resampled is not None
+    is_open = finding.verdict in ("open", "confounded")
+    includes_search = assessment.resampled is not None
     total, adjusted = (None, None) if is_open else (estimation(own[0]), own[0])
     interval = interval_of(lambda fit: fit.interval) if total or includes_search else None
     ratio = hidden = None
@@ -104,7 +105,7 @@ def answer(
         sensitivity=hidden,
         overlap=overlap,
         possible_effects=possible[:most],
-        bounds=hull((estimate, estimate) for estimate in estimates),
+        bounds=hull((estimate, estimate) for estimate in estimates) if estimates else None,
         truncated=len(every) > most,
         explanation=finding.explanation,
         sample=sample.summary.model_copy(update={"types": sample.summary.types | scales}),

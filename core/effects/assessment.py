@@ -58,6 +58,12 @@ def assess(
         )
         return Assessment(_zero(finding, words), True, [])
 
+    if finding.verdict == "confounded":
+        warning = Notice(code="hidden_cause_possible", message=_CONFOUNDED, variables=ends)
+        return Assessment(finding, warnings=[warning])
+    if finding.verdict == "no_cause" and plan is None:
+        return Assessment(finding, True)
+
     warnings = []
     if finding.verdict == "no_path":
         warnings.append(Notice(code="no_path_in_graph", message=_NO_PATH, variables=ends))
@@ -83,6 +89,10 @@ def assess(
 
 
 _NO_PATH = "The graph shows no effect. The estimate is what the data say if the graph missed it."
+_CONFOUNDED = (
+    "The graph cannot rule out a hidden common cause, which could make the effect anything. If you "
+    "know that there is none, use `boss`, whose result says how strong one would have to be."
+)
 _REVERSED = (
     "The estimate is zero only by the graph's order, so the interval also holds the effect under "
     "the opposite order. If you know which comes first, say so with `tiers`."

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from core.effects.adjustment import causal_nodes, open_first_step, optimal_set
+from core.effects.adjustment import causal_nodes, minimal_sets, open_first_step, optimal_set
 from core.effects.finding import Finding, Names, Possibility, Query
 from core.graph.pdag.members import DagClass, class_of, parent_sets
 from core.graph.pdag.relatives import Relatives, reachable
 from core.models.errors import quoted
 from core.models.graph import AnyGraph
+from core.runtime.context import Context
 
 
 class Identification(NamedTuple):
@@ -21,6 +22,9 @@ class Identification(NamedTuple):
     # None unless x causes y in every member.
     optimal: set[int] | None
     explanation: str
+
+    def minimal_sets(self, context: Context) -> Iterator[frozenset[int]]:
+        return minimal_sets(self.dags.member, self.x, self.y, context)
 
 
 def identify(graph: AnyGraph, treatment: str, outcome: str) -> Identification:
@@ -94,8 +98,6 @@ def _chain(graph: Relatives, start: int, end: int, after_start: set[int]) -> lis
 
 def _objection(found: Identification, names: list[str], chosen: Names) -> str | None:
     """The adjustment criterion (Shpitser and others, 2010), allowing for a missed direct edge."""
-    import networkx as nx
-
     dag, x, y = found.dags.member, found.x, found.y
     if not found.is_amenable:
         return f"No one set is valid in every member of the graph. {found.explanation}"
@@ -104,10 +106,17 @@ def _objection(found: Identification, names: list[str], chosen: Names) -> str | 
     given, causal = {names.index(name) for name in chosen}, causal_nodes(dag, x, y)
     if forbidden := named(given & reachable(causal | {y}, found.dags.mpdag.children), names):
         return f"In the graph, {quoted(forbidden)} lie on or follow the paths of the effect."
+    return open_back_door(dag, x, y, given, names)
+
+
+def open_back_door(dag: Relatives, x: int, y: int, given: set[int], names: list[str]) -> str | None:
+    """The objection to a set that leaves open a path that is not causal."""
+    import networkx as nx
+
     back_door: nx.DiGraph[int] = nx.DiGraph()
     back_door.add_nodes_from([x, y, *given])
     back_door.add_edges_from((u, v) for v, parents in enumerate(dag.parents) for u in parents)
-    back_door.remove_edges_from((x, v) for v in causal)
+    back_door.remove_edges_from((x, v) for v in causal_nodes(dag, x, y))
     if nx.is_d_separator(back_door, x, y, given):
         return None
     return f"In the graph, it leaves open a path from {names[x]} to {names[y]} that is not causal."

@@ -31,9 +31,11 @@ class Possibility(NamedTuple):
 @dataclass(frozen=True)
 class Finding:
     # `path`: adjustment gives the effect. `no_path`: the graph shows no effect. `reversed`: it
-    # puts the outcome before the treatment. `open`: its members differ.
-    verdict: Literal["path", "no_path", "reversed", "open"]
-    # Valid if the treatment causes the outcome, whatever the graph shows. None if `open`.
+    # puts the outcome before the treatment. `open`: its members differ. In a PAG, `no_cause`:
+    # a mark rules the effect out; and `confounded`: a hidden cause may leave no number to give.
+    verdict: Literal["path", "no_path", "reversed", "open", "no_cause", "confounded"]
+    # Valid if the treatment causes the outcome, whatever the graph shows. None if `open` or
+    # `no_cause`. If `confounded`, the set that would serve with nothing hidden.
     adjustment: Names | None
     explanation: str
     possibilities: Callable[[], Iterator[Possibility]]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from core.effects import classes
+from core.effects import classes, pags
 from core.effects.finding import Finding, Query
 from core.graph.lagged import spread
 from core.models.graph import AnyGraph, GraphKind
 
 # A kind that is not listed stands for a class of DAGs.
-IDENTIFIERS: dict[GraphKind | None, Callable[[AnyGraph, Query], Finding]] = {}
+IDENTIFIERS: dict[GraphKind | None, Callable[[AnyGraph, Query], Finding]] = {"pag": pags.finding}
 
 
 def finding_of(graph: AnyGraph, query: Query) -> Finding:

@@ -53,6 +53,9 @@ def resampled_sets(plan: Plan, query: Query, seed: int, context: Context) -> lis
 def _allowed(finding: Finding) -> Allowed:
     if finding.verdict == "open":
         return [each.adjustment for each in islice(finding.possibilities(), MOST_POSSIBILITIES)]
+    if finding.verdict == "confounded":
+        # A hidden cause may explain none of the association, or all of it.
+        return [None, finding.adjustment]
     return [None if finding.verdict == "reversed" else finding.adjustment]
 
 

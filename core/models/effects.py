@@ -147,7 +147,7 @@ class Effect(JobResult):
     units: str | None = Field(None, description="What the estimate measures, in words.")
     estimator: EstimatorName = Field("linear", description="The one named, or that `auto` chose.")
     estimand: Estimand = Field("ate", description="Whether it is the effect on all or the treated.")
-    identifiable: bool = Field(description="Whether every member DAG gives the same effect.")
+    identifiable: bool = Field(description="Whether every member of the graph gives one effect.")
     adjustment_set: list[str] | None = Field(
         description="What the estimate adjusts for. Null if the effect is not identifiable, or "
         "if the outcome comes before the treatment."
@@ -157,7 +157,7 @@ class Effect(JobResult):
         description="Given the adjustment set. Null for a zero that a search found."
     )
     interval: Interval | None = Field(
-        description="95%. Null if a given graph leaves the effect open."
+        description="95%. Null if a given graph leaves the effect open, or `bounds` is null."
     )
     includes_search: bool = Field(
         False, description="Whether the interval allows for the graph's being learnt."
@@ -170,7 +170,10 @@ class Effect(JobResult):
     possible_effects: list[PossibleEffect] = Field(
         description="One for each parent set that the treatment can have (IDA)."
     )
-    bounds: Interval = Field(description="The range of the possible effects and the estimate.")
+    bounds: Interval | None = Field(
+        description="The range of the possible effects and the estimate. Null if a PAG cannot "
+        "rule out a hidden common cause, which leaves the effect unbounded."
+    )
     truncated: bool = Field(description="Whether there are more parent sets than are listed.")
     explanation: str = Field(description="The finding, in plain words.")
     graph: DiscoveredGraph | None = Field(None, description="The graph, if it was learnt.")

@@ -88,7 +88,7 @@ class IndependencesRequest(Model):
 
     model_config = example(graph=EXAMPLE_GRAPH, max_given=1)
 
-    graph: GraphInput = Field(description="A DAG, or a class of them.")
+    graph: GraphInput = Field(description="A DAG, a class of them, or a PAG.")
     max_given: int | None = Field(None, ge=0, description="The largest conditioning set to list.")
 
 
@@ -101,7 +101,7 @@ class Independences(Model):
 
 
 class EffectQuery(Model):
-    graph: GraphInput = Field(description="A CPDAG, an MPDAG or a DAG; its arrows are honoured.")
+    graph: GraphInput = Field(description="A DAG, a class of them, or a PAG, taken as drawn.")
     treatment: Name = Field(description="The variable intervened on.")
     outcome: Name = Field(description="The variable that responds.")
 
@@ -124,10 +124,10 @@ class AdjustmentRequest(EffectQuery):
 class Adjustment(Model):
     """What to adjust for, to get a total effect."""
 
-    identifiable: bool = Field(description="Whether one set is valid in every member DAG.")
+    identifiable: bool = Field(description="Whether one set is valid in every member.")
     optimal_set: list[str] | None = Field(
         description="The valid set with the least asymptotic variance. Null if no set is valid, "
-        "or if the treatment cannot affect the outcome."
+        "or if the treatment cannot affect the outcome. In a PAG, the set nearest the outcome."
     )
     minimal_sets: list[list[str]] = Field(
         description="Valid sets with no valid subset. `[[]]` means that none is needed."

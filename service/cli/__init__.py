@@ -41,7 +41,8 @@ def sepset(
 ) -> None:
     """Causal discovery, as a service or on one file.
 
-    Of the methods pc, ges and boss, boss is the most accurate. Settings are SEPSET_* environment
+    The most accurate method is boss, or boss_fci if causes may be hidden.
+    Settings are SEPSET_* environment
     variables.
     """
 

@@ -34,11 +34,13 @@ def run(
         Path, Argument(exists=True, dir_okay=False, help="A data file, or a JSON request.")
     ],
     method: Annotated[
-        str | None, Option(help="pc (the default), ges, or boss, which is the most accurate.")
+        str | None,
+        Option(help="pc (the default), ges or boss; with hidden causes, fci or boss_fci."),
     ] = None,
-    alpha: Annotated[str | None, Option(help="For pc: the tests' level, or auto.")] = None,
+    variant: Annotated[str | None, Option(help="For fci: fci, or the quicker rfci.")] = None,
+    alpha: Annotated[str | None, Option(help="For pc and fci: the tests' level, or auto.")] = None,
     test: Annotated[
-        str | None, Option(help="For pc: fisher_z, spearman, g2, chi2, mixed or spline.")
+        str | None, Option(help="For pc and fci: fisher_z, spearman, g2, chi2, mixed or spline.")
     ] = None,
     score: Annotated[
         str | None,
@@ -143,6 +145,7 @@ def run(
     fields = {
         "method.name": method,
         "method.alpha": alpha and building.value_of(alpha),
+        "method.variant": variant,
         "method.test": test,
         "method.score": score,
         "method.penalty": penalty and building.value_of(penalty),

@@ -42,6 +42,7 @@ def _discovery(result: Discovery) -> str:
         for e in graph.edges
     ]
     has_lines = any(edge.type == "undirected" for edge in graph.edges)
+    best = "boss_fci" if graph.kind == "pag" else "boss"
     has_data = result.sample.n_eff is not None
     return _paragraphs(
         f"{method} found {_count(len(rows), 'edge')} among {_count(len(graph.nodes), 'variable')}"
@@ -60,8 +61,8 @@ def _discovery(result: Discovery) -> str:
         if len(result.conflicts) > _MOST_CONFLICTS
         else "",
         _notes("Warning", result.warnings),
-        "The most accurate method is boss: try --method boss."
-        if has_data and method != "boss" and graph.kind != "pag"
+        f"The most accurate method is {best}: try --method {best}."
+        if has_data and method != best
         else "",
     )
 
@@ -140,7 +141,7 @@ def _effect(result: Effect) -> str:
     ratio, adjusted = result.risk_ratio, result.adjustment_set
     facts = {
         "estimate": result.estimate,
-        "possible effects": None if result.identifiable else span(result.bounds),
+        "possible effects": None if result.identifiable else result.bounds and span(result.bounds),
         "95% interval": result.interval and span(result.interval),
         "measured in": result.units,
         "risk ratio": ratio and f"{ratio.estimate:.4g} ({span(ratio.interval)})",
@@ -155,7 +156,9 @@ def _effect(result: Effect) -> str:
         _printable(result.explanation),
         _table(("effect of", _printable(f"{result.treatment} on {result.outcome}")), lines),
         "" if result.identifiable else _table(heading, cases),
-        f"The interval {terms}, and assumes no hidden common cause.",
+        f"The interval {terms}, and assumes no hidden cause that the graph rules out."
+        if result.bounds
+        else "",
         result.sensitivity.explanation if result.sensitivity else "",
         _notes("Warning", result.warnings),
     )

@@ -156,7 +156,9 @@ def _estimates(result: Effect, name: Naming) -> Blocks:
     ratio, adjusted = result.risk_ratio, result.adjustment_set
     facts = {
         "Estimate": None if result.estimate is None else number(result.estimate),
-        "Range of the possible effects": None if result.identifiable else span(result.bounds),
+        "Range of the possible effects": span(result.bounds)
+        if result.bounds and not result.identifiable
+        else None,
         "95% interval": result.interval and span(result.interval),
         "Steps from treatment to outcome": result.lag,
         "Measured in": result.units,
@@ -164,7 +166,7 @@ def _estimates(result: Effect, name: Naming) -> Blocks:
         "Adjusted for": None if adjusted is None else names(adjusted),
     }
     yield Bullets([f"{words}: {fact}" for words, fact in facts.items() if fact is not None])
-    if not result.identifiable:
+    if result.bounds and not result.identifiable:
         cases = [[names(e.parents), e.estimate, span(e.interval)] for e in result.possible_effects]
         yield from table(("If the treatment is caused by", "Effect", "95% interval"), cases)
     if result.sensitivity:

@@ -191,6 +191,9 @@ def on_effect(result: Effect, is_own_set: bool) -> Sentences:
     yield f"The average total effect {whom} was estimated by {ESTIMATORS[result.estimator]}."
     if is_own_set:
         yield "The adjustment set was given with the request."
+    elif result.bounds is None:
+        yield "The graph allows no adjustment (Perković et al., 2018), so no estimate is given."
+        return
     elif not result.identifiable:
         yield "Each possible set of the treatment's parents gave an effect (Maathuis et al., 2009)."
     elif result.adjustment_set is not None:

@@ -24,13 +24,7 @@ def apply_knowledge(
     Without `override`, the first conflict raises `InvalidInput`.
     """
     marks = graph.marks.copy()
-    conflicts = []
-    for conflict, cause in _changes(graph, marks, known, names, override):
-        context.raise_if_stopped()
-        if not override:
-            message = f'{cause}. Send on_conflict "override" to let the knowledge win.'
-            raise InvalidInput("knowledge_conflict", message, conflict.variables)
-        conflicts.append(conflict)
+    conflicts = settled(_changes(graph, marks, known, names, override), override, context)
     oriented = from_marks(marks)
     if conflicts and kind_of(graph) == "cpdag":
         _forget_propagated(graph, oriented, known)
@@ -59,9 +53,21 @@ def _collides(graph: Relatives, a: int, b: int) -> bool:
 Change = tuple[Conflict, str]
 
 
-def _change(code: str, cause: str, remedy: str, variables: list[str]) -> Change:
+def change(code: str, cause: str, remedy: str, variables: list[str]) -> Change:
     fields = {"code": code, "message": f"{cause}, so {remedy}.", "variables": variables}
     return Conflict.model_validate(fields), cause
+
+
+def settled(changes: Iterator[Change], override: bool, context: Context) -> list[Conflict]:
+    """The conflicts. Without `override`, the first raises `InvalidInput`."""
+    conflicts = []
+    for conflict, cause in changes:
+        context.raise_if_stopped()
+        if not override:
+            message = f'{cause}. Send on_conflict "override" to let the knowledge win.'
+            raise InvalidInput("knowledge_conflict", message, conflict.variables)
+        conflicts.append(conflict)
+    return conflicts
 
 
 def _changes(
@@ -87,14 +93,14 @@ def _obey(graph: Pdag, marks: Bools, known: Constraints, names: Sequence[str]) -
         ends = [names[a], names[b]]
         if not forward and not backward:
             cause = f"The knowledge allows no edge between {names[a]} and {names[b]}"
-            yield _change("edge_removed", cause, "the graph's edge was removed", ends)
+            yield change("edge_removed", cause, "the graph's edge was removed", ends)
         elif directed and not forward:
             cause = f"The knowledge rules out the graph's {names[a]} -> {names[b]}"
-            yield _change("arrow_overruled", cause, "it was reversed", ends)
+            yield change("arrow_overruled", cause, "it was reversed", ends)
     for a, b in np.argwhere(known.required & ~marks).tolist():
         marks[a, b] = True
         cause = f"The knowledge requires {names[a]} -> {names[b]}, which the graph lacks"
-        yield _change("edge_added", cause, "it was added", [names[a], names[b]])
+        yield change("edge_added", cause, "it was added", [names[a], names[b]])
 
 
 def _break_cycles(marks: Bools, known: Constraints, names: Sequence[str]) -> Iterator[Change]:
@@ -109,9 +115,9 @@ def _break_cycles(marks: Bools, known: Constraints, names: Sequence[str]) -> Ite
         marks[a, b], marks[b, a] = False, known.allowed[b, a]
         cause = f"With the known arrows, {names[a]} -> {names[b]} closes a cycle"
         if marks[b, a]:
-            yield _change("arrow_overruled", cause, "it was reversed", [names[a], names[b]])
+            yield change("arrow_overruled", cause, "it was reversed", [names[a], names[b]])
         else:
-            yield _change("edge_removed", cause, "it was removed", [names[a], names[b]])
+            yield change("edge_removed", cause, "it was removed", [names[a], names[b]])
 
 
 def _known_colliders(before: Relatives, after: Relatives, names: Sequence[str]) -> Iterator[Change]:
@@ -125,7 +131,7 @@ def _known_colliders(before: Relatives, after: Relatives, names: Sequence[str]) 
             if b is not None:
                 cause = f"The knowledge makes a new collider {names[a]} -> {names[v]} <- {names[b]}"
                 triple = [names[a], names[v], names[b]]
-                yield _change("collider_forced", cause, "the result is of another class", triple)
+                yield change("collider_forced", cause, "the result is of another class", triple)
 
 
 def _force_colliders(marks: Bools, names: Sequence[str]) -> Iterator[Change]:
@@ -146,4 +152,4 @@ def _force_colliders(marks: Bools, names: Sequence[str]) -> Iterator[Change]:
             edited[v, a] = edited[v, b] = False
         cause = "No DAG has both the known arrows and only the graph's colliders"
         remedy = f"{names[a]} -> {names[v]} <- {names[b]} was added"
-        yield _change("collider_forced", cause, remedy, [names[a], names[v], names[b]])
+        yield change("collider_forced", cause, remedy, [names[a], names[v], names[b]])

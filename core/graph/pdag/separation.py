@@ -57,33 +57,36 @@ def is_connected(ball: BayesBall, y: int) -> bool:
     return bool(ball.reached[2 * y] | ball.reached[2 * y + 1])
 
 
-def set_sizes(dag: Pdag, max_given: int | None) -> range:
-    """The sizes of conditioning set that can separate anything."""
-    p = len(dag.degree)
-    if dag.degree.sum() == p * (p - 1):
+def set_sizes(dag: Pdag, p: int, max_given: int | None) -> range:
+    """The sizes of conditioning set that can separate any of the first p nodes."""
+    if len(dag.degree) == p and dag.degree.sum() == p * (p - 1):
         return range(0)
     return range(p - 1 if max_given is None else min(max_given + 1, p - 1))
 
 
-def listing_steps(dag: Pdag, size: int) -> int:
+def listing_steps(dag: Pdag, p: int, size: int) -> int:
     """A bound on the work of listing the separations by sets of this size."""
-    p = len(dag.degree)
-    walks = comb(p - 1, size) * int((dag.degree < p - 1).sum())
+    walks = comb(p - 1, size) * int((dag.degree[:p] < len(dag.degree) - 1).sum())
     return walks * (p + int(dag.degree.sum()))
 
 
-def separations(dag: Pdag, size: int, most: int, context: Context) -> Shorts | None:
-    """A row (x, y, *given), with x < y, for each d-separation; None if there are over `most`."""
+def separations(dag: Pdag, p: int, size: int, most: int, context: Context) -> Shorts | None:
+    """A row (x, y, *given), with x < y, for each d-separation among the first p nodes.
+
+    None if there are over `most`.
+    """
     rows = np.empty((most, 2 + size), np.int16)
     given = np.empty(size, np.int64)
-    count = _list_separations(dag, given, new_bayes_ball(len(dag.degree)), rows, context.stop)
+    count = _list_separations(dag, p, given, new_bayes_ball(len(dag.degree)), rows, context.stop)
     context.raise_if_stopped()
     return None if count < 0 else rows[:count]
 
 
 @kernel
-def _list_separations(dag: Pdag, given: Ints, ball: BayesBall, rows: Shorts, stop: Bytes) -> int:
-    p, count = len(dag.degree), 0
+def _list_separations(
+    dag: Pdag, p: int, given: Ints, ball: BayesBall, rows: Shorts, stop: Bytes
+) -> int:
+    count = 0
     for x in range(p):
         if not _lacks_later_edge(dag, x):
             continue

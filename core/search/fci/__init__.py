@@ -47,7 +47,7 @@ _ILLEGAL = Notice(
     'With colliders "max_p" the result is always a legal PAG.',
 )
 # The edges' shared budget for Possible-D-SEP, as a share of one variable's for one level.
-_POSSIBLE_D_SEP_SHARE = 1 / 8
+_POSSIBLE_D_SEP_SHARE = 1 / 32
 
 
 def fci(task: Task, method: FCI, context: Context) -> Found:

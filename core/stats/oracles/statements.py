@@ -41,8 +41,8 @@ def is_faithful(statements: Statements, p: int, max_given: int | None, context: 
     if dag is None:
         return False
     left = sum(map(len, statements.values()))
-    for size in set_sizes(dag, max_given):
-        rows = separations(dag, size, left, context)
+    for size in set_sizes(dag, len(dag.degree), max_given):
+        rows = separations(dag, len(dag.degree), size, left, context)
         if rows is None or any(
             (x, y) not in statements.get(tuple(given), ()) for x, y, *given in rows.tolist()
         ):
