@@ -173,7 +173,7 @@ def test_the_options_over_http(tmp_path, configure):
     assert (counted["graph"]["nodes"], counted["sample"]["n"]) == (["rain", "wet"], 2028)
 
 
-@pytest.mark.parametrize("rule", ["max_p", "majority", "conservative"])
+@pytest.mark.parametrize("rule", ["max_p", "majority", "conservative", "sepset"])
 def test_untested_edges_are_flagged_and_make_no_collider(rule):
     options = "--variables=site,yield,rain,slope", f"--set=method.colliders={rule}"
     result = run(case("untested-edges.csv"), *options, "--set=input.types.site=categorical")

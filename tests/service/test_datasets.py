@@ -12,7 +12,13 @@ def test_an_upload_is_described_listed_and_deleted(service):
     response = service.client.post("/v1/datasets", content=b"A;B\n1,5;x\n2,5;y\n;x\n")
     stored, address = response.json(), response.headers["location"]
     assert (response.status_code, stored["n_rows"]) == (201, 3)
-    assert stored["columns"][0] == {"name": "A", "type": "continuous", "missing": 1}
+    assert stored["columns"][0] == {
+        "name": "A",
+        "type": "continuous",
+        "missing": 1,
+        "labels": [],
+        "problem": "There are under 4 values in 'A'.",
+    }
     assert stored["parsed_as"]["decimal"] == ","
     assert service.client.get(address).json() == stored
     assert service.client.get("/v1/datasets").json()["items"][0] == stored

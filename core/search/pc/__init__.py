@@ -84,6 +84,7 @@ class _Orienter:
         self._problem, self._graph = space, graph
         self._triples = triples = colliders.list_triples(graph, rules.tier)
         self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
+        self._is_unfounded = partial(colliders.has_untested_edge, triples.rows, rules)
         self.clashes: Clashes = {}
 
     def by_max_p(self) -> Ints:
@@ -99,6 +100,7 @@ class _Orienter:
     def by_separating_set(self, separations: list[Separations]) -> Ints:
         rows, allowed = self._triples.rows, self._problem.constraints.allowed
         shown = colliders.outside_separating_set(rows, separations, len(allowed))
+        shown &= ~self._is_unfounded()
         # A pair that knowledge keeps apart, or that was dropped from a cycle, has no such set.
         x, _, z = rows.T
         dropped = self._problem.constraints.binding and ~(allowed[x, z] | allowed[z, x])
