@@ -10,11 +10,15 @@ from core.models.errors import InvalidInput
 from core.models.inputs import OracleInput
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
+from core.runtime.limits import Limits
 from core.search.definition import Task
 from core.search.describe import discovery
 from core.search.plan import Plan, check_method, make_plan, oracle_plan, reading_of
 from core.search.registry import SEARCHES
 from core.stats.oracles import Oracle, oracle_for
+
+# As JSON, without the names.
+_BYTES_A_NUMBER, _BYTES_A_SET = 20, 55
 
 
 def check_discover(request: DiscoverRequest, context: Context) -> None:
@@ -23,6 +27,17 @@ def check_discover(request: DiscoverRequest, context: Context) -> None:
     else:
         names = check_input(request.input, reading_of(request.method), context)
     check_method(request.method, request.knowledge, names)
+    _check_extras(request, names, context.limits)
+
+
+def _check_extras(request: DiscoverRequest, names: Sequence[str], limits: Limits) -> None:
+    """Both grow with the pairs of variables, so what cannot fit is known before the search."""
+    p, size = len(names), 0
+    if "correlation" in request.include:
+        size += p * p * _BYTES_A_NUMBER
+    if "separating_sets" in request.include and not SEARCHES[request.method.name].needs_score:
+        size += (p - 1) * (p * _BYTES_A_SET // 2 + sum(len(name.encode()) for name in names))
+    limits.check_result(size, "Leave something out of `include`, or choose fewer variables.")
 
 
 def discover(request: DiscoverRequest, context: Context) -> Discovery:

@@ -79,7 +79,10 @@ class Discovery(JobResult):
     method: MethodUsed = Field(description="The method, with every default filled in.")
     sample: SampleSummary = Field(description="The data as the search saw it.")
     stats: SearchStats = Field(description="The work done and the fit reached.")
-    conflicts: list[Conflict] = Field(description="Evidence that the graph could not honour.")
+    conflicts: list[Conflict] = Field(
+        description="Evidence that the graph could not honour: the 500 strongest of each kind."
+    )
+    n_conflicts: int = Field(description="How many conflicts there are, listed or not.")
     warnings: list[Notice] = Field(description="What to know before using the graph.")
     shifts: list[Shift] | None = Field(
         None, description="With `context`: the variables that differ, the clearest first."

@@ -17,6 +17,7 @@ def _to_version_2(kind: str, result: dict[str, Any]) -> None:
     result["version"] = "0.1.0"
     for found in {"discover": [result], "compare": result.get("results", [])}.get(kind, []):
         found["seed"] = found["method"].get("seed")
+        found["n_conflicts"] = len(found["conflicts"])
     if kind == "bootstrap":
         _give_edges_their_shares(result)
 

@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
 from core.graph.pdag.graph import Pdag, edge_list
-from core.models.graph import Conflict
-from core.search.space import Clashes, SearchSpace
+from core.models.graph import Conflict, ConflictCode
+from core.runtime.arrays import Floats, Ints
+from core.search.space import Clashes, Found, SearchSpace
 
 _MESSAGES = {
     "collider_skipped": "The tests suggest {0} -> {1} <- {2}, but that would contradict "
@@ -23,26 +24,44 @@ _MESSAGES = {
     "edge_removed": "The knowledge allows only {0} -> {1}, which would close a cycle. It was the "
     "cycle's weakest edge, and was removed.",
 }
+# Of each kind. A dense graph can have hundreds of thousands.
+MOST_LISTED = 500
 _SYMMETRIC = ("edge_dropped", "collider_skipped", "collider_forced", "excluded_edge_supported")
 _CONFLICTS = TypeAdapter(list[Conflict], config=ConfigDict(defer_build=True))
 
 
-def conflicts(clashes: Clashes, space: SearchSpace) -> list[Conflict]:
-    """One conflict for each edge or triple, in an order that depends on the names alone."""
-    names, described = np.array(space.names, object), []
+def conflicts(clashes: Clashes, found: Found, space: SearchSpace) -> tuple[list[Conflict], int]:
+    """The strongest of each kind, in an order that depends on the names alone, and their number."""
+    names, described, count = np.array(space.names, object), [], 0
     for code, rows in clashes.items():
-        if space.givens and len(rows):
-            rows = rows[rows.max(axis=1) < space.givens.n_timed]
-        if len(rows):
-            if code in _SYMMETRIC:
-                is_reversed = space.rank[rows[:, :1]] > space.rank[rows[:, -1:]]
-                rows = np.where(is_reversed, rows[:, ::-1], rows)
-            message = _MESSAGES[code].format
-            described += [
-                {"code": code, "message": message(*group), "variables": group}
-                for group in sorted(names[rows].tolist())
-            ]
-    return _CONFLICTS.validate_python(described)
+        if not len(rows):
+            continue
+        strengths = _strengths(code, rows, found)
+        if space.givens:
+            is_shown = rows.max(axis=1) < space.givens.n_timed
+            rows, strengths = rows[is_shown], strengths[is_shown]
+        if code in _SYMMETRIC:
+            is_reversed = space.rank[rows[:, :1]] > space.rank[rows[:, -1:]]
+            rows = np.where(is_reversed, rows[:, ::-1], rows)
+        count += len(rows)
+        if len(rows) > MOST_LISTED:
+            rows = rows[np.lexsort((*space.rank[rows].T, -strengths))[:MOST_LISTED]]
+        message = _MESSAGES[code].format
+        described += [
+            {"code": code, "message": message(*group), "variables": group}
+            for group in sorted(names[rows].tolist())
+        ]
+    return _CONFLICTS.validate_python(described), count
+
+
+def _strengths(code: ConflictCode, rows: Ints, found: Found) -> Floats:
+    """The search's own measure, or else the evidence for the weakest edge involved."""
+    if code in found.clash_strengths:
+        return found.clash_strengths[code]
+    if found.evidence is None or len(rows) <= MOST_LISTED:
+        return np.zeros(len(rows))
+    weakest: Floats = found.evidence.least_z[rows[:, :-1], rows[:, 1:]].min(axis=1).round(6)
+    return weakest
 
 
 def against_knowledge(free: Pdag, space: SearchSpace) -> Clashes:

@@ -55,12 +55,15 @@ def discovery(
     if sample and "correlation" in include and (matrix := as_matrix_input(sample)) is None:
         message = "No correlation matrix is included: categories do not reduce to one."
         warnings.append(Notice(code="no_correlation_matrix", message=message))
+    clashes = found.clashes | plan.disagreements(found, context)
+    listed, n_conflicts = conflicts(clashes, found, plan.space)
+    cyclic = cycles(found, plan.space)
     return Discovery(
         graph=describe_graph(found, plan.space, sample, context),
         method=plan.method,
         sample=sample.summary if sample else SampleSummary(),
-        conflicts=conflicts(found.clashes | plan.disagreements(found, context), plan.space)
-        + cycles(found, plan.space),
+        conflicts=listed + cyclic,
+        n_conflicts=n_conflicts + len(cyclic),
         warnings=warnings,
         seed=dict(plan.method).get("seed"),
         knowledge=plan.knowledge,

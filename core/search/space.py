@@ -111,4 +111,6 @@ class Found:
     # And those that asymmetry directs, if it directs any.
     asymmetries: Ints | None = None
     clashes: Clashes = field(default_factory=dict)
+    # For some kinds, how strongly the data speak in each row.
+    clash_strengths: dict[ConflictCode, Floats] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)

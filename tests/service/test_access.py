@@ -173,7 +173,8 @@ def test_a_graph_call_is_stopped_at_its_time_limit(guarded):
     assert "0.3 s" in problem(response, 422, "time_limit")["detail"]
 
 
-def test_a_result_past_its_limit_fails_the_job(guarded):
+def test_a_result_past_its_limit_is_refused_if_that_is_plain_or_else_fails_the_job(guarded):
     request = {"input": long_bootstrap(1)["input"], "include": ["separating_sets"]}
-    job = guarded.job(guarded.submit("discover", request), wait=60)
+    problem(guarded.client.post("/v1/discover", json=request), 422, "result_too_large")
+    job = guarded.job(guarded.submit("simulate", {"n_variables": 60, "n": 10}), wait=60)
     assert (job["status"], job["error"]["code"]) == ("failed", "result_too_large")
