@@ -108,14 +108,14 @@ class Runner:
                 unit.owner,
                 pinned=unit.dataset_id,
                 save_as=unit.job_id,
-                patience=Context(stop=self._stop).raise_if_stopped,
+                patience=self._wait_for_store,
             ),
             earlier_job=EarlierJobs(unit.owner, reader=unit.job_id),
             limits=configured_limits(),
         )
         if not isinstance(run, Repeated):
             result = run(job.request, replace(context, progress=self._report))
-            return _success(unit, result, "done", 1, context)
+            return self._success(unit, result, "done", 1)
         return self._perform_repeated(unit, run, job, context)
 
     def _perform_repeated(
@@ -138,7 +138,7 @@ class Runner:
         else:
             outcomes = [work.outcome(item, context) for item in unit.items]
             return partial(unit.record, stage, total, unit.items.start, outcomes)
-        return _success(unit, work.merge(outcomes), stage, total, context)
+        return self._success(unit, work.merge(outcomes), stage, total)
 
     def _open_job(self, unit: queue.Unit) -> _OpenJob:
         """Two jobs stay open, since the chunks of two long ones take turns."""
@@ -155,14 +155,18 @@ class Runner:
     def _report(self, stage: str, done: int, total: int) -> None:
         self._lease.report = stage, int(done), int(total)
 
+    def _wait_for_store(self) -> None:
+        self._report(queue.HELD_UP, 0, 1)
+        if self._stop[0]:
+            raise Stopped
 
-def _success(unit: queue.Unit, result: Model, stage: str, total: int, context: Context) -> Closing:
-    content = result.__pydantic_serializer__.to_json(result)
-    context.limits.check_result(len(content), "Include less.")
-    if len(content) <= blobs.SMALL_BYTES:
-        return partial(unit.succeed, content, stage, total)
-    blob_id = blobs.write(unit.owner, [content], context.raise_if_stopped)
-    return partial(unit.succeed, b"", stage, total, blob_id)
+    def _success(self, unit: queue.Unit, result: Model, stage: str, total: int) -> Closing:
+        content = result.__pydantic_serializer__.to_json(result)
+        configured_limits().check_result(len(content), "Include less.")
+        if len(content) <= blobs.SMALL_BYTES:
+            return partial(unit.succeed, content, stage, total)
+        blob_id = blobs.write(unit.owner, [content], self._wait_for_store)
+        return partial(unit.succeed, b"", stage, total, blob_id)
 
 
 def _split(

@@ -14,7 +14,7 @@ from typing import Any
 import billiard
 import redis
 from celery import bootsteps, signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
 from core.models.errors import SepsetError
 from workers.broker import TASK, celery_app, wake
@@ -58,6 +58,8 @@ def run_worker(slots: int) -> None:
 
     # Celery's warning about root advises a --uid option that this command does not have.
     warnings.filterwarnings("ignore", category=SecurityWarning)
+    # This one, at each lost connection, concerns only late acknowledgement.
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
     app = celery_app()
     app.task(name=TASK)(work)
     app.steps["consumer"].add(_heartbeat(name, slots))

@@ -4,6 +4,8 @@ import gc
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from core.effects import pags
 from core.effects.classes import identify, named
 from core.graph.difference import difference
@@ -46,6 +48,8 @@ from core.runtime.definition import GraphOperation
 MAX_LISTED_EDGES = 1_000_000
 # Some seconds of walking paths.
 MAX_LISTING_STEPS = 3 * 10**9
+# What JSON adds to the names.
+_BYTES_A_NAME, _BYTES_A_STATEMENT, _BYTES_AN_EDGE = 3, 20, 45
 
 
 def orient(request: OrientRequest, context: Context) -> Orientation:
@@ -72,6 +76,9 @@ def members(request: MembersRequest, context: Context) -> Members:
     arcs = [(a, b) for a, children in enumerate(dags.member.children) for b in sorted(children)]
     # The members share their edge objects, of which few differ.
     edges = {(a, b): Edge(source=names[a], target=names[b]) for a, b in arcs}
+    size = sum(len(f"{e.source}{e.target}".encode()) + _BYTES_AN_EDGE for e in edges.values())
+    size += sum(len(name.encode()) + _BYTES_A_NAME for name in names)
+    context.limits.check_result(size * len(found[:most]), "Send a smaller `limit`.")
     listed = []
     for turned in found[:most]:
         own = edges | {(a, b): Edge(source=names[b], target=names[a]) for a, b in turned}
@@ -101,6 +108,9 @@ def independences(request: IndependencesRequest, context: Context) -> Independen
             raise InvalidInput("too_many_statements", message)
         batches.append(rows)
         left -= len(rows)
+    lengths = np.array([len(name.encode()) + _BYTES_A_NAME for name in names])
+    size = sum(len(rows) * _BYTES_A_STATEMENT + int(lengths[rows].sum()) for rows in batches)
+    context.limits.check_result(size, "Send shorter names, or a smaller max_given.")
     statements = (
         {"x": names[x], "y": names[y], "given": [names[v] for v in given]}
         for rows in batches

@@ -12,7 +12,7 @@ from pathlib import Path
 from core.runtime.logs import log
 from workers.store.room import Disk
 
-# Room that is given up while the disk is still being filled would be taken too.
+# Room is given up by halves, with pauses, since whatever fills the disk may take that too.
 _SETTLING_SECONDS = 0.5
 _STEP_BYTES = 2**23
 
@@ -20,21 +20,19 @@ _STEP_BYTES = 2**23
 class Ballast:
     def __init__(self, directory: Path) -> None:
         self._path = directory / "sepset-ballast"
-        self._had_room_at = -_SETTLING_SECONDS
+        self._given_at = -_SETTLING_SECONDS
         self.adjust()
 
     def adjust(self) -> None:
         disk = Disk.under(self._path.parent)
-        has_room = disk.room_for_accepted_work > 0
         with contextlib.suppress(OSError):
             size = self._path.stat().st_size if self._path.exists() else 0
-            if has_room:
-                self._had_room_at = time.monotonic()
-                if size < disk.reserve and disk.free > 2 * disk.reserve:
-                    self._grow(disk.reserve - size)
-            elif size and time.monotonic() - self._had_room_at >= _SETTLING_SECONDS:
+            has_settled = time.monotonic() - self._given_at >= _SETTLING_SECONDS
+            if size < disk.reserve and disk.free > 2 * disk.reserve:
+                self._grow(disk.reserve - size)
+            elif size and has_settled and disk.free < disk.reserve // 3:
                 os.truncate(self._path, size // 2)
-                self._had_room_at = time.monotonic()
+                self._given_at = time.monotonic()
                 log("the disk is full, so room is given up for Redis", logging.WARNING)
 
     def _grow(self, size: int) -> None:

@@ -14,6 +14,8 @@ from workers.store.connection import PREFIX, Argument, store
 
 WHOLE = "whole"
 MERGE = "merge"
+# The stage of a job that cannot store what it made. Its timeout waits too.
+HELD_UP = "waiting for the store"
 
 # A stage, the steps done and the steps in all.
 Report = tuple[str, int, int]

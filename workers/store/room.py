@@ -47,10 +47,17 @@ def disks() -> list[Disk]:
     return found
 
 
+def require_disk() -> int | None:
+    """The room for new work. Redis is not asked, since a full disk may have stopped it."""
+    room = min((disk.room_for_new_work for disk in disks()), default=None)
+    if room is not None and room <= 0:
+        raise refusal("disk_full")
+    return room
+
+
 def terms() -> tuple[Argument, Argument]:
     """The room on the disk, if there is one, and whether several owners share the store."""
-    rooms = [disk.room_for_new_work for disk in disks()]
-    return min(rooms) if rooms else "", int(len(set(store_settings().owners.values())) > 1)
+    return require_disk() or "", int(len(set(store_settings().owners.values())) > 1)
 
 
 def require_room(owner: str, size: int) -> None:

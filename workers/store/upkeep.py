@@ -28,10 +28,11 @@ def health() -> Health:
 
 def require_readiness() -> None:
     """Raise unless a job sent now would run."""
+    room.require_disk()
     state = health()
     if not state.has_room:
         raise refusal("store_full")
-    if not state.can_write or any(disk.room_for_new_work < 0 for disk in room.disks()):
+    if not state.can_write:
         raise refusal("disk_full")
     if room.place_for_blobs() == "storage":
         storage().check()

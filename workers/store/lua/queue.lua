@@ -2,6 +2,8 @@
 -- nothing is recorded.
 
 local ANNOUNCE_EVERY = 0.25
+-- A job in this stage is done but for being stored, so its deadline is kept some seconds away.
+local HELD_UP, HELD_UP_SECONDS = 'waiting for the store', 10
 
 -- Time during which no worker reached the store counts against no lease and no deadline.
 local function forgive_outage()
@@ -70,7 +72,13 @@ function operations.renew(unit, token, lease_seconds, stage, done, total)
     requeue(unit, false)
     return false
   end
-  if has_slot == 1 then report((job_of(unit)), stage, done, total) end
+  local id = job_of(unit)
+  if has_slot == 1 then
+    report(id, stage, done, total)
+    if stage == HELD_UP and call('ZSCORE', key('deadlines'), id) - now < HELD_UP_SECONDS then
+      call('ZINCRBY', key('deadlines'), HELD_UP_SECONDS, id)
+    end
+  end
   return {has_slot, call('SCARD', key('busy', worker)), count_queued('untried')}
 end
 
