@@ -7,24 +7,51 @@ x-sepset: &sepset
   depends_on:
     redis:
       condition: service_healthy
+  volumes:
+    - files:/data
+  environment:
+    SEPSET_API_KEYS: ${SEPSET_API_KEYS:?set it to one or more keys, separated by commas}
+    SEPSET_REDIS_URL: ${SEPSET_REDIS_URL:-redis://redis:6379/0}
+    SEPSET_STORAGE_URL: ${SEPSET_STORAGE_URL:-file:///data/files}
+    # The rest are passed on if the shell or .env sets them.
+    SEPSET_CLIENT_TIMEOUT_SECONDS:
+    SEPSET_CORS_ORIGINS:
+    SEPSET_DRAIN_SECONDS:
+    SEPSET_LEASE_SECONDS:
+    SEPSET_LOG_LEVEL:
+    SEPSET_MAX_BODY_BYTES:
+    SEPSET_MAX_GRAPH_SECONDS:
+    SEPSET_MAX_LEVELS:
+    SEPSET_MAX_LISTED:
+    SEPSET_MAX_PARSE_SECONDS:
+    SEPSET_MAX_RESAMPLES:
+    SEPSET_MAX_RESULT_BYTES:
+    SEPSET_MAX_STACK_BYTES:
+    SEPSET_MAX_STATEMENTS:
+    SEPSET_MAX_UNFINISHED_JOBS:
+    SEPSET_MAX_UPLOAD_BYTES:
+    SEPSET_MAX_VARIABLES:
+    SEPSET_REDIS_TIMEOUT_SECONDS:
+    SEPSET_RETENTION_SECONDS:
+    SEPSET_STORE_BYTES:
+    SEPSET_WEBHOOK_HOSTS:
+    AWS_ACCESS_KEY_ID:
+    AWS_ALLOW_HTTP:
+    AWS_ENDPOINT_URL:
+    AWS_REGION:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
 
 services:
   api:
     <<: *sepset
     command: [api, --host, 0.0.0.0]
-    environment:
-      SEPSET_REDIS_URL: redis://redis:6379/0
-      SEPSET_API_KEYS: ${SEPSET_API_KEYS:?set it to one or more keys, separated by commas}
-      SEPSET_CORS_ORIGINS: ${SEPSET_CORS_ORIGINS:-}
-      SEPSET_WEBHOOK_HOSTS: ${SEPSET_WEBHOOK_HOSTS:-}
     ports:
       - ${SEPSET_PORT:-8000}:8000
 
   worker:
     <<: *sepset
     command: [worker]
-    environment:
-      SEPSET_REDIS_URL: redis://redis:6379/0
     # A worker has no port to ask. The API's /readyz fails when none is alive.
     healthcheck:
       disable: true
@@ -44,3 +71,4 @@ services:
 
 volumes:
   store:
+  files:

@@ -1,7 +1,9 @@
 """Mixed jobs under random SIGKILLs: does each end exactly once, with the undisturbed answer?
 
-Usage: python -m benchmarks.faults [JOBS [KILLS]], by default 2,000 and 20. Settings are the
-defaults. The exit status is 1 if any job is lost, repeated, failed or wrong.
+Then come the trials of `benchmarks.hazards`, of which the full disk needs the right to mount.
+
+Usage: python -m benchmarks.faults [JOBS [KILLS]], by default 2,000 and 20; or name the trials to
+run. Settings are the defaults. The exit status is 1 if any job is lost, repeated, failed or wrong.
 """
 
 import contextlib
@@ -16,6 +18,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from benchmarks.hazards import TRIALS
 from tests.running import Service, eventually, free_port
 from tests.service.support import metric, undisturbed
 from tests.service.workloads import SMALL, answer, hidden_factor, long_bootstrap
@@ -53,7 +56,7 @@ def submit_all(url, plan, seconds):
     return ids
 
 
-def main(jobs=2000, kills=20):
+def under_kills(jobs=2000, kills=20):
     chance = random.Random(0)
     plan = chance.choices(range(len(MIX)), [share for share, _, _ in MIX], k=jobs)
     victims = chance.sample(PARTS * kills, kills)
@@ -92,7 +95,6 @@ def main(jobs=2000, kills=20):
 
     failures = Counter(job["error"]["code"] for job in ended if job["error"])
     killed = ", ".join(f"{part} {count}" for part, count in Counter(victims).most_common())
-    print("| Measure | Result |\n|---|---|")
     print(f"| Kills | {killed} |")
     print(f"| Jobs accepted | {len(set(ids)):,} |")
     print(f"| Endings recorded | {endings:,.0f} |")
@@ -100,8 +102,19 @@ def main(jobs=2000, kills=20):
     print(f"| Jobs failed, by code | {dict(failures) or 'none'} |")
     print(f"| Units of work lost and run again | {rerun:.0f} |")
     print(f"| Longest time from a kill until ready | {max(pauses):.1f} s |")
-    sys.exit(0 if len(set(ids)) == endings == right == jobs else 1)
+    return len(set(ids)) == endings == right == jobs
+
+
+def main(*arguments):
+    print("| Measure | Result |\n|---|---|")
+    named = [name for name in arguments if name in TRIALS]
+    is_right = bool(named) or under_kills(*map(int, arguments))
+    for name in named or TRIALS:
+        with tempfile.TemporaryDirectory() as directory:
+            for label, figure in TRIALS[name](Path(directory)):
+                print(f"| {label} | {figure} |", flush=True)
+    sys.exit(0 if is_right else 1)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import ByteSize, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.runtime.limits import MB
@@ -22,7 +22,7 @@ class ServiceSettings(BaseSettings):
     max_parse_seconds: PositiveFloat = 120
     client_timeout_seconds: PositiveFloat = 20
     data_dir: Path = user_data_path("sepset")
-    store_bytes: PositiveInt = Field(default_factory=lambda: usable_memory() // 2)
+    store_bytes: ByteSize = Field(default_factory=lambda: ByteSize(usable_memory() // 2), gt=0)
 
 
 @cache

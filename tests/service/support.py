@@ -38,11 +38,12 @@ def metric(service, name):
 class Redis(Command):
     """A Redis of our own on loopback."""
 
-    def __init__(self, directory, *options, url=None):
-        port = 0 if url else free_port()
+    def __init__(self, directory, *options, url=None, program=None):
+        directory.mkdir(exist_ok=True)
+        port = self.port = 0 if url else free_port()
         self.url = url or f"redis://127.0.0.1:{port}/0"
         usual = ("--bind", "127.0.0.1", "--port", port, "--dir", directory, "--save", "")
-        super().__init__(directory / "redis.log", [find_redis(), *usual, *options])
+        super().__init__(directory / "redis.log", [program or find_redis(), *usual, *options])
         self.client = redis.Redis.from_url(self.url, protocol=2)
         eventually(self._answers)
 

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
+from core.analysis.registry import ANALYSES
 from core.data.table import Table
 from core.models import migrations
-from core.models.discovery import DiscoverRequest
 from core.models.errors import SepsetError
 from tests.running import eventually, sepset
 from tests.service.support import Redis
@@ -28,10 +28,10 @@ def redis(tmp_path, configure):
         yield running
 
 
-def submit(request=SMALL, key=None):
-    model = DiscoverRequest.model_validate(request)
-    idempotency = jobs.Idempotency.of(key, "discover", model)
-    return jobs.submit("owner", "discover", model, json.dumps(request).encode(), idempotency)[0].id
+def submit(request=SMALL, key=None, owner="owner", kind="discover"):
+    model = ANALYSES[kind].request.model_validate(request)
+    idempotency = jobs.Idempotency.of(key, kind, model)
+    return jobs.submit(owner, kind, model, json.dumps(request).encode(), idempotency)[0].id
 
 
 def code_of(action, *arguments):
@@ -104,6 +104,15 @@ def test_a_full_store_refuses_new_work_and_finishes_the_old(redis):
     work()
     assert jobs.get("owner", job_id).summary.status == "succeeded"
     jobs.delete("owner", job_id)
+
+
+def test_the_order_of_a_mapping_makes_no_other_request(redis):
+    table = {"type": "table", "columns": ["A", "B"], "rows": [[0, 1], [1, 0]]}
+    types = [("A", "continuous"), ("B", "categorical")]
+    first, again = (
+        submit({"input": table | {"types": dict(order)}}, "once") for order in (types, types[::-1])
+    )
+    assert first == again
 
 
 def test_a_store_of_another_format_is_refused(redis):

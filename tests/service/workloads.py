@@ -55,3 +55,9 @@ def answer(result):
     if isinstance(result, dict):
         return {name: answer(value) for name, value in result.items() if name != "seconds"}
     return [answer(item) for item in result] if isinstance(result, list) else result
+
+
+def large_result(variables):
+    """Quick, and about 65 bytes for each pair of variables. The request is large too."""
+    correlation = np.corrcoef(chain_rows(1000, variables).T).round(3)
+    return {"input": _matrix(correlation, 1000), "include": ["separating_sets"]}
