@@ -18,8 +18,8 @@ MB = 2**20
 
 
 def program(name, tools=""):
-    """From PATH, or from where .ci/run installs it."""
-    folders = [str(ROOT / ".tools" / tools / "bin"), *([] if tools else os.get_exec_path())]
+    """From PATH, or from the folder of `tools` in which .ci/run installs it."""
+    folders = [str(ROOT / ".tools" / tools / "bin")] if tools else os.get_exec_path()
     return shutil.which(name, path=os.pathsep.join(folders)) or pytest.skip(f"needs {name}")
 
 
@@ -110,7 +110,7 @@ class S3(Command):
         }
         quiet = ["MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off"]
         login = [f"MINIO_ROOT_USER={user}", f"MINIO_ROOT_PASSWORD={password}", f"HOME={directory}"]
-        server = [program("minio"), "server", "--quiet", "--address", f"127.0.0.1:{port}"]
+        server = [program("minio", "s3"), "server", "--quiet", "--address", f"127.0.0.1:{port}"]
         super().__init__(directory / "s3.log", ["env", *quiet, *login, *server, self.bucket.parent])
         try:
             ready = f"{endpoint}/minio/health/cluster"
