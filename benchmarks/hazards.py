@@ -64,13 +64,14 @@ def full_disk(directory):
         ids = [service.submit("discover", request) for _ in range(20)]
         filler = fill(disk)
         more, code = until_refused(service, request)
-        with restarted(service, directory, ids + more, request) as (again, seconds):
+        ids += more
+        with restarted(service, directory, ids, request) as (again, seconds):
             again.client.delete(f"/v1/jobs/{ids[0]}").raise_for_status()
             filler.unlink()
             again.wait_for("/readyz")
     yield (
         "A disk filled by another program, and then a kill",
-        f"`{code}`; answers {seconds:.1f} s after a restart; all {len(ids + more)} accepted jobs right",
+        f"`{code}`; answers {seconds:.1f} s after a restart; all {len(ids)} accepted jobs right",
     )
 
 

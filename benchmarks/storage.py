@@ -1,6 +1,6 @@
 """What syncing each write costs a small job, and what many data sets cost Redis and a start.
 
-Usage: python -m benchmarks.storage [GIGABYTES], by default 20, which the temporary folder must hold.
+Usage: python -m benchmarks.storage [GIGABYTES], by default 20, written to the temporary folder.
 """
 
 import io

@@ -40,12 +40,13 @@ class Misbehaviour(Call):
 
 
 def test_what_a_library_prints_stays_out_of_the_log(service):
-    names = ["private name " * 40 + "\U0001f600", "B"]
+    names = ["A", "B"]
     graph = {"nodes": names, "edges": [{"source": names[0], "target": "B"}]}
+    # Graphviz warns of nodes that overlap.
     place = {"x": 0, "y": 0}
     request = {"graph": graph, "format": "png", "positions": dict.fromkeys(names, place)}
     assert service.client.post("/v1/graphs/export", json=request).is_success
-    assert "private name" not in service.log.read_text()
+    assert "Warning: " not in service.log.read_text()
 
 
 def test_a_call_that_goes_wrong_gets_its_error_and_harms_no_other():
