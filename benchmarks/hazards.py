@@ -61,7 +61,7 @@ def full_store(directory):
 def full_disk(directory):
     request = large_result(150)
     with small_disk(directory / "data", 256) as disk, Service(directory) as service:
-        ids = [service.submit("discover", request) for _ in range(20)]
+        ids = [service.submit("discover", request) for _ in range(10)]
         filler = fill(disk)
         more, code = until_refused(service, request)
         ids += more

@@ -1,5 +1,7 @@
 """With memory or the disk full, new work is refused by name, and everything else goes on."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
@@ -8,10 +10,10 @@ from core.data.table import Table
 from core.models.errors import SepsetError
 from tests.running import Service, eventually
 from tests.service.hazards import MB, fill, small_disk
-from tests.service.support import Redis, problem
+from tests.service.support import Redis, problem, undisturbed
 from tests.service.test_store import submit, work
 from tests.service.workloads import SMALL, chain_csv, chain_rows, large_result, on_dataset
-from workers.store import datasets, jobs, upkeep
+from workers.store import datasets, jobs, queue, upkeep
 
 TABLE = Table.from_numbers("AB", chain_rows(MB // 16, 2))
 
@@ -61,7 +63,7 @@ def test_a_full_disk_is_named_loses_nothing_and_lets_serve_restart(tmp_path):
             dataset_id = first.upload(chain_csv())
             ids = [first.submit("discover", large_result(100)) for _ in range(6)]
             filler = fill(disk)
-            assert first.client.post("/v1/discover", json=SMALL).status_code == 503
+            refuses(first)
             assert all(succeeded(first, job_id) for job_id in ids)
             refuses(first)
             first.process.kill()
@@ -76,6 +78,26 @@ def test_a_full_disk_is_named_loses_nothing_and_lets_serve_restart(tmp_path):
             assert second.result("discover", on_dataset(dataset_id))
         finally:
             second.stop()
+
+
+def test_a_result_with_no_room_waits_for_some_and_does_not_time_out(tmp_path, configure):
+    with (
+        Redis(tmp_path) as redis,
+        small_disk(tmp_path / "d", 16) as disk,
+        ThreadPoolExecutor() as pool,
+    ):
+        configure(redis_url=redis.url, storage_url=disk.as_uri())
+        # The first run in this process loads the kernels, which takes longer than the timeout.
+        undisturbed("discover", request := large_result(80) | {"timeout_seconds": 2})
+        job_id, filler = submit(request), fill(disk)
+        upkeep.sweep("worker", 1)
+        worked = pool.submit(work)
+        time.sleep(2.5)
+        stage = jobs.get("owner", job_id).summary.progress.stage
+        filler.unlink()
+        worked.result()
+        assert stage == queue.HELD_UP
+        assert jobs.get("owner", job_id).summary.status == "succeeded"
 
 
 def test_a_redis_whose_own_disk_is_full_can_still_be_read(tmp_path, configure):

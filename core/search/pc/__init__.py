@@ -9,8 +9,9 @@ from core.graph.pdag.equivalence import new_dor_tarsi
 from core.graph.pdag.graph import Pdag, edge_list, from_marks
 from core.graph.pdag.impose import impose_arrows
 from core.graph.pdag.triples import are_colliders
+from core.models.graph import ConflictCode
 from core.models.methods import PC
-from core.runtime.arrays import Bools, Ints
+from core.runtime.arrays import Bools, Floats, Ints
 from core.runtime.context import Context
 from core.search.definition import Search, Task
 from core.search.pc import colliders
@@ -54,6 +55,7 @@ def pc(task: Task, method: PC, context: Context) -> Found:
         is_class=method.colliders == "max_p",
         evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
         clashes=clashes | orienter.clashes,
+        clash_strengths=orienter.strengths,
         warnings=space.truncation(rules.truncated, _TRUNCATED),
     )
 
@@ -86,14 +88,19 @@ class _Orienter:
         self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
         self._is_unfounded = partial(colliders.has_untested_edge, triples.rows, rules)
         self.clashes: Clashes = {}
+        self.strengths: dict[ConflictCode, Floats] = {}
 
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
         scores = colliders.max_p_scores(self._votes(every_set=False))
         orient_to_dag(graph, self._triples, scores, self._problem.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
-        self.clashes["collider_skipped"] = rows[favoured & ~made]
-        self.clashes["collider_forced"] = rows[made & ~favoured]
+        clashing: dict[ConflictCode, Bools] = {
+            "collider_skipped": favoured & ~made,
+            "collider_forced": made & ~favoured,
+        }
+        for code, chosen in clashing.items():
+            self.clashes[code], self.strengths[code] = rows[chosen], np.abs(scores[chosen]) / 1e6
         to_class(graph, self._problem.constraints, new_dor_tarsi(len(graph.degree)))
         return rows[favoured]
 
