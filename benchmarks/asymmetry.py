@@ -32,10 +32,10 @@ CASES: list[tuple[str, dict[str, Any]]] = [
     ("outliers", {}),
 ]
 _DIRECT_LINGAM = """
-import sys, andrey, networkx, numpy
+import sys, andrey, numpy
 saved = numpy.load(sys.argv[1])
-found = [andrey.direct_lingam(saved[name].T).structure.to_networkx() for name in saved]
-numpy.savez(sys.argv[1], *(networkx.to_numpy_array(graph, weight=None) > 0 for graph in found))
+found = [andrey.direct_lingam(saved[name].T).structure for name in saved]
+numpy.savez(sys.argv[1], *(graph.to_pcalg().T != 0 for graph in found))
 """
 
 

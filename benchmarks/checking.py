@@ -5,20 +5,25 @@ import argparse
 import numpy as np
 
 from benchmarks.worlds import WORLDS, world
-from core.analysis.check import check
 from core.data.table import Table
-from core.models.check import CheckRequest
+from core.io.inputs import sample_from
+from core.models.fit import LEVEL
+from core.models.graph import Edge, Graph
+from core.models.inputs import DatasetInput
+from core.models.methods import PC
 from core.runtime.context import Context
+from core.search.checking import fit_of
+from core.search.plan import make_plan
 
 
 def passes(name: str, seed: int) -> list[bool]:
     drawn, context = world(name, seed), Context()
     table = Table.from_numbers(drawn.names, drawn.values.T)
-    source = {"type": "dataset", "id": context.datasets.save(table)}
-    edges = [{"source": drawn.names[u], "target": drawn.names[v]} for u, v, *_ in drawn.arcs]
-    graphs = [{"nodes": drawn.names, "edges": kept} for kept in (edges, edges[1:])]
-    requests = [CheckRequest.model_validate({"input": source, "graph": each}) for each in graphs]
-    return [check(request, context).fits for request in requests]
+    source = DatasetInput(type="dataset", id=context.datasets.save(table))
+    plan = make_plan(sample_from(source, "auto", context), PC(name="pc"), None, context)
+    edges = [Edge(source=drawn.names[u], target=drawn.names[v]) for u, v, *_ in drawn.arcs]
+    graphs = [Graph(kind="dag", nodes=drawn.names, edges=kept) for kept in (edges, edges[1:])]
+    return [fit_of(graph, plan, None, LEVEL, context).fits for graph in graphs]
 
 
 def main() -> None:

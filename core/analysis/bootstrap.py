@@ -79,7 +79,7 @@ def _merge(
             f"leave them out. The first: {failures[0]}"
         )
         warnings.append(Notice(code="resamples_failed", message=message))
-    fit = included_fit(request, full.graph, warnings, context)
+    fit = included_fit(request, plan, full.graph, warnings, context)
     return Stability(
         graph=full.graph,
         consensus=_described(agreed, shares, space),

@@ -11,9 +11,10 @@ from core.models.errors import InvalidInput
 from core.models.fit import LEVEL, Fit
 from core.models.graph import AnyGraph
 from core.models.inputs import DataInput
-from core.models.methods import PC, TestName
+from core.models.methods import PC, Method, Modelling, TestName
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
+from core.search.assumptions import persistent
 from core.search.checking import fit_of, name_of_test
 from core.search.plan import Plan, make_plan, reading_of
 
@@ -59,7 +60,7 @@ def check(request: CheckRequest, context: Context) -> Check:
 
 
 def included_fit(
-    request: DiscoverRequest, graph: AnyGraph, warnings: list[Notice], context: Context
+    request: DiscoverRequest, plan: Plan, graph: AnyGraph, warnings: list[Notice], context: Context
 ) -> Fit | None:
     """What `include` adds to a search's result. If there can be none, a warning says why."""
     if "fit" not in request.include:
@@ -67,10 +68,25 @@ def included_fit(
     try:
         if not isinstance(request.input, DataInput):
             raise InvalidInput("no_fit", "There are no data.")
-        return fit_of(graph, _planned(request.input, "auto", context), None, LEVEL, context)
+        if not _suits_a_check(request.method, plan):
+            plan = _planned(request.input, "auto", context)
+        return fit_of(graph, plan, None, LEVEL, context)
     except InvalidInput as error:
         warnings.append(Notice(code="no_fit", message=f"The fit is not checked. {error.message}"))
         return None
+
+
+def _suits_a_check(asked: Method, plan: Plan) -> bool:
+    """Whether `auto` chose for this plan as it would for a test.
+
+    A score ignores a slight serial dependence, which a test must allow for.
+    """
+    assert plan.sample
+    if reading_of(asked) != "auto" or any(
+        dict(asked)[name] is not None for name in Modelling.model_fields
+    ):
+        return False
+    return bool(plan.method.serial) or persistent(plan.sample) is None
 
 
 CHECK = Analysis(

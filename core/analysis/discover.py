@@ -41,23 +41,23 @@ def _check_extras(request: DiscoverRequest, names: Sequence[str], limits: Limits
 
 
 def discover(request: DiscoverRequest, context: Context) -> Discovery:
-    result = _search(request, context)
-    result.fit = included_fit(request, result.graph, result.warnings, context)
+    plan, result = _search(request, context)
+    result.fit = included_fit(request, plan, result.graph, result.warnings, context)
     return result
 
 
-def _search(request: DiscoverRequest, context: Context) -> Discovery:
+def _search(request: DiscoverRequest, context: Context) -> tuple[Plan, Discovery]:
     started = time.perf_counter()
     if not isinstance(request.input, OracleInput):
         sample = sample_from(request.input, reading_of(request.method), context)
         plan = make_plan(sample, request.method, request.knowledge, context)
-        return run_plan(plan, context, request.include, started)
+        return plan, run_plan(plan, context, request.include, started)
     oracle = _oracle(request.input, request, context)
     plan = oracle_plan(oracle.names, request.method, request.knowledge)
     task = Task(plan.space, oracle.test, keep_sets="separating_sets" in request.include)
     result = discovery(plan, plan.run(task, context), context, request.include, started)
     result.faithful = oracle.is_faithful(context) if oracle.is_faithful else None
-    return result
+    return plan, result
 
 
 def run_plan(

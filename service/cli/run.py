@@ -49,6 +49,9 @@ def run(
     penalty: Annotated[
         str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")
     ] = None,
+    orient: Annotated[
+        str | None, Option(help="asymmetry: also direct edges by non-Gaussian noise or curves.")
+    ] = None,
     variables: Annotated[str | None, Option(help="The columns to analyse, as A,B,C.")] = None,
     exclude: Annotated[str | None, Option(help="Columns to leave out, as A,B.")] = None,
     counts: Annotated[str | None, Option(help="A column of frequencies.")] = None,
@@ -149,6 +152,7 @@ def run(
         "method.test": test,
         "method.score": score,
         "method.penalty": penalty and building.value_of(penalty),
+        "method.orient": orient,
         "input.variables": _names(variables),
         "input.exclude": _names(exclude),
         "input.counts": counts,

@@ -156,3 +156,9 @@ def test_an_effect_learns_its_graph_and_says_what_it_is(csv):
     text = run(csv, *query)
     assert "for a change of X0 from -1 to 1" in text
     assert "allows for the search" in text
+
+
+def test_a_search_says_whether_its_graph_fits_and_any_graph_can_be_checked(csv, tmp_path):
+    assert "The graph fits" in run(csv, "--orient", "asymmetry")
+    empty = saved(tmp_path, "graph.json", {"nodes": ["X0", "X1"], "edges": []})
+    assert "X0 and X1 are dependent" in run(csv, "--graph", empty)
