@@ -167,7 +167,9 @@ def _estimates(result: Effect, name: Naming) -> Blocks:
     }
     yield Bullets([f"{words}: {fact}" for words, fact in facts.items() if fact is not None])
     if result.bounds and not result.identifiable:
-        cases = [[names(e.parents), e.estimate, span(e.interval)] for e in result.possible_effects]
+        cases: list[list[Cell]] = [
+            [names(e.parents), e.estimate, span(e.interval)] for e in result.possible_effects
+        ]
         yield from table(("If the treatment is caused by", "Effect", "95% interval"), cases)
     if result.sensitivity:
         yield Paragraph(result.sensitivity.explanation)

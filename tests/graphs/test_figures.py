@@ -133,6 +133,15 @@ def test_a_lag_is_always_written_and_edges_of_one_pair_lie_apart():
     assert all(abs(a[0].x - b[0].x) > 5 for a, b in combinations(routes[:3], 2))
 
 
+def test_every_lagged_edge_is_drawn_within_tiers_and_across_them():
+    names = [f"v{v}" for v in range(8)]
+    links = [{"source": a, "target": b, "lag": k} for a in names for b in names for k in (1, 2)]
+    for seed in range(20):
+        graph = {"nodes": names, "edges": random.Random(seed).sample(links, 16)}
+        svg = export("svg", with_strengths(graph), tiers=[names[:2], names[2:7]])
+        assert svg.count(b'class="edge') == svg.count(b">lag ") - 1 == 16
+
+
 def test_a_pdf_is_drawn_wherever_the_nodes_are():
     positions = {"A": {"x": 0, "y": 0}, "B": {"x": 1e6, "y": 1e4}}
     for options in ({}, {"positions": positions}):

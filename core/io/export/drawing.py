@@ -16,6 +16,7 @@ from core.io.export.layout import (
     layer_options,
     node_width,
     shared_layout,
+    spread_of,
     suits_layers,
 )
 from core.io.export.looks import COLOURS, legend, look_of
@@ -41,16 +42,28 @@ _BUNDLE_STEP = 11
 
 
 def dot(graph: AnyGraph, figure: Figure) -> str:
+    return _statements(graph, figure, _captions(graph, figure.numbers is not False))
+
+
+def _captions(graph: AnyGraph, with_numbers: bool) -> list[str]:
+    return [caption(edge, look_of(edge).number if with_numbers else "") for edge in graph.edges]
+
+
+def _statements(graph: AnyGraph, figure: Figure, captions: list[str] | None) -> str:
+    """`dot` can crash on a captioned edge within a layer, so pictures get captions after layout."""
     ids = {name: _node_id(name) for name in graph.nodes}
     positions, loose = figure.positions, set[int]()
     alone = len(ids) - len({end for edge in graph.edges for end in (edge.source, edge.target)})
-    layers = layer_options(alone, bool(figure.tiers)) if positions is None else ""
+    layers = (
+        layer_options(alone, bool(figure.tiers), spread_of([graph])) if positions is None else ""
+    )
     rows = ""
     if positions is None and figure.tiers:
         tiers = [[ids[name] for name in tier] for tier in figure.tiers]
         rows, loose = as_rows(tiers, [(ids[e.source], ids[e.target]) for e in graph.edges])
-    # Neither end of a <-> is the cause, so neither belongs above the other.
-    loose |= {at for at, edge in enumerate(graph.edges) if END_MARKS[edge.type] == (HEAD, HEAD)}
+    if captions is None:
+        # Neither end of a <-> is the cause, so neither belongs above the other.
+        loose |= {at for at, edge in enumerate(graph.edges) if END_MARKS[edge.type] == (HEAD, HEAD)}
     # DoWhy recognises only a graph without a name.
     lines = ["digraph {", layers and f"  {layers}", STYLE]
     for name, quoted in ids.items():
@@ -60,7 +73,7 @@ def dot(graph: AnyGraph, figure: Figure) -> str:
         width = node_width(label) / POINTS_PER_INCH
         lines.append(f"  {quoted} [label={_label(label)}, width={width:.3f}{place}];")
     for at, edge in enumerate(graph.edges):
-        style = _edge_style(edge, figure.numbers is not False) + ["constraint=false"] * (
+        style = _edge_style(edge, captions[at] if captions else "") + ["constraint=false"] * (
             at in loose
         )
         lines.append(f"  {ids[edge.source]} -> {ids[edge.target]} [{', '.join(style)}];")
@@ -82,7 +95,7 @@ def pdf(graph: AnyGraph, figure: Figure) -> bytes:
 
 def routes_of(graph: AnyGraph, figure: Figure) -> list[list[Position]]:
     """The course of each edge among the figure's positions, from box to box."""
-    source = _source(graph, figure, with_numbers=False)
+    source = _source(graph, figure)
     source.graph_attr["notranslate"] = "true"
     for edge in source.edges():
         edge.attr["dir"] = "none"
@@ -96,12 +109,11 @@ def _draw(graph: AnyGraph, figure: Figure, format: str, **options: str) -> bytes
     if figure.positions is None and not is_small:
         figure = figure.model_copy(update={"positions": shared_layout([graph], figure)})
     has_numbers = is_small if figure.numbers is None else figure.numbers
-    # Graphviz makes room for the texts that it is given, which those of lags need.
-    source = _source(graph, figure, has_numbers and (not is_small or bool(graph.lags)))
+    texts = _captions(graph, has_numbers)
+    source = _source(graph, figure, None if is_small else texts)
     if figure.legend and (table := legend(graph, has_numbers)):
         source.graph_attr["label"] = f"<{table}>"
     program = "dot" if figure.positions is None else "nop"
-    texts = [caption(edge, look_of(edge).number if has_numbers else "") for edge in graph.edges]
     if is_small and any(texts):
         _lay_out(source, graph, program)
         _write_beside_edges(source, graph, texts)
@@ -114,8 +126,8 @@ def _is_small(graph: AnyGraph) -> bool:
     return suits_layers(len(graph.nodes), len(graph.edges))
 
 
-def _source(graph: AnyGraph, figure: Figure, with_numbers: bool) -> Any:
-    source = graphviz(dot(graph, figure.model_copy(update={"numbers": with_numbers})))
+def _source(graph: AnyGraph, figure: Figure, captions: list[str] | None = None) -> Any:
+    source = graphviz(_statements(graph, figure, captions))
     # Routing edges around nodes takes cubic time.
     source.graph_attr.update(splines="true" if _is_small(graph) else "line", esep="+5")
     return source
@@ -189,12 +201,12 @@ def _quote(text: str) -> str:
     return '"' + text.replace('"', '\\"') + '"'
 
 
-def _edge_style(edge: Edge, with_number: bool) -> list[str]:
+def _edge_style(edge: Edge, words: str) -> list[str]:
     look = look_of(edge)
     colour = COLOURS[look.tone]
     style = [f'class="{edge.type}"', *_end_styles(END_MARKS[edge.type])]
     style += [f'color="{colour}"', f'fontcolor="{colour}"', f"penwidth={look.width:.2f}"]
-    if words := caption(edge, look.number if with_number else ""):
+    if words:
         style.append(f'label=" {words} "')
     if edge.lag is not None:
         style.append(f"lag={edge.lag}")

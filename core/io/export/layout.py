@@ -43,10 +43,15 @@ def suits_layers(nodes: int, edges: int) -> bool:
     return nodes <= MOST_LAYERED_NODES and edges <= MOST_LAYERED_EDGES
 
 
-def layer_options(alone: int, has_tiers: bool) -> str:
+def layer_options(alone: int, has_tiers: bool, spread: float = 1) -> str:
     """Packing places each connected part by itself, which would break up a tier's row."""
     is_packed = alone > MOST_LAYERED_ALONE and not has_tiers
-    return f"nodesep=0.55; ranksep=0.75;{' pack=24;' if is_packed else ''}"
+    gaps = f"nodesep={0.55 * spread:.2f}; ranksep={0.75 * spread:.2f};"
+    return f"{gaps} pack=24;" if is_packed else gaps
+
+
+def spread_of(graphs: Sequence[AnyGraph]) -> float:
+    return LAGGED_SPREAD if any(graph.lags for graph in graphs) else 1
 
 
 def graphviz(source: str) -> Any:
@@ -104,8 +109,7 @@ def shared_layout(graphs: Sequence[AnyGraph], arrangement: Arrangement) -> dict[
     else:
         points = _force_layout(widths, arcs)
         points = _in_bands(points, widths, tiers) if tiers else points
-    if any(graph.lags for graph in graphs):
-        points *= LAGGED_SPREAD
+    points *= spread_of(graphs)
     points += (MARGIN - (points[:, 0] - widths / 2).min(), NODE_HEIGHT - points[:, 1].min())
     rows = zip(names, points.round(1).tolist(), strict=True)
     return {name: Position(x=x, y=y) for name, (x, y) in rows}
