@@ -16,12 +16,12 @@ class Adjustment(Model):
 
     identifiable: bool
     """
-    Whether one set is valid in every member DAG.
+    Whether one set is valid in every member.
     """
 
     optimal_set: list[str] | None
     """
-    The valid set with the least asymptotic variance. Null if no set is valid, or if the treatment cannot affect the outcome.
+    The valid set with the least asymptotic variance. Null if no set is valid, or if the treatment cannot affect the outcome. In a PAG, the set nearest the outcome.
     """
 
     minimal_sets: list[list[str]]
@@ -106,6 +106,11 @@ class BOSS(Model):
     The same seed gives the same result.
     """
 
+    orient: Literal["asymmetry"] | None = None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
+    """
+
     name: Literal["boss"]
     """
     Chooses this method.
@@ -160,6 +165,11 @@ class BOSSUsed(Model):
     seed: int
     """
     The same seed gives the same result.
+    """
+
+    orient: Literal["asymmetry"] | None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
     """
 
     name: Literal["boss"]
@@ -686,6 +696,11 @@ class GES(Model):
     The most parents a variable may have.
     """
 
+    orient: Literal["asymmetry"] | None = None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
+    """
+
     name: Literal["ges"]
     """
     Chooses this method.
@@ -735,6 +750,11 @@ class GESUsed(Model):
     max_parents: int | None
     """
     The most parents a variable may have.
+    """
+
+    orient: Literal["asymmetry"] | None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
     """
 
     name: Literal["ges"]
@@ -847,7 +867,15 @@ class MarkReasons(Model):
     """
 
     source: (
-        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
+        Literal[
+            "collider",
+            "propagated",
+            "knowledge",
+            "consistency",
+            "intervention",
+            "time",
+            "asymmetry",
+        ]
         | Literal["undetermined"]
     )
     """
@@ -855,7 +883,15 @@ class MarkReasons(Model):
     """
 
     target: (
-        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"]
+        Literal[
+            "collider",
+            "propagated",
+            "knowledge",
+            "consistency",
+            "intervention",
+            "time",
+            "asymmetry",
+        ]
         | Literal["undetermined"]
     )
     """
@@ -1105,6 +1141,11 @@ class PC(Model):
     Lift the work budget, and try every subset even around hubs.
     """
 
+    orient: Literal["asymmetry"] | None = None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
+    """
+
     name: Literal["pc"]
     """
     Chooses this method.
@@ -1164,6 +1205,11 @@ class PCUsed(Model):
     exhaustive: bool
     """
     Lift the work budget, and try every subset even around hubs.
+    """
+
+    orient: Literal["asymmetry"] | None
+    """
+    `asymmetry` also directs edges by non-Gaussian noise or curvature. On real data it is often wrong.
     """
 
     name: Literal["pc"]
@@ -2405,10 +2451,19 @@ class DiscoveredEdge(Model):
     """
 
     reason: (
-        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"] | None
+        Literal[
+            "collider",
+            "propagated",
+            "knowledge",
+            "consistency",
+            "intervention",
+            "time",
+            "asymmetry",
+        ]
+        | None
     )
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its source is earlier in `time`. Null when undirected.
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; its source is earlier in `time`; or an `asymmetry` of its noise or curve favours it. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None
@@ -2481,10 +2536,19 @@ class EdgeInput(Model):
     """
 
     reason: (
-        Literal["collider", "propagated", "knowledge", "consistency", "intervention", "time"] | None
+        Literal[
+            "collider",
+            "propagated",
+            "knowledge",
+            "consistency",
+            "intervention",
+            "time",
+            "asymmetry",
+        ]
+        | None
     ) = None
     """
-    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; or its source is earlier in `time`. Null when undirected.
+    Why it is directed: it is part of a `collider`; it was `propagated` by Meek's rules; `knowledge` demands it; or it is part of a collider that the tests did not show but that `consistency` with a DAG needs; a context or an `intervention` shows it; its source is earlier in `time`; or an `asymmetry` of its noise or curve favours it. Null when undirected.
     """
 
     mark_reasons: MarkReasons | None = None
@@ -2565,7 +2629,7 @@ class Effect(Result):
 
     identifiable: bool
     """
-    Whether every member DAG gives the same effect.
+    Whether every member of the graph gives one effect.
     """
 
     adjustment_set: list[str] | None
@@ -2585,7 +2649,7 @@ class Effect(Result):
 
     interval: tuple[float, float] | None
     """
-    95%. Null if a given graph leaves the effect open.
+    95%. Null if a given graph leaves the effect open, or `bounds` is null.
     """
 
     includes_search: bool
@@ -2613,9 +2677,9 @@ class Effect(Result):
     One for each parent set that the treatment can have (IDA).
     """
 
-    bounds: tuple[float, float]
+    bounds: tuple[float, float] | None
     """
-    The range of the possible effects and the estimate.
+    The range of the possible effects and the estimate. Null if a PAG cannot rule out a hidden common cause, which leaves the effect unbounded.
     """
 
     truncated: bool
@@ -2836,7 +2900,7 @@ class IndependencesRequest(Model):
 
     graph: GraphInput
     """
-    A DAG, or a class of them.
+    A DAG, a class of them, or a PAG.
     """
 
     max_given: int | None = None
@@ -3347,7 +3411,7 @@ class AdjustmentRequest(Model):
 
     graph: GraphInput
     """
-    A CPDAG, an MPDAG or a DAG; its arrows are honoured.
+    A DAG, a class of them, or a PAG, taken as drawn.
     """
 
     treatment: str
@@ -3720,7 +3784,12 @@ class Discovery(GraphResult):
     stats: SearchStats
     conflicts: list[Conflict]
     """
-    Evidence that the graph could not honour.
+    Evidence that the graph could not honour: the 500 strongest of each kind.
+    """
+
+    n_conflicts: int
+    """
+    How many conflicts there are, listed or not.
     """
 
     warnings: list[Notice]
