@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from benchmarks.worlds import world
 from core.models.errors import InvalidInput
@@ -83,6 +84,16 @@ def test_each_resample_has_its_own_asymmetry():
     (pair,) = call("bootstrap", context, input=source, method=method, resamples=30).pairs
     assert 0 < pair.forward < 1
     assert pair.backward == 0
+
+
+def test_series_and_contexts_show_only_real_asymmetry():
+    rng = np.random.default_rng(0)
+    a, noise = lfilter([1], [1, -0.95], rng.standard_normal((2, 2000)))
+    assert not arrows(found({"A": a, "B": a + noise}))
+    lagged = found(chain(), time={"lags": 1})
+    assert arrows(lagged) == {("A", "B"): "asymmetry", ("B", "C"): "asymmetry"}
+    site = {"site": rng.integers(2, size=2000)}
+    assert arrows(found(chain() | site, context="site")) == arrows(lagged)
 
 
 def test_a_matrix_is_refused():
