@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit, ndtri
 
 from benchmarks.effects import coverage_table
@@ -19,8 +20,10 @@ from core.data.sample import Sample
 from core.data.table import Table
 from core.io.inputs import sample_from
 from core.models.inputs import DatasetInput
+from core.models.methods import PC
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
+from core.search.plan import make_plan, reading_of
 from core.stats import registry
 
 CRITICAL = -ndtri(0.01 / 2)
@@ -52,6 +55,7 @@ class Population:
     effect: float = 0.12
     is_skewed: bool = False
     is_ordinal: bool = False
+    is_curved: bool = False
 
     def draw(self, noise: Floats) -> Columns:
         of_z, of_x, of_others = self.shapes
@@ -60,6 +64,8 @@ class Population:
         pull = 0.7 * z if of_z is NUMBER else np.array([0, 0.8, -0.8])[z.astype(int) % 3]
         if self.is_ordinal:
             pull = np.array([-1, -0.8, 0, 0.2, 1.2])[z.astype(int)]
+        if self.is_curved:
+            pull = np.sin(1.5 * z) + 0.3 * z**2
         x = of_x(pull + noise[1])
         others = pull + noise[2], noise[3], pull + self.effect * (x - x.mean()) + noise[4]
         values = [z, x, *map(of_others, others)]
@@ -71,6 +77,23 @@ Drawn = tuple[Columns, dict[str, Any]]
 
 def simple(population: Population, random: Random) -> Drawn:
     return population.draw(random.standard_normal((5, N))), {}
+
+
+def autoregressive(population: Population, random: Random, memory: float = 0.9) -> Drawn:
+    return population.draw(lfilter([1], [1, -memory], random.standard_normal((5, N)))), {}
+
+
+def random_walks(population: Population, random: Random) -> Drawn:
+    return autoregressive(population, random, memory=1)
+
+
+def bad_rows(population: Population, random: Random) -> Drawn:
+    """In each of five rows, two cells are wild."""
+    columns, _ = simple(population, random)
+    for row in range(5):
+        for name in random.choice(list(NAMES), 2, replace=False):
+            columns[name][row * N // 5] = random.uniform(15, 40)
+    return columns, {}
 
 
 def clustered(population: Population, random: Random) -> Drawn:
@@ -161,6 +184,7 @@ class Case(NamedTuple):
 
 NORMAL = Population("normal", (NUMBER, NUMBER, NUMBER))
 SKEWED = Population("log-normal", (NUMBER, NUMBER, NUMBER), is_skewed=True)
+CURVED = Population("Z acts by a curve", (NUMBER, NUMBER, NUMBER), is_curved=True)
 CATEGORIES = Population("three levels", (THREE, THREE, THREE), effect=0.22)
 FIFTY = cut(*ndtri(np.arange(1, 50) / 50))
 THIN = Population("three levels, Z fifty", (FIFTY, THREE, THREE), effect=0.6)
@@ -184,6 +208,10 @@ CASES = [
     *(Case(test, CATEGORIES, sampling) for test in ("g2", "chi2") for sampling in HARD),
     Case("g2", CATEGORIES, missing_by_agreement),
     *(Case("g2", THIN, sampling) for sampling in (simple, agreement_oversampled)),
+    *(Case("spline", CURVED, sampling) for sampling in (*HARD, fay_replicates)),
+    *(Case("spline", population, simple) for population in (NORMAL, MIXED, ORDINAL)),
+    *(Case("auto", population, simple) for population in (NORMAL, SKEWED, CURVED)),
+    *(Case("auto", NORMAL, sampling) for sampling in (bad_rows, autoregressive, random_walks)),
 ]
 
 
@@ -191,12 +219,16 @@ def sample_of(columns: Columns, test: str, **options: Any) -> Sample:
     context = Context().nested()
     table = Table.from_numbers(list(columns), np.array(list(columns.values())).T)
     source = DatasetInput(type="dataset", id=context.datasets.save(table), **options)
-    return sample_from(source, registry.TESTS[test].reading, context)
+    method = PC.model_validate({"name": "pc", "test": test})
+    sample = make_plan(sample_from(source, reading_of(method), context), method, None).sample
+    assert sample
+    return sample
 
 
 def deviate(sample: Sample, test: str, question: str) -> float:
     x, y, *given = map(sample.names.index, question)
-    return registry.bind_test(test, sample.statistics)(x, y, given).z
+    name = registry.AUTO_TESTS[sample.reading] if test == "auto" else test
+    return registry.bind_test(name, sample.statistics)(x, y, given).z
 
 
 def rejection_rates(case: Case, replications: int, seed: int = 0) -> Floats:

@@ -53,6 +53,7 @@ def _discovery(result: Discovery) -> str:
         else "",
         "--- marks a direction that is unknown." if has_lines else "",
         _PAG_LEGEND if graph.kind == "pag" else "",
+        _printable(result.sample.choice or ""),
         _printable(result.fit.summary) if result.fit else "",
         _shifts(result.shifts),
         "These statements fit no DAG exactly." if result.faithful is False else "",
@@ -61,7 +62,7 @@ def _discovery(result: Discovery) -> str:
         if len(result.conflicts) > _MOST_CONFLICTS
         else "",
         _notes("Warning", result.warnings),
-        f"The most accurate method is {best}: try --method {best}."
+        f"{best} usually makes fewer errors: try --method {best}."
         if has_data and method != best
         else "",
     )
@@ -89,6 +90,7 @@ def _stability(result: Stability) -> str:
         f"{_size(result.sample)}. Marks show the consensus at {result.threshold:g}.",
         _table(("source", "", "target", "lag", "adjacent", *(_MARKS[way] for way in ways)), rows),
         _shifts(result.shifts),
+        _printable(result.sample.choice or ""),
         _printable(f"On the whole sample: {result.fit.summary}") if result.fit else "",
         _notes("Warning", result.warnings),
     )

@@ -13,7 +13,7 @@ _NEGLIGIBLE = 1e-11
 
 def spline_width(n: float) -> int:
     """A spline's columns, its line included. They grow as smoothing theory advises."""
-    return int(np.clip(round(1.3 * n**0.2), 3, 8))
+    return int(np.clip(round(1.4 * n**0.2), 3, 8))
 
 
 def curve_columns(draws: Floats, weights: Floats, width: int) -> Floats:

@@ -17,6 +17,9 @@ from core.stats.pooled.vectors import add, dot
 
 # With more correlations than this, their design effects are taken to be equal.
 MOST_CELLS_COMPARED = 36
+# Missing cells are imputed as if a spline's columns were jointly normal, which they cannot be. The
+# variance between imputations misses that error, so for curves it counts this many times.
+DOUBT_OF_IMPUTED_CURVES = 4.0
 
 
 class Cells(NamedTuple):
@@ -108,6 +111,8 @@ def combine(rao_scott: RaoScott, y: Residuals, given: int, cells: Cells) -> None
             for source in range(len(squares)):
                 part = cell[bounds[source] : bounds[source + 1]]
                 squares[source] += dot(part, part)
+    if cells.of_curves:
+        squares[-1] *= DOUBT_OF_IMPUTED_CURVES
 
 
 @inner
