@@ -132,3 +132,14 @@ def test_a_key_that_stores_all_it_can_leaves_room_for_the_others(tmp_path, confi
         (first, refusal), (second, _), (third, _) = map(saved_by, "abc")
     assert (refusal.status, "share" in refusal.message, place in refusal.message) == (503, 1, 1)
     assert first > second > third > 0
+
+
+def test_a_keys_queue_cannot_later_fill_what_is_kept_for_the_others(tmp_path, configure):
+    with Redis(tmp_path, "--maxmemory", 8 * MB) as redis:
+        configure(redis_url=redis.url, api_keys="a,b")
+        request = {"n_variables": 60, "n": 2}
+        with pytest.raises(SepsetError, match="share"):
+            [submit(request, owner="a", kind="simulate") for _ in range(200)]
+        upkeep.sweep("worker", 1)
+        work()
+        assert submit(owner="b")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from core.models.errors import SepsetError
+from core.models.errors import NotFound
 from core.runtime.limits import MB
 from workers.settings import store_settings
 from workers.store import room
@@ -48,8 +48,8 @@ class Blob(NamedTuple):
             try:
                 piece = self._piece(count, done, min(most_bytes, self.size - done))
             except Missing:
-                message = "Part of what was stored is gone from the storage, or has been deleted."
-                raise SepsetError("content_missing", message) from None
+                message = "What was stored has just been deleted, or is missing from the storage."
+                raise NotFound("content_missing", message) from None
             done, count = done + len(piece), count + 1
             yield piece
 
@@ -126,8 +126,9 @@ def remove(released: list[bytes]) -> bool:
 
 def collect() -> None:
     """Remove the blobs of expired records and of dead writers."""
-    while (due := store().call("due_blobs", _MOST_REMOVED)) and remove(due):
-        pass
+    while due := store().call("due_blobs", _MOST_REMOVED):
+        if not remove(due):
+            return
 
 
 def _append(blob_id: str, owner: str, place: room.Place, start: int, piece: bytes) -> None:

@@ -5,8 +5,9 @@ can be killed at any point, and finds what is left when it starts again.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from core.models.errors import SepsetError
+from core.models.errors import NotFound
 from workers.store import blobs, room
 from workers.store.connection import store
 from workers.store.refusals import StoreUnavailable
@@ -32,9 +33,6 @@ def _move(kind: bytes, record_id: bytes, field: bytes, owner: str, old: blobs.Bl
     # An owner's share does not hold back what is already stored, but a nearly full disk does.
     if any(disk.room_for_new_work < old.size for disk in room.disks()):
         return
-    try:
-        with blobs.written(owner, old.pieces(), patience=give_up) as new:
-            store().call("replace_blob", kind, record_id, field, old.id, new)
-    except SepsetError as error:
-        if error.code != "content_missing":  # It has been deleted meanwhile.
-            raise
+    # The record may be deleted meanwhile.
+    with suppress(NotFound), blobs.written(owner, old.pieces(), patience=give_up) as new:
+        store().call("replace_blob", kind, record_id, field, old.id, new)

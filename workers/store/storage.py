@@ -93,6 +93,7 @@ def storage() -> Storage:
     """obstore starts threads, so a process that will fork must not call this."""
     settings = store_settings()
     if not settings.storage_url:
+        log("content is in a storage, but SEPSET_STORAGE_URL is not set here", logging.ERROR)
         raise StorageUnavailable("holds this content, but the setting is missing here")
     if folder := settings.storage_folder:
         return _Folder(folder)

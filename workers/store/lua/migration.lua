@@ -2,7 +2,7 @@
 -- Format 1 had one queue for all owners, and no blobs: a job's hash held content of any size, and
 -- the list dataset:ID:chunks a data set's header and then its cells. Its records have no `weight`.
 
-local SMALL_BYTES, PIECE_BYTES, CHUNK_BYTES_IN_FORMAT_1 = 2 ^ 16, 2 ^ 18, 2 ^ 22
+local PIECE_BYTES, CHUNK_BYTES_IN_FORMAT_1 = 2 ^ 18, 2 ^ 22
 -- Readers of a blob that has been moved may go on with the old copy for this long.
 local READING_SECONDS = 30
 

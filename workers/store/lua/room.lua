@@ -7,6 +7,8 @@ local OVERDRAFT = 2 ^ 30
 -- Among several owners, one may hold this many times what is still free. So the first to come
 -- leaves a third, the next a third of that, and nobody finds it all gone (Choudhury and Hahne).
 local SHARE = 2
+-- Up to this size, a request or result stays in its job's record.
+local SMALL_BYTES = 2 ^ 16
 
 local function memory()
   local info = call('INFO', 'memory')
@@ -32,7 +34,9 @@ function operations.require_room(owner, place, bytes, disk_room, is_shared)
     if is_shared == '1' then
       local own = (call('HGET', key('usage'), where .. ':' .. owner) or 0)
         + (where == place and bytes or 0)
-      if own > SHARE * room[where] then refuse(name .. '_share') end
+      -- Results still to come count too, or a long queue would pass the share later.
+      local due = where == 'redis' and call('SCARD', key('unfinished', owner)) * SMALL_BYTES or 0
+      if own + due > SHARE * (room[where] - due) then refuse(name .. '_share') end
     end
   end
 end
