@@ -135,11 +135,11 @@ def test_a_key_that_stores_all_it_can_leaves_room_for_the_others(tmp_path, confi
 
 
 def test_a_keys_queue_cannot_later_fill_what_is_kept_for_the_others(tmp_path, configure):
-    with Redis(tmp_path, "--maxmemory", 8 * MB) as redis:
+    with Redis(tmp_path, "--maxmemory", 20 * MB) as redis:
         configure(redis_url=redis.url, api_keys="a,b")
-        request = {"n_variables": 60, "n": 2}
+        request = {"n_variables": 60, "n": 4}
         with pytest.raises(SepsetError, match="share"):
-            [submit(request, owner="a", kind="simulate") for _ in range(200)]
+            [submit(request, owner="a", kind="simulate") for _ in range(400)]
         upkeep.sweep("worker", 1)
         work()
         assert submit(owner="b")
