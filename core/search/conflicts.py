@@ -3,7 +3,10 @@
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
-from core.graph.pdag.graph import Pdag, edge_list
+from core.graph.marks import EDGE_TYPES
+from core.graph.named import edges_of
+from core.graph.pag.graph import Pag
+from core.graph.pdag.graph import Pdag
 from core.models.graph import Conflict, ConflictCode
 from core.runtime.arrays import Floats, Ints
 from core.search.space import Clashes, Found, SearchSpace
@@ -64,14 +67,16 @@ def _strengths(code: ConflictCode, rows: Ints, found: Found) -> Floats:
     return weakest
 
 
-def against_knowledge(free: Pdag, space: SearchSpace) -> Clashes:
+def against_knowledge(free: Pdag | Pag, space: SearchSpace) -> Clashes:
     """Where a graph found without the knowledge breaks it."""
     allowed, required, _, _ = space.constraints
-    edges = edge_list(free)
-    a, b, directed = edges.T
-    pairs, excluded = edges[:, :2], ~(allowed[a, b] | allowed[b, a])
-    overruled = (directed == 1) & ~allowed[a, b] & ~excluded
-    absent = np.argwhere(required & ~(free.marks | free.marks.T))
+    edges = edges_of(free)
+    a, b, place = edges.T
+    pairs, excluded = edges[:, :2], ~space.joinable[a, b]
+    overruled = (place == EDGE_TYPES.index("directed")) & ~allowed[a, b] & ~excluded
+    lacking = required.copy()
+    lacking[a, b] = lacking[b, a] = False
+    absent = np.argwhere(lacking)
     return {
         "required_edge_unsupported": absent,
         "excluded_edge_supported": pairs[excluded],

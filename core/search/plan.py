@@ -95,18 +95,13 @@ class Plan:
     def disagreements(self, found: Found, context: Context) -> Clashes:
         """A score search never sees what knowledge rules out, so it searches once more without."""
         score = self.sample and self._score(self.sample.statistics)
-        if not (
-            self.sample
-            and score
-            and self.knowledge
-            and self.space.constraints.binding
-            and isinstance(found.graph, Pdag)
-        ):
+        if not (self.sample and score and self.knowledge and self.space.constraints.binding):
             return {}
         free = _plan(self.space.names, self.method, None, self.sample).search(
             self.sample.statistics, context
         )
-        assert isinstance(free.graph, Pdag)
+        if not (isinstance(free.graph, Pdag) and isinstance(found.graph, Pdag)):
+            return against_knowledge(free.graph, self.space)
         # If knowledge only steered the search past a poor local optimum, the data do not disagree.
         built = score.build()
         is_better = cost_of_class(built, free.graph) < cost_of_class(built, found.graph)

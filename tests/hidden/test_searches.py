@@ -93,6 +93,15 @@ def test_forbidding_both_arrows_leaves_a_hidden_cause(name, options):
 
 
 @each_method
+def test_a_required_edge_that_the_data_lack_is_a_conflict(name, options):
+    knowledge = {"required": [{"source": "A", "target": "B"}]}
+    found = run(table(y_structure()), name, knowledge, **options)
+    assert ("required_edge_unsupported", ["A", "B"]) in [
+        (c.code, c.variables) for c in found.conflicts
+    ]
+
+
+@each_method
 def test_a_search_stops_in_its_later_phases(name, options):
     def stop_late(stage, done, total):
         context.stop[0] |= stage in ("further tests", "hidden causes")

@@ -17,8 +17,8 @@ from core.runtime.context import Context
 from core.search.boss import boss, defaults
 from core.search.boss_fci.climb import climb
 from core.search.boss_fci.regression import Model
-from core.search.boss_fci.removals import remove_guardedly
-from core.search.definition import Search, Task, auto_alpha
+from core.search.boss_fci.removals import ALPHA, remove_guardedly
+from core.search.definition import Search, Task
 from core.search.fci.legal import dropped_edges
 from core.search.fci.separator import Separator
 from core.search.skeleton.subsets import Testers, rules_for
@@ -71,7 +71,7 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
 def _separator(task: Task, context: Context) -> Separator:
     assert task.test
     space, p = task.space, len(task.space.names)
-    rules = rules_for(task.test, FCI(name="fci", alpha=auto_alpha(p)), space, context)
+    rules = rules_for(task.test, FCI(name="fci", alpha=ALPHA), space, context)
     testers = Testers(task.test.build, p, task.test.budget, context)
     return Separator(testers, rules, space.by_name, context)
 
