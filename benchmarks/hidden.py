@@ -34,7 +34,14 @@ OURS: dict[str, dict[str, Any]] = {
     "fci": {"name": "fci", "test": "fisher_z"},
     "rfci": {"name": "fci", "test": "fisher_z", "variant": "rfci"},
 }
-PEERS = ["andrey FCI", "andrey GFCI", "tetrad-port GFCI", "tetrad-port BOSS-FCI"]
+# Each with the most variables that it is given. andrey's FCI takes a minute on 200.
+PEERS = {
+    "andrey FCI": 20,
+    "andrey GFCI": 200,
+    "Tetrad RFCI": 200,
+    "tetrad-port GFCI": 200,
+    "tetrad-port BOSS-FCI": 200,
+}
 
 # For each data set, the ends as in a `Pag`, and the processor's seconds.
 Runs = list[tuple[Marks, float]]
@@ -73,11 +80,6 @@ def figures(runs: Runs, truths: list[Marks]) -> tuple[float, str, float]:
 
 
 def main(python: str | None = None) -> None:
-    contenders: dict[str, Callable[[list[Rows]], Runs]] = {
-        name: partial(ours, method) for name, method in OURS.items()
-    }
-    if python:
-        contenders |= {name: partial(peer, python, name) for name in PEERS}
     for observed, hidden, degree, count in SIZES:
         p, tables, truths = observed + hidden, [], []
         for seed in range(count):
@@ -86,6 +88,11 @@ def main(python: str | None = None) -> None:
             tables.append(np.ascontiguousarray(drawn.values.T))
             truths.append(dag := np.zeros((p, p), bool))
             dag[tuple(np.array([arc[:2] for arc in drawn.arcs]).T)] = True
+        contenders: dict[str, Callable[[list[Rows]], Runs]]
+        contenders = {name: partial(ours, method) for name, method in OURS.items()}
+        for name, most in PEERS.items():
+            if python and hidden and observed <= most:
+                contenders[name] = partial(peer, python, name)
         rows = [(name, *figures(run(tables), truths)) for name, run in contenders.items()]
         header = f"{observed} + {hidden}", "SHD", "false causes", "seconds"
         print(tabulate(rows, header, "github", floatfmt=("", ".1f", "", ".3f")), "\n", flush=True)

@@ -103,7 +103,12 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--weights W", "'W'"), ("--method magic", "method"), ("--format pdf", "svg"), ("--set x", "=")],
+    [
+        ("--weights W", "'W'"),
+        ("--method magic", "method"),
+        ("--format pdf", "svg"),
+        ("--set x", "="),
+    ],
 )
 def test_a_bad_option_names_its_cause(csv, options, cause):
     with pytest.raises(SepsetError, match=cause):
