@@ -58,7 +58,7 @@ def _discovery(result: Discovery) -> str:
         _shifts(result.shifts),
         "These statements fit no DAG exactly." if result.faithful is False else "",
         _notes("Conflict", result.conflicts[:_MOST_CONFLICTS]),
-        f"--format json lists all {len(result.conflicts)} conflicts."
+        f"--format json lists {len(result.conflicts):,} of the {result.n_conflicts:,} conflicts."
         if len(result.conflicts) > _MOST_CONFLICTS
         else "",
         _notes("Warning", result.warnings),

@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -34,6 +35,7 @@ from workers.store.refusals import StoreUnavailable
 from workers.worker import run_worker
 
 _TICK_SECONDS = 0.05
+_TICKS_BETWEEN_TIDYING = 600
 # A part that dies as it starts is tried again no more often than this.
 _RESTART_SECONDS = 1.0
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -136,11 +138,13 @@ def _is_serving(host: str, port: int) -> bool:
 
 
 def _keep_running(parts: Sequence[_Part], ballast: Ballast) -> None:
-    while True:
+    for tick in count():
         time.sleep(_TICK_SECONDS)
         ballast.adjust()
         for part in parts:
             part.revive()
+        if tick % _TICKS_BETWEEN_TIDYING == 0:
+            upkeep.shorten_log()
 
 
 def _leave(*_: object) -> None:

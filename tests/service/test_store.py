@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 
 import pytest
@@ -148,3 +149,15 @@ def test_an_old_result_is_migrated_and_a_newer_one_still_opens(redis, monkeypatc
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, rename])
     monkeypatch.setattr(jobs, "RESULT_VERSION", version + 1)
     assert json.loads(asyncio.run(jobs.get_async("owner", job_id)).result) == current
+
+
+def test_the_log_is_shortened_once_the_data_have_left(redis):
+    def log_bytes():
+        info = redis.client.info("persistence")
+        return not info["aof_rewrite_in_progress"] and info["aof_current_size"]
+
+    redis.client.set("large", os.urandom(2**25))
+    redis.client.config_set("appendonly", "yes")
+    eventually(lambda: log_bytes() > 2**25)
+    redis.client.delete("large")
+    eventually(lambda: upkeep.shorten_log() or 0 < log_bytes() < 2**20)

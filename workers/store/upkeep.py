@@ -1,9 +1,14 @@
 """The sweep that workers make each second, and the health of the whole."""
 
+import contextlib
 import logging
 from typing import NamedTuple
 
+import redis
+
+from core.models.errors import SepsetError
 from core.models.problems import Refused
+from core.runtime.limits import MB
 from core.runtime.logs import log
 from workers.store import room
 from workers.store.connection import PREFIX, as_dict, store
@@ -72,3 +77,11 @@ def inspect_store() -> None:
         log("Redis has appendonly off: its restart will lose jobs", logging.WARNING)
     if info["maxmemory_policy"] != "noeviction":
         log("Redis may evict jobs: set maxmemory-policy to noeviction", logging.WARNING)
+
+
+def shorten_log() -> None:
+    """Redis rewrites its log when that has grown, but not when the data have shrunk or moved."""
+    with contextlib.suppress(SepsetError, redis.ResponseError), store().client() as client:
+        info = client.info()
+        if info.get("aof_base_size", 0) > 4 * info["used_memory"] + 16 * MB:
+            client.bgrewriteaof()
