@@ -121,7 +121,7 @@ class OrderSearch(ScoreSearch):
 
 
 class BOSS(Orienting, OrderSearch):
-    """Search over variable orders. The most accurate when no common cause is hidden."""
+    """Search over variable orders. It usually errs least when no common cause is hidden."""
 
     name: Literal["boss"] = Field(description="Chooses this method.")
 

@@ -41,7 +41,7 @@ def sepset(
 ) -> None:
     """Causal discovery, as a service or on one file.
 
-    The most accurate method is boss, or boss_fci if causes may be hidden.
+    Start with the method boss, or boss_fci if causes may be hidden.
     Settings are SEPSET_* environment
     variables.
     """

@@ -13,28 +13,39 @@ from core.data.moments.matrix import MATERIAL_NOISINESS, Moments
 from core.data.moments.redundancy import check_numbers
 from core.data.moments.replicates import check_replicates_size, replicate_matrix
 from core.data.moments.shapes import profile, shapes, sparseness
+from core.data.moments.splines import spline_width
 from core.data.reading import Reading
 from core.data.rows import FEWEST_ROWS, Rows
 from core.data.survey.design import Design
 from core.models.base import Notice
-from core.models.errors import quoted
+from core.models.errors import InvalidInput, quoted
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
 
+# Their correlation matrix takes about 300 MB.
+MOST_SPLINE_COLUMNS = 6000
 _QUICK_MULTIPLICATIONS = 5 * 10**7
 
 
 def summarise_moments(
     rows: Rows, reading: Reading, warnings: list[Notice], context: Context, form: Form = PLAIN
 ) -> Moments:
+    _check_width(rows, reading)
     completions = _checked(rows, _form_of(reading, form), warnings, context)
     moments = estimate(rows, completions, warnings, context)
     share = 1 / form.inflation
     if form.serial:
-        share *= 1 - rows_spent(len(moments.correlation), rows.n) / rows.n
+        share *= max(rows.n - rows_spent(len(moments.correlation), rows.n), 1) / rows.n
         # What is new in a level is no longer a level, whose spread would follow from its chance.
         moments = replace(moments, profile=None)
     return moments if share == 1 else moments.shrunk(share)
+
+
+def _check_width(rows: Rows, reading: Reading) -> None:
+    most = MOST_SPLINE_COLUMNS // spline_width(rows.n_eff)
+    if reading == "curves" and len(rows.names) > most:
+        message = f"With these rows `spline` takes {most:,} variables, not {len(rows.names):,}."
+        raise InvalidInput("too_many_variables", message)
 
 
 def _form_of(reading: Reading, form: Form) -> Form:
@@ -43,6 +54,7 @@ def _form_of(reading: Reading, form: Form) -> Form:
 
 def check_moments(rows: Rows, reading: Reading, context: Context) -> None:
     """Raise whatever `summarise_moments` would, if that can be found in some milliseconds."""
+    _check_width(rows, reading)
     q = len(rows.names) + sum(max(len(levels) - 2, 0) for levels in rows.levels.values())
     check_replicates_size(rows, q, context.limits)
     # EM makes up to some hundred passes, each slower than a product.
