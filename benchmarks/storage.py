@@ -3,7 +3,6 @@
 Usage: python -m benchmarks.storage [GIGABYTES], by default 20, written to the temporary folder.
 """
 
-import io
 import os
 import sys
 import tempfile
@@ -11,12 +10,13 @@ import time
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import redis
 
 from benchmarks.service import MB, SMALL_JOB, call, resident, timed
+from core.data.table import MatrixFile
 from tests.running import Service, sepset
-from tests.service.workloads import chain_rows, on_dataset
+from workers.keys import KEYLESS_OWNER
+from workers.store import datasets
 
 
 def cost_of_syncing(service):
@@ -32,24 +32,35 @@ def cost_of_syncing(service):
     print(f"| A small job, with and without syncing | {synced:.1f} ms and {unsynced:.1f} ms |")
 
 
+def store_matrices(service, gigabytes):
+    """Through the store's own code, as an upload ends: reading so many files would take long."""
+    os.environ["SEPSET_REDIS_URL"] = f"unix://{service.data_dir}/redis.sock"
+    os.environ["SEPSET_STORAGE_URL"] = (service.data_dir / "files").as_uri()
+    matrix = MatrixFile([f"X{i}" for i in range(4096)], (np.eye(4096) + 1) / 2, 1000)
+    for _ in range(count := gigabytes * 2**30 // matrix.matrix.nbytes):
+        datasets.save(KEYLESS_OWNER, matrix, None)
+    stored = sum(path.stat().st_size for path in service.data_dir.glob("files/*/*"))
+    print(f"| {count} data sets | {stored / MB / 1024:.1f} GB on the disk |")
+    print(f"| Memory of Redis then | {resident(service, 'redis'):.0f} MB |")
+
+
+def time_to_start(directory):
+    began = time.perf_counter()
+    with Service(directory):
+        return time.perf_counter() - began
+
+
 def main(gigabytes=20):
     sepset("compile").check_returncode()
-    cells, file = chain_rows(2**20, 16), io.BytesIO()
-    pl.from_numpy(cells).write_ipc(file)
     print("| Measure | Result |\n|---|---|")
     with tempfile.TemporaryDirectory() as name:
+        empty = time_to_start(Path(name))
         with Service(Path(name)) as service:
-            cost_of_syncing(service)
-            ids = [
-                service.upload(file.getvalue()) for _ in range(gigabytes * 2**30 // cells.nbytes)
-            ]
-            stored = sum(path.stat().st_size for path in service.data_dir.glob("files/*/*"))
-            print(f"| {len(ids)} data sets | {stored / MB / 1024:.1f} GB on the disk |")
-            print(f"| Memory of Redis then | {resident(service, 'redis'):.0f} MB |")
-        began = time.perf_counter()
-        with Service(Path(name)) as service:
-            print(f"| `sepset serve` until ready then | {time.perf_counter() - began:.1f} s |")
-            assert service.result("discover", on_dataset(ids[0]))["sample"]["n"] == len(cells)
+            store_matrices(service, gigabytes)
+        full = time_to_start(Path(name))
+        print(f"| `sepset serve` until ready, empty and then | {empty:.1f} s and {full:.1f} s |")
+    with tempfile.TemporaryDirectory() as name, Service(Path(name)) as service:
+        cost_of_syncing(service)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ JSON = {"Content-Type": "application/json"}
         ({"colour": "red"}, "colour"),
         ({"method": {"name": "pc", "alpha": 2}}, "method.alpha"),
         ({"method": {"name": "ges", "penalty": -1}}, "method.penalty"),
-        ({"method": {"name": "fci"}}, "method"),
+        ({"method": {"name": "lingam"}}, "method"),
         ({"input": {"type": "correlation", "variables": ["A"], "n": 9}}, "input.matrix"),
         ({"input": SMALL["input"] | {"matrix": [[1, "high"]]}}, "input.matrix[0][1]"),
         ({"input": SMALL["input"] | {"matrix": [[1, float("nan")]]}}, "input.matrix[0][1]"),
@@ -38,7 +38,7 @@ def test_a_refusal_names_the_field(service, change, field):
     ("change", "detail"),
     [
         ({"method": {"alpha": 0.1}}, "method: `name` is missing."),
-        ({"method": {"name": "PC"}}, "method: `name` should be one of 'pc', 'ges', 'boss'."),
+        ({"method": {"name": "PC"}}, "method: `name` should be one of 'pc', 'ges', 'boss'"),
         ({"knowledge": {"tiers": [["home_pos"]]}}, "'home_pos'. Is 'HOMEPOS' meant?"),
     ],
 )
