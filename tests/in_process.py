@@ -3,6 +3,7 @@
 import os
 from contextlib import contextmanager
 from multiprocessing import forkserver
+from unittest.mock import patch
 
 from fastapi.testclient import TestClient
 
@@ -42,6 +43,10 @@ class _Isolation(Isolation):
 
     settings = None
 
+    def _next_spare(self):
+        # A waiting child would keep the fork server from stopping.
+        return self._starter.submit(lambda: None)
+
     async def run(self, *arguments, **options):
         settings = {name: value for name, value in os.environ.items() if name.startswith("SEPSET_")}
         if settings != _Isolation.settings:
@@ -53,8 +58,10 @@ class _Isolation(Isolation):
 @contextmanager
 def api_client(**options):
     """To be used in a `with` block, once the settings name a Redis."""
-    with TestClient(create_app(), base_url="http://localhost", **options) as client:
-        client.app_state["isolation"] = _Isolation()
+    with (
+        patch("service.api.app.Isolation", _Isolation),
+        TestClient(create_app(), base_url="http://localhost", **options) as client,
+    ):
         yield client
 
 

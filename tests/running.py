@@ -1,6 +1,7 @@
 """Real sepset processes on loopback, for tests and benchmarks."""
 
 import contextlib
+import functools
 import os
 import socket
 import subprocess
@@ -55,10 +56,18 @@ def sepset(*arguments, **settings):
     )
 
 
+@functools.cache
+def compile_kernels():
+    """Or a service would compile them in the background, and upset every timing."""
+    sepset("compile").check_returncode()
+
+
 class Command:
     """A command that runs until the `with` block ends."""
 
     def __init__(self, log, arguments, **settings):
+        if "cache_dir" not in settings:
+            compile_kernels()
         self.log = log
         with log.open("ab") as output:
             self.process = psutil.Popen(

@@ -11,11 +11,12 @@ from types import TracebackType
 from typing import Self
 
 from core.models.errors import SepsetError
+from core.runtime import compiling
 from core.runtime.arrays import Bytes
 from core.runtime.logs import log
 from core.runtime.machine import usable_cores
 from workers.settings import store_settings
-from workers.store.queue import Report, Unit
+from workers.store.queue import WORKING, Report, Standing, Unit
 
 _TICK_SECONDS = 0.1
 # Processor time that a job without a slot may use: while others wait for the lane, and at most.
@@ -23,6 +24,8 @@ _SHORT_EXPRESS_SECONDS = 0.2
 _LONG_EXPRESS_SECONDS = 1.0
 # Work that has not answered the stop flag by then, inside BLAS for example, ends with its process.
 _STOP_GRACE_SECONDS = 0.7
+# While a kernel compiles, the deadline is moved this far ahead of need, or a sweep could meet it.
+_ADVANCE_SECONDS = 2.0
 
 
 class Lease:
@@ -36,7 +39,10 @@ class Lease:
         self._must_leave = must_leave
         self.standing = unit.at_claim
         self._left_express_lane = False
-        self._cpu_at_start = time.process_time()
+        self._cpu_at_start = compiling.working_clock().processor
+        # How much of this process's compiling the store has left out of the job's time.
+        self._excused = compiling.spent().wall
+        self._has_compiled = False
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._keep, daemon=True)
 
@@ -77,17 +83,27 @@ class Lease:
                 self.release()
                 os._exit(1)
 
+    def _renew(self) -> Standing | None:
+        report, due = self.report, compiling.spent().wall
+        if compiling.is_compiling():
+            report, due, self._has_compiled = (compiling.STAGE,), due + _ADVANCE_SECONDS, True
+        elif self._has_compiled:
+            report = report or (WORKING,)
+        standing = self.unit.renew(report, excused=due - self._excused)
+        self._excused = due
+        return standing
+
     def _may_go_on(self) -> bool:
         if self._must_leave():
             return False
         try:
-            standing = self.unit.renew(self.report)
+            standing = self._renew()
         except SepsetError:
             return True  # An outage costs no work: the store extends leases when it is back.
         if standing is None:
             return False
         self.standing = standing
         allowance = _SHORT_EXPRESS_SECONDS if standing.express_waiting else _LONG_EXPRESS_SECONDS
-        used = time.process_time() - self._cpu_at_start
+        used = compiling.working_clock().processor - self._cpu_at_start
         self._left_express_lane = not standing.has_slot and used > allowance
         return not self._left_express_lane

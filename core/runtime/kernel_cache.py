@@ -6,14 +6,16 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numba
-from filelock import FileLock
 from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from platformdirs import user_cache_path
+
+from core.runtime import compiling
 
 # The file that says that a cache holds every kernel.
 COMPLETE = "compiled"
@@ -46,6 +48,12 @@ _ROOT = Path(os.environ.get("SEPSET_CACHE_DIR") or user_cache_path("sepset"))
 CACHE_DIRECTORY = _usable(_ROOT / cache_name(Path(__file__).parents[1]))
 
 
+def _lock(path: Path) -> contextlib.AbstractContextManager[object]:
+    from filelock import FileLock  # It is slow to import, and a full cache needs none.
+
+    return FileLock(path)
+
+
 class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
     """numba's own locators pass over a directory that they could only read."""
 
@@ -66,8 +74,25 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     _impl_class = _Files
 
+    @contextlib.contextmanager
+    def turn_for(self, signature: Any, codegen: Any) -> Iterator[None]:
+        """If the code is not here yet, one process compiles it, and the others wait to load it."""
+        with contextlib.ExitStack() as stack:
+            if self._index_key(signature, codegen) not in self._cache_file._load_index():
+                stack.enter_context(compiling.waiting())
+                name = f"{self._py_func.__module__}.{self._py_func.__name__}{signature}"
+                lock = CACHE_DIRECTORY / "locks" / hashlib.sha256(name.encode()).hexdigest()[:16]
+                with contextlib.suppress(OSError):
+                    stack.enter_context(_lock(lock))
+            yield
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which takes longer than a small analysis.
+        with contextlib.suppress(OSError):
+            return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # Unlocked, two processes could give one file name to code for different types. On a
         # read-only or full disk the kernel still runs, from memory.
-        with contextlib.suppress(OSError), FileLock(CACHE_DIRECTORY / "saving"):
+        with contextlib.suppress(OSError), _lock(CACHE_DIRECTORY / "saving"):
             super().save_overload(signature, compiled)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from core.runtime import compiling
 from core.runtime.context import Context
 from core.runtime.forking import in_processes
 
@@ -45,14 +46,18 @@ class Repeated(Generic[Request, Result]):
         may_share: Callable[[], bool] = lambda: True,
     ) -> tuple[list[bytes], float]:
         """Work through the items until sharing the rest would pay. Also times one item."""
-        began = time.thread_time()
+        began, compiled, timed = time.thread_time(), compiling.spent(), 0
         outcomes: list[bytes] = []
         seconds_each = 0.0
         while len(outcomes) < total:
             context.progress(self.stage, len(outcomes), total)
             outcomes.append(work.outcome(len(outcomes), context))
-            seconds = time.thread_time() - began
-            seconds_each = seconds / len(outcomes)
+            if compiling.spent() != compiled:
+                # An item that had to compile says nothing of the others.
+                began, compiled, timed = time.thread_time(), compiling.spent(), 0
+                continue
+            seconds, timed = time.thread_time() - began, timed + 1
+            seconds_each = seconds / timed
             is_long = seconds_each * (total - len(outcomes)) > _WORTH_SHARING
             if is_long and seconds > _TIMING_SECONDS and may_share():
                 break

@@ -1,40 +1,49 @@
-"""Compiling the kernels ahead of the first request, by running small analyses."""
+"""Compiling or loading the kernels ahead of the first request, by running small analyses."""
 
 import multiprocessing
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
 import numba
-from filelock import FileLock
 
 from core.runtime.kernel_cache import CACHE_DIRECTORY, COMPLETE
 
 Step = Callable[[], object]
+Steps = Callable[[], Sequence[Step]]
 
 _COMPILED = CACHE_DIRECTORY / COMPLETE
+_loaded: set[Steps] = set()
 
 
-def warm_up(steps: Iterable[Step]) -> None:
-    """Compile each kernel that the steps use, or load it from the cache."""
+def is_compiled() -> bool:
+    return bool(numba.config.DISABLE_JIT) or _COMPILED.exists()
+
+
+def _run(steps: Iterable[Step]) -> None:
     for step in steps:
         step()
 
 
-def fill_cache(make_steps: Callable[[], Sequence[Step]]) -> None:
-    """Compile whatever the cache lacks. Processes that start together wait for the first."""
-    if numba.config.DISABLE_JIT or _COMPILED.exists():
-        return
-    print("Compiling the kernels. This happens once, and takes about a minute.", file=sys.stderr)
-    with FileLock(CACHE_DIRECTORY / "lock"):
-        if not _COMPILED.exists():
-            _from_both_ends(make_steps())
-            _COMPILED.touch()
+def load_if_compiled(make_steps: Steps) -> None:
+    """Load the steps' kernels, once, unless that could mean waiting for them to compile."""
+    if make_steps not in _loaded and is_compiled():
+        _loaded.add(make_steps)
+        _run(make_steps())
 
 
-def _from_both_ends(steps: Sequence[Step]) -> None:
+def compile_all(steps: Iterable[Step]) -> None:
+    """The steps use every kernel that this process has not yet."""
+    _run(steps)
+    _COMPILED.touch()
+
+
+def fill_cache(make_steps: Steps) -> None:
     """Two processes work towards each other, and then find the rest in the cache."""
-    forking = multiprocessing.get_context("fork")
-    helper = forking.Process(target=warm_up, args=(steps[::-1],), daemon=True)
+    if is_compiled():
+        return
+    print("Compiling the kernels. This happens once, and takes a few minutes.", file=sys.stderr)
+    steps, forking = make_steps(), multiprocessing.get_context("fork")
+    helper = forking.Process(target=_run, args=(steps[::-1],), daemon=True)
     helper.start()
-    warm_up(steps)
+    compile_all(steps)
     helper.join()

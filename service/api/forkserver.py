@@ -10,9 +10,10 @@ become_child("forkserver", os.getppid())
 gc.disable()
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS  # noqa: E402
-from core.analysis.registry import preload  # noqa: E402
+from core.analysis.warming import build_models, graph_steps  # noqa: E402
 from core.models.base import Model  # noqa: E402
 from core.runtime.logs import configure_logs  # noqa: E402
+from core.runtime.warmup import load_if_compiled  # noqa: E402
 from workers.settings import store_settings  # noqa: E402
 
 # Importing polars before a fork is safe; using it is not.
@@ -22,6 +23,7 @@ _MODULES = (
     "multiprocessing.popen_forkserver",
     "networkx",
     "pygraphviz",
+    "setproctitle",
 )
 
 configure_logs(store_settings().log_level)
@@ -32,5 +34,8 @@ for _operation in GRAPH_OPERATIONS.values():
     for _model in (_operation.request, _operation.result):
         if issubclass(_model, Model):
             _model.model_rebuild()
-preload()
+build_models()
+# On a first start the kernels come later, and until then each call loads those that it needs.
+os.register_at_fork(before=lambda: load_if_compiled(graph_steps))
+gc.freeze()
 gc.enable()

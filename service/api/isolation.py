@@ -12,15 +12,19 @@ import multiprocessing.forkserver
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from multiprocessing.reduction import recv_handle, send_handle
-from typing import IO
+from typing import IO, NamedTuple
 
 from pydantic import BaseModel
 
 from core.models.errors import InvalidInput, SepsetError
 from core.models.problems import Problem, Refused, internal_error
+from core.runtime import compiling
 from core.runtime.kernel_cache import CACHE_DIRECTORY
 from core.runtime.logs import log_fault
 from core.runtime.machine import usable_cores
@@ -54,21 +58,54 @@ class Reply(BaseModel):
     problem: Problem | None = None
 
 
+class _Child(NamedTuple):
+    """A process that waits for its one call."""
+
+    process: BaseProcess
+    connection: Connection
+
+
+def start_fork_server() -> None:
+    # It must import what this process does, not what the working folder holds.
+    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
+    os.environ["SEPSET_CACHE_DIR"] = str(CACHE_DIRECTORY.parent)
+    _PROCESSES.set_forkserver_preload(["service.api.forkserver"])
+    multiprocessing.forkserver.ensure_running()
+
+
+def _start_child() -> _Child | None:
+    try:
+        ours, theirs = _PROCESSES.Pipe()
+        with theirs:
+            process = _PROCESSES.Process(target=_serve, args=(theirs,), daemon=True)
+            process.start()
+    except (EOFError, OSError):
+        return None
+    return _Child(process, ours)
+
+
 class Isolation:
     def __init__(self) -> None:
         self._turns = Turns(min(8, 2 * usable_cores()))
-        # The fork server must import what this process does, not what the working folder holds.
-        os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
-        os.environ["SEPSET_CACHE_DIR"] = str(CACHE_DIRECTORY.parent)
-        _PROCESSES.set_forkserver_preload(["service.api.forkserver"])
-        multiprocessing.forkserver.ensure_running()
+        start_fork_server()
+        self._starter = ThreadPoolExecutor(1)
+        self._spare = self._first = self._next_spare()
+
+    def _next_spare(self) -> Future[_Child | None]:
+        """Forking takes longer than a small call does, so it is done one call ahead."""
+        return self._starter.submit(_start_child)
+
+    async def started(self) -> None:
+        """Wait until the fork server has loaded what calls need."""
+        await asyncio.shield(asyncio.wrap_future(self._first))
 
     async def run(self, owner: str, call: Call, body: Payload = b"", *, seconds: float) -> Reply:
         """If this is cancelled, as when the client hangs up, the call's process is killed."""
         async with self._turns.take(owner):
             apart = _Apart(call, body, seconds)
+            spare, self._spare = self._spare, self._next_spare()
             try:
-                reply = await asyncio.to_thread(apart.run)
+                reply = await asyncio.to_thread(apart.run, spare)
             finally:
                 apart.abandon()
         if problem := reply.problem:
@@ -91,28 +128,26 @@ class _Apart:
         if child := self._child:
             child.kill()
 
-    def run(self) -> Reply:
-        ours, theirs = _PROCESSES.Pipe()
-        child = _PROCESSES.Process(target=_serve, args=(theirs, self._call, self._seconds))
-        child.daemon = True
-        with ours:
+    def run(self, spare: Future[_Child | None]) -> Reply:
+        child = spare.result()
+        if child is None or not child.process.is_alive():
+            child = _start_child()
+        if child is None:
+            message = "No process could be started for this call. Try again shortly."
+            raise Refused(503, "no_process", message)
+        with child.connection:
+            self._child = child.process
+            if self._is_abandoned:
+                child.process.kill()
             try:
-                with theirs:
-                    child.start()
-                self._child = child
-                if self._is_abandoned:
-                    child.kill()
-            except (EOFError, OSError) as error:
-                message = "No process could be started for this call. Try again shortly."
-                raise Refused(503, "no_process", message) from error
-            try:
-                return self._exchange(ours)
+                return self._exchange(child.connection)
             except (EOFError, OSError):
-                raise _ended_early(child, self._seconds) from None
+                raise _ended_early(child.process, self._seconds) from None
             finally:
                 self._child, self._body = None, b""
 
     def _exchange(self, connection: Connection) -> Reply:
+        connection.send((self._call, self._seconds))
         if isinstance(self._body, bytes):
             connection.send(self._body)
         else:
@@ -155,10 +190,26 @@ def _perform(call: Call, connection: Connection) -> Reply:
     return reply
 
 
-def _serve(connection: Connection, call: Call, seconds: float) -> None:
-    become_child("call", os.getppid())
+@contextmanager
+def _time_limit_paused() -> Iterator[None]:
+    left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, left)
+
+
+def _serve(connection: Connection) -> None:
+    parent = os.getppid()
+    become_child("spare", parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _silence_libraries()
+    compiling.during_waits.append(_time_limit_paused)
+    try:
+        call, seconds = connection.recv()
+    except EOFError:
+        return
+    become_child("call", parent)
     # The default action ends the process, even inside a library that holds the GIL.
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:

@@ -97,13 +97,15 @@ def worker(concurrency: Slots = None) -> None:
 
 
 def _join_store() -> None:
-    from core.analysis.registry import preload
+    from core.analysis.warming import preload
     from core.runtime.logs import configure_logs
+    from service.compiler import compile_in_background
     from workers.settings import store_settings
     from workers.store.upkeep import inspect_store
 
     configure_logs(store_settings().log_level)
     inspect_store()
+    compile_in_background()
     preload()
 
 
@@ -153,7 +155,7 @@ def rotate_key() -> None:
 @app.command("compile")
 def compile_() -> None:
     """Compile the kernels now, not at first use."""
-    from core.analysis.registry import warm_steps
+    from core.analysis.warming import warm_steps
     from core.runtime.warmup import fill_cache
 
     fill_cache(warm_steps)

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.models.base import JobRequest, Model
 from core.models.errors import SepsetError
+from core.runtime import compiling
 from core.runtime.context import Context, Datasets
 from core.runtime.definition import Analysis
 from core.runtime.settings import configured_limits
@@ -16,6 +17,7 @@ _QUIET_SECONDS = 1.0
 _TICK_SECONDS = 0.1
 # A log gets a line this often; a terminal's line is rewritten at every tick.
 _LOG_SECONDS = 2.0
+_COMPILING = f"{compiling.STAGE}, which only a first run needs"
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -38,16 +40,17 @@ def run_with_progress(
         except Exception as error:
             outcome.set_exception(error)
 
+    began, began_working = time.monotonic(), compiling.working_clock().wall
     # In a thread, because Python hears Ctrl-C only between kernels.
     threading.Thread(target=work, daemon=True).start()
-    began, show_at, on_terminal = time.monotonic(), _QUIET_SECONDS, sys.stderr.isatty()
+    show_at, on_terminal = _QUIET_SECONDS, sys.stderr.isatty()
     try:
         while wait([outcome], _TICK_SECONDS).not_done:
             elapsed = time.monotonic() - began
-            if elapsed > request.timeout_seconds:
+            if compiling.working_clock().wall - began_working > request.timeout_seconds:
                 raise SepsetError("timeout", "The analysis ran past its timeout_seconds.")
             if elapsed >= show_at:
-                line = f"{latest} ({elapsed:.0f} s)"
+                line = f"{_COMPILING if compiling.is_compiling() else latest} ({elapsed:.0f} s)"
                 sys.stderr.write(f"{_CLEAR_LINE}{line}" if on_terminal else f"{line}\n")
                 show_at = elapsed + (0 if on_terminal else _LOG_SECONDS)
     finally:

@@ -132,10 +132,8 @@ def run(
     ] = None,
 ) -> None:
     """Run one analysis here, with no server."""
-    from core.analysis.registry import warm_steps
     from core.io.knowledge_file import read_knowledge
     from core.models.datasets import ReadOptions
-    from core.runtime.warmup import fill_cache
     from service.cli import output as writing
     from service.cli import request as building
     from service.cli.progress import run_with_progress
@@ -200,7 +198,6 @@ def run(
     options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())
     datasets = building.FileDatasets(file, options)
 
-    fill_cache(warm_steps)
     result = run_with_progress(analysis, request, datasets)
     for note in datasets.notes:
         echo(note, err=True)

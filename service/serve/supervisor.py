@@ -11,20 +11,22 @@ import multiprocessing.util
 import os
 import shutil
 import signal
-import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from http.client import HTTPConnection, HTTPException
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from core.analysis.registry import preload
+from core.analysis.warming import build_models, graph_steps, preload
 from core.models.errors import SepsetError
 from core.runtime.logs import configure_logs, log, log_fault
+from core.runtime.warmup import load_if_compiled
 from service.api.server import run_api
+from service.compiler import compile_in_background
 from service.processes import become_child
 from service.serve.ballast import Ballast
 from service.serve.private_redis import PrivateRedis, private_redis
@@ -131,9 +133,12 @@ def _store_answers() -> bool:
 
 def _is_serving(host: str, port: int) -> bool:
     try:
-        socket.create_connection((host, port)).close()
+        # Any answer will do: a full store is not ready, and must be served to be emptied.
+        with contextlib.closing(HTTPConnection(host, port)) as api:
+            api.request("GET", "/readyz")
+            api.getresponse()
         return upkeep.health().workers > 0
-    except (OSError, StoreUnavailable):
+    except (OSError, HTTPException, StoreUnavailable):
         return False
 
 
@@ -167,7 +172,9 @@ def serve(host: str, port: int, directory: Path, slots: int, program: str) -> No
         )
         store_settings.cache_clear()
         configure_logs(store_settings().log_level)
-        preload()
+        compile_in_background()
+        build_models()
+        load_if_compiled(graph_steps)
         for number in _STOP_SIGNALS:
             signal.signal(number, _leave)
         parts: list[_Part] = []
@@ -180,6 +187,8 @@ def serve(host: str, port: int, directory: Path, slots: int, program: str) -> No
         start("redis", redis.execute)
         _wait_until(_store_answers, parts, redis)
         start("api", partial(run_api, host, port))
+        # The API's fork server is loading meanwhile.
+        preload()
         start("worker", partial(run_worker, slots))
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         _wait_until(partial(_is_serving, local, port), parts, redis)

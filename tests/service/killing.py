@@ -5,7 +5,7 @@ import os
 import signal
 from itertools import count
 
-from service.api.isolation import Isolation
+from service.api.isolation import start_fork_server
 from workers.settings import store_settings
 from workers.store import datasets
 from workers.store.connection import Connection
@@ -22,8 +22,8 @@ def migrate():
 
 def killed_at(step, action, *arguments):
     """Whether the action was killed, just before its call number `step` to Redis."""
-    # This starts the fork server. A plain fork would inherit the storage's threads, dead.
-    Isolation()
+    # A plain fork would inherit the storage's threads, dead.
+    start_fork_server()
     child = multiprocessing.get_context("forkserver").Process(
         target=_run, args=(dict(os.environ), step, action, arguments), daemon=True
     )

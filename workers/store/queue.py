@@ -16,9 +16,11 @@ WHOLE = "whole"
 MERGE = "merge"
 # The stage of a job that cannot store what it made. Its timeout waits too.
 HELD_UP = "waiting for the store"
+# The stage of a job whose work has named none.
+WORKING = "working"
 
-# A stage, the steps done and the steps in all.
-Report = tuple[str, int, int]
+# A stage, the steps done and the steps in all. A stage alone leaves the steps as they are.
+Report = tuple[str, int, int] | tuple[str]
 
 
 class Standing(NamedTuple):
@@ -55,9 +57,9 @@ class Unit:
             outcomes = client.hmget(f"{PREFIX}job:{self.job_id}:outcomes", list(range(total)))
         return None if None in outcomes else list(outcomes)
 
-    def renew(self, report: Report | None) -> Standing | None:
-        """None if the work must stop."""
-        reply = self._call("renew", store_settings().lease_seconds, *(report or ()))
+    def renew(self, report: Report | None, excused: float = 0) -> Standing | None:
+        """None if the work must stop. The `excused` seconds do not count towards the timeout."""
+        reply = self._call("renew", store_settings().lease_seconds, excused, *(report or ()))
         return Standing(bool(reply[0]), reply[1], reply[2]) if reply else None
 
     def release(self, *, express: bool) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
@@ -20,7 +20,8 @@ async def liveness() -> Status:
 
 
 @router.get("/readyz", summary="Check that a job sent now would run", responses=problems(503))
-async def readiness() -> Status:
+async def readiness(request: Request) -> Status:
+    await request.state.isolation.started()
     await asyncio.to_thread(require_readiness)
     return Status(version=__version__)
 

@@ -4,6 +4,7 @@
 local ANNOUNCE_EVERY = 0.25
 -- A job in this stage is done but for being stored, so its deadline is kept some seconds away.
 local HELD_UP, HELD_UP_SECONDS = 'waiting for the store', 10
+local COMPILING = 'compiling'
 
 -- Time during which no worker reached the store counts against no lease and no deadline.
 local function forgive_outage()
@@ -23,7 +24,7 @@ local function check_lease(unit, token)
     unpack(call('HMGET', key('lease', unit), 'token', 'worker', 'claimed_at'))
   if holder ~= token then return end
   local id = job_of(unit)
-  local deadline = call('ZSCORE', key('deadlines'), id) or claimed_at + seconds_left(id)
+  local deadline = call('ZSCORE', key('deadlines'), id) or deadline_from(unit, claimed_at)
   if tonumber(deadline) > now then return worker, claimed_at end
   start_job(id, claimed_at)
   end_job(id, 'failed', 'error', 'timeout')
@@ -49,16 +50,25 @@ end
 local function report(id, stage, done, total)
   local job = key('job', id)
   local at, was, had_done = unpack(call('HMGET', job, 'announced_at', 'stage', 'done'))
-  if at and (now - at < ANNOUNCE_EVERY or not stage or stage == was and done == had_done) then
+  if at and (now - at < ANNOUNCE_EVERY or not stage or stage == was and (done or had_done) == had_done) then
     return
   end
-  if stage then call('HSET', job, 'stage', stage, 'done', done, 'total', total) end
+  if stage then call('HSET', job, 'stage', stage) end
+  if done then call('HSET', job, 'done', done, 'total', total) end
   call('HSET', job, 'announced_at', now)
   announce(id)
 end
 
+-- Leave some seconds out of a job's time. In the express lane, that time runs from the claim.
+local function excuse(unit, token, seconds)
+  if tonumber(seconds) == 0 or call('HGET', key('lease', unit), 'token') ~= token then return end
+  call('ZADD', key('deadlines'), 'XX', 'INCR', seconds, (job_of(unit)))
+  call('HINCRBYFLOAT', key('lease', unit), 'excused', seconds)
+end
+
 -- Answers {has_slot, the worker's running units, jobs due the express lane}, or false to stop the work.
-function operations.renew(unit, token, lease_seconds, stage, done, total)
+function operations.renew(unit, token, lease_seconds, excused, stage, done, total)
+  excuse(unit, token, excused)
   local worker, claimed_at = check_lease(unit, token)
   if not worker then return false end
   if call('ZSCORE', key('leases'), unit) - now < 0.9 * lease_seconds then
@@ -78,6 +88,10 @@ function operations.renew(unit, token, lease_seconds, stage, done, total)
     if stage == HELD_UP and call('ZSCORE', key('deadlines'), id) - now < HELD_UP_SECONDS then
       call('ZINCRBY', key('deadlines'), HELD_UP_SECONDS, id)
     end
+  elseif stage == COMPILING then
+    report(id, stage)
+  elseif call('HGET', key('job', id), 'stage') == COMPILING then
+    report(id, 'queued')
   end
   return {has_slot, call('SCARD', key('busy', worker)), count_queued('untried')}
 end

@@ -14,6 +14,11 @@ local function seconds_left(id)
   return left or timeout
 end
 
+-- The deadline of a job that has no slot yet.
+local function deadline_from(unit, claimed_at)
+  return claimed_at + seconds_left((job_of(unit))) + (call('HGET', key('lease', unit), 'excused') or 0)
+end
+
 local function enqueue(id, part, turn, express)
   local unit = id .. ':' .. part
   local owner = owner_of(unit)
@@ -38,7 +43,7 @@ local function give_slot(unit, worker, claimed_at)
   start_job(id, claimed_at)
   if part == 'whole' then call('HSET', key('job', id), 'stage', 'working') end
   if call('HINCRBY', key('job', id), 'slots', 1) == 1 then
-    call('ZADD', key('deadlines'), claimed_at + seconds_left(id), id)
+    call('ZADD', key('deadlines'), deadline_from(unit, claimed_at), id)
   end
 end
 
