@@ -7,7 +7,7 @@ from core.io.knowledge_file import read_knowledge
 from tests.running import ROOT
 
 # The later pages use names that the tutorial defines.
-PAGES = ["tutorial", "knowledge", "graphs", "checking", "effects", "evaluation"]
+PAGES = ["tutorial", "knowledge", "graphs", "checking", "effects", "evaluation", "hidden"]
 
 
 def blocks(page, language):

@@ -123,7 +123,7 @@ def test_the_climbs_running_cost_is_the_bic_of_its_graph():
     correlation = np.array(cases("hidden")["visible_by_path"]["correlation"])
     p, n, per_edge = len(correlation), 5000.0, 12.0
     allowed = np.tile(~np.eye(p, dtype=bool), 2)
-    model = Model(correlation, n, per_edge, p, allowed, np.zeros_like(allowed))
+    model = Model(correlation, n, per_edge, per_edge + 2, p, allowed, np.zeros_like(allowed))
     best = climb(model, from_marks(np.tri(p, k=-1).T), np.arange(p), 20, 0, Context())
     arrows, pairs = np.nonzero(best.arrows), np.nonzero(np.triu(best.confounded))
     assert len(pairs[0])
@@ -139,4 +139,4 @@ def test_the_climbs_running_cost_is_the_bic_of_its_graph():
 
     edges = len(arrows[0]) + len(pairs[0])
     least = minimize(deviance, np.r_[np.ones(p), np.zeros(edges)]).fun
-    assert best.cost == pytest.approx(n * least + per_edge * edges, abs=0.1)
+    assert best.cost == pytest.approx(n * least + per_edge * edges + 2 * len(pairs[0]), abs=0.1)

@@ -44,10 +44,12 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
     dag, causal_order = one_member(from_marks(start.graph.marks[order][:, order]), space.names)
     joinable, score = space.joinable[order].take(order, 1), task.score.build()
     if isinstance(score, GaussianBic) and len(order) <= _MOST_CLIMBED:
+        n = float(score.regimes.n[0])
         model = Model(
             correlation=score.regimes.correlations[0][order].take(order, 1),
-            n=float(score.regimes.n[0]),
+            n=n,
             per_edge=score.per_parent,
+            per_confounder=score.per_parent * _premium(n),
             max_parents=len(order) if method.max_parents is None else method.max_parents,
             allowed=np.concatenate((known.allowed.T.copy(), joinable), axis=1),
             required=np.concatenate((known.required.T.copy(), np.zeros_like(joinable)), axis=1),
@@ -66,6 +68,11 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
         clashes={"edge_dropped": order[dropped_edges(mag, graph)]},
         warnings=[*start.warnings, _TRUNCATED] if is_truncated else start.warnings,
     )
+
+
+def _premium(n: float) -> float:
+    """What a <-> costs beside an arrow. With few rows, chance ones add many edges to the MAG."""
+    return min(1.5, 1.05 + 100 / n)
 
 
 def _separator(task: Task, context: Context) -> Separator:

@@ -23,7 +23,9 @@ class Model(NamedTuple):
 
     correlation: Floats
     n: float
+    # The penalty for an arrow, and for a <->.
     per_edge: float
+    per_confounder: float
     max_parents: int
     # By variable and regressor.
     allowed: Bools
@@ -84,20 +86,27 @@ def refit(fit: Fit, model: Model, scratch: Regression, v: int, terms: Terms) -> 
     if terms.partner != NOBODY:
         count = _enlist_all(fit, model, scratch, count, terms.partner, terms.partner)
     count = _prune(fit, model, scratch, count, terms.forced)
+    cost = _local_cost(model, scratch, count)
     while terms.grows and count < len(scratch.members):
-        before = scratch.swept[0, 0], count
         best = _best_addition(fit, model, scratch, count, terms.partner)
         if best == NOBODY:
             break
-        count = _prune(
-            fit, model, scratch, _enlist(model, scratch, count, best, NOBODY), terms.forced
-        )
-        gain = model.n * math.log(before[0] / scratch.swept[0, 0])
-        if not gain > model.per_edge * (count - before[1]) + 1e-6:
+        count = _enlist(model, scratch, count, best, terms.partner)
+        count = _prune(fit, model, scratch, count, terms.forced)
+        before, cost = cost, _local_cost(model, scratch, count)
+        if not cost < before - 1e-6:
             break
-    added = _rewire(fit, scratch, count)
+    added = _rewire(fit, model, scratch, count)
     share -= _put_back(fit, model, scratch, count)
-    fit.cost[0] += model.per_edge * added - model.n * share
+    fit.cost[0] += added - model.n * share
+
+
+@inlined
+def _local_cost(model: Model, scratch: Regression, count: int) -> float:
+    cost = model.n * math.log(scratch.swept[0, 0])
+    for j in scratch.members[1:count]:
+        cost += model.per_edge if j < len(model.correlation) else model.per_confounder
+    return cost
 
 
 @inlined
@@ -180,15 +189,17 @@ def _prune(fit: Fit, model: Model, scratch: Regression, count: int, forced: int)
             k += 1
         else:
             count = _discharge(scratch, count, k)
-    worth = math.expm1(model.per_edge / model.n)
+    worth = math.expm1(model.per_edge / model.n), math.expm1(model.per_confounder / model.n)
     while True:
         parents = 0
         for k in range(1, count):
             parents += members[k] < p
         is_crowded = parents > model.max_parents
-        weakest, least = 0, np.inf if is_crowded else worth * swept[0, 0]
+        weakest, least = 0, np.inf if is_crowded else swept[0, 0]
         for k in range(1, count):
-            loss, j = -(swept[0, k] ** 2) / swept[k, k], members[k]
+            j = members[k]
+            # As a multiple of what the regressor must explain.
+            loss = -(swept[0, k] ** 2) / swept[k, k] / (worth[0] if j < p else worth[1])
             may_go = j < p if is_crowded else j != forced
             if loss < least and may_go and not model.required[members[0], j]:
                 weakest, least = k, loss
@@ -220,19 +231,21 @@ def _best_addition(fit: Fit, model: Model, scratch: Regression, count: int, barr
             loading[j] = share = loading[j] * scale
             variance[j] -= share * share
             residual[j] -= share * own
-    best, most = NOBODY, -math.expm1(-model.per_edge / model.n) * scratch.swept[0, 0]
+    best, most = NOBODY, scratch.swept[0, 0]
+    worth = -math.expm1(-model.per_edge / model.n), -math.expm1(-model.per_confounder / model.n)
     for j in range(2 * p):
-        is_better = residual[j] ** 2 > most * variance[j] and variance[j] > _least_variance(fit, j)
+        needed = variance[j] * (worth[0] if j < p else worth[1])
+        is_better = residual[j] ** 2 > most * needed and variance[j] > _least_variance(fit, j)
         if is_better and _may_join(model, scratch, j, barred):
-            best, most = j, residual[j] ** 2 / variance[j]
+            best, most = j, residual[j] ** 2 / needed
     return best
 
 
 @inner
-def _rewire(fit: Fit, scratch: Regression, count: int) -> int:
-    """Give the graphs the chosen edges. Return how many more they have."""
+def _rewire(fit: Fit, model: Model, scratch: Regression, count: int) -> float:
+    """Give the graphs the chosen edges. Return by how much that raises the penalty."""
     v, p = scratch.members[0], len(fit.pseudo)
-    before = fit.arrows.degree[v] + fit.confounded.degree[v]
+    arrows, pairs = fit.arrows.degree[v], fit.confounded.degree[v]
     for graph, first in ((fit.arrows, 0), (fit.confounded, p)):
         for i in range(graph.degree[v] - 1, -1, -1):
             u = int(np.int64(graph.adjacent[v, i]))
@@ -245,7 +258,8 @@ def _rewire(fit: Fit, scratch: Regression, count: int) -> int:
         elif j >= p and not is_adjacent(fit.confounded, j - p, v):
             add_arrow(fit.confounded, j - p, v)
             fit.confounded.marks[v, j - p] = True
-    return int(fit.arrows.degree[v] + fit.confounded.degree[v] - before)
+    arrows, pairs = fit.arrows.degree[v] - arrows, fit.confounded.degree[v] - pairs
+    return float(arrows * model.per_edge + pairs * model.per_confounder)
 
 
 @inner
