@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 from core.models.errors import InvalidInput
 from core.models.graph import AnyGraph, EdgeInput, GraphInput, lagged_name
@@ -19,7 +20,7 @@ def unrolled(graph: AnyGraph, lags: int | None = None) -> AnyGraph:
     """One window of the graph, with the edges that end in its last step."""
     if not (lags := max(lags or 0, graph.lags or 0)):
         return graph
-    edges = [
+    edges: list[Any] = [
         edge.model_copy(update={"source": lagged_name(edge.source, edge.lag or 0), "lag": None})
         for edge in graph.edges
     ]

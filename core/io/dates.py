@@ -23,7 +23,7 @@ def microseconds_of(words: Sequence[str]) -> Floats | None:
             return None
         # 01/02 and 01/03 may be days or months apart. The wrong reading leaves wider gaps.
         seconds = min(possible, key=lambda times: np.diff(np.sort(times)).max(initial=0))
-    return np.round(seconds * 1e6)
+    return np.asarray(np.round(seconds * 1e6))
 
 
 def _seconds(moment: datetime) -> float:

@@ -16,6 +16,8 @@ def warm_requests() -> Iterator[dict[str, Any]]:
         oracles = [] if search.needs_score else [{"type": "dag", "graph": GRAPH}]
         for source in (*_tables(), *oracles):
             yield {"input": source, "method": {"name": name}, "knowledge": _KNOWLEDGE}
+    for table in _tables():
+        yield {"input": table | {"time": {"lags": 1}}, "method": {"name": "pc"}}
 
 
 def _tables() -> Iterator[dict[str, Any]]:

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = "".join(
     (ROOT / "docs" / page).read_text() for page in ("inputs.md", "columns.md", "surveys.md")
 )
+TIME = (ROOT / "docs" / "time.md").read_text()
 ROW = np.arange(400)
 SURVEY = (
     normal_columns(["INCOME", "PV1MATH", "PV2MATH", "PV3MATH"])
@@ -42,4 +43,4 @@ def test_each_warning_is_documented():
     source = "".join(path.read_text() for path in (ROOT / "core/data").rglob("*.py"))
     codes = set(re.findall(r'Notice\(\s*code="(\w+)"', source))
     assert len(codes) > 5
-    assert {code for code in codes if f"`{code}`" not in PAGES} == set()
+    assert {code for code in codes if f"`{code}`" not in PAGES + TIME} == set()

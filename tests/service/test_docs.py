@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -56,6 +57,17 @@ def test_the_problem_shown_is_the_one_given(service):
 def test_the_command_line_examples_run(tmp_path):
     run_examples("".join(blocks("cli.md", "sh")), tmp_path)
     assert "<svg" in (tmp_path / "graph.svg").read_text()
+
+
+def test_the_monitoring_guide_prints_what_it_shows(tmp_path):
+    script = "".join(blocks("monitoring.md", "sh")).replace(".venv/bin/python", sys.executable)
+    run_examples(f"{{\n{script}}} >printed.txt", tmp_path)
+    printed = [line.split() for line in (tmp_path / "printed.txt").read_text().splitlines()]
+    shown = [line.split() for line in "".join(blocks("monitoring.md", "text")).splitlines()]
+    assert len(shown) > 10
+    # The last digits of a figure may differ between machines.
+    words = [[word for word in line if not re.match(r"\d\.\d", word)] for line in printed + shown]
+    assert [line for line in words[len(printed) :] if line not in words[: len(printed)]] == []
 
 
 def test_every_setting_is_documented():

@@ -62,15 +62,16 @@ def search_in_contexts(
         return replace(found, graph=graph)
 
     families = Families(graph, _observed(sample, statistics, method))
+    inflation = max(rows.n / statistics.n_score, 1.0)
     if not is_scored:
-        inflation = max(rows.n / statistics.n_score, 1.0)
         graph, added = mend(graph, families, space, inflation, context)
-        for (a, b), z in added.items() if found.evidence else ():
-            found.evidence.least_z[a, b] = found.evidence.least_z[b, a] = z
+        if evidence := found.evidence:
+            for (a, b), z in added.items():
+                evidence.least_z[a, b] = evidence.least_z[b, a] = z
     plain = from_marks(graph.marks)
     if is_scored:
         to_class(plain := dag, space.constraints, new_dor_tarsi(len(space.names)))
-    direct_lines(graph, families, space, context)
+    direct_lines(graph, families, space, inflation, context)
     return replace(found, graph=graph, intervened=np.argwhere(plain.marks & ~graph.marks)[:, ::-1])
 
 

@@ -12,21 +12,29 @@ import numpy as np
 from core.data.givens import Contexts
 from core.graph.pdag.graph import Pdag
 from core.graph.pdag.meek import apply_meek_rules
+from core.runtime.arrays import Floats
 from core.runtime.context import Context
 from core.search.contexts.families import Families
 from core.search.space import SearchSpace
+from core.stats.invariance.regressors import indicators, residuals, straight_columns
 
 # As evidence: minus the logarithm of a p-value. Between the two, a set counts as still possible.
 _SAME, _DIFFERENT = -math.log(0.05), -math.log(1e-4)
+_FEWEST_ROWS = 10
 
 
-def direct_lines(graph: Pdag, families: Families, space: SearchSpace, context: Context) -> None:
+def direct_lines(
+    graph: Pdag, families: Families, space: SearchSpace, inflation: float, context: Context
+) -> None:
     """In place, the clearest first. A line that is pointed both ways stays as it is."""
     assert space.contexts
     votes: dict[tuple[int, int], float] = defaultdict(float)
     for v in range(len(space.variables)):
         context.raise_if_stopped()
-        if not (siblings := families.relatives.siblings[v]) or not families.is_complete(v):
+        siblings = families.relatives.siblings[v]
+        for u in siblings if space.contexts.targets[:, v].any() else ():
+            votes.update(_cut_off(families, space.contexts, v, u, inflation))
+        if not siblings or not families.is_complete(v):
             continue
         sets = families.parent_sets(v)
         comparisons = _comparisons(families, space.contexts, v)
@@ -54,3 +62,41 @@ def _comparisons(families: Families, contexts: Contexts, v: int) -> list[list[in
     sizes = np.bincount(families.observed.values[-1].astype(np.int64))
     plainest = min(unset, key=lambda c: (contexts.targets[c].sum(), -sizes[c]))
     return [unset, *([plainest, c] for c in unset if c != plainest)]
+
+
+def _cut_off(
+    families: Families, contexts: Contexts, v: int, u: int, inflation: float
+) -> dict[tuple[int, int], float]:
+    """Where v was set, it is still related to its effects, and no longer to its causes."""
+    from scipy.special import chdtrc
+
+    observed, given = families.observed, sorted(families.relatives.parents[u])
+    _, values, codes, weights = observed.complete([v, u, *given])
+    is_set, is_free = contexts.targets[codes, v], ~contexts.targets[codes, u]
+    sides = []
+    for inside in (is_set & is_free, ~is_set & is_free):
+        if (size := int(inside.sum())) < _FEWEST_ROWS + len(given):
+            return {}
+        columns = straight_columns(values[2:, inside], observed.is_category[given])
+        columns = np.vstack((columns, indicators(codes[inside])))
+        ends = [
+            _whitened(
+                indicators(row) if observed.is_category[w] else row[None], columns, weights[inside]
+            )
+            for w, row in zip((v, u), values[:2, inside], strict=True)
+        ]
+        shared = ends[0] @ ends[1].T
+        sides.append((np.sum(shared**2), float(size - len(columns)), max(shared.size, 1)))
+    (share, spare, count), (usual, _, _) = sides
+    seen, expected = (
+        -math.log(chdtrc(count, spare / inflation * each) + 1e-300) for each in (share, usual)
+    )
+    if seen > _DIFFERENT:
+        return {(v, u): seen}
+    return {(u, v): expected} if seen < _SAME and expected > 2 * _DIFFERENT else {}
+
+
+def _whitened(targets: Floats, columns: Floats, weights: Floats) -> Floats:
+    """An orthonormal basis of the residuals; empty if nothing is left of them."""
+    _, sizes, basis = np.linalg.svd(residuals(targets, columns, weights) * np.sqrt(weights), False)
+    return np.asarray(basis[sizes > 1e-9 * np.linalg.norm(targets)])

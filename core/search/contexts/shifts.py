@@ -1,7 +1,6 @@
 """The variables whose own mechanism differs between contexts."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from core.data.givens import Contexts
 from core.data.rows import Rows
 from core.models.discovery import Shift
+from core.models.inputs import VariableType
 from core.runtime.context import Context
 from core.search.contexts.families import Families
 from core.search.space import SearchSpace
@@ -111,5 +111,7 @@ def _between_series(rows: Rows, contexts: Contexts) -> Observed | None:
     if (levels := contexts.series_levels) is None:
         return None
     p, codes = len(levels) - 1, rows.levels[len(rows.names) - 1]
-    series = Rows([*rows.variables, ""], [*["continuous"] * p, "categorical"], levels)
-    return Observed.of(replace(series, levels={p: codes}))
+    types: list[VariableType] = ["continuous"] * p
+    return Observed.of(
+        Rows([*rows.variables, ""], [*types, "categorical"], levels, levels={p: codes})
+    )

@@ -36,13 +36,13 @@ def mend(
     pairs, critical = _uneven_pairs(observed, marks, allowed, inflation)
     for pair in pairs:
         context.raise_if_stopped()
-        parents = relatives_of(from_marks(marks)).parents
-        given = [parents[v] - {len(marks) - 1} for v in pair]
+        causes = relatives_of(from_marks(marks)).parents
+        given = [causes[v] - {len(marks) - 1} for v in pair]
         z = _within(observed, *pair, given[0] | given[1], inflation)
         ways = [
             (_within(observed, a, b, own, inflation), a, b)
             for (b, a), own in zip((pair, pair[::-1]), given, strict=True)
-            if z > critical and allowed[a, b] and b not in reachable([a], parents)
+            if z > critical and allowed[a, b] and b not in reachable([a], causes)
         ]
         if ways:
             _, a, b = max(ways)
@@ -128,7 +128,7 @@ def _uneven_pairs(
 def _correlation(values: Floats, weights: Floats) -> Floats:
     centred = (values - (values @ weights / weights.sum())[:, None]) * np.sqrt(weights)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-150
-    return centred @ centred.T
+    return np.asarray(centred @ centred.T)
 
 
 def _within(observed: Observed, a: int, b: int, given: set[int], inflation: float) -> float:

@@ -116,7 +116,11 @@ class _Search:
     ) -> tuple[list[int], list[int]]:
         """The nodes that stay joined to v, and those of its own step that are separated from it."""
         rules, among = self._rules, self.possible[v] & (self._rules.tier == GIVEN)
-        families = [(self.select(v, own, past, among), own) for own in self._subsets(v, present)]
+        families = [
+            (self.select(v, own, past, among), own)
+            for own in self._subsets(v, present)
+            if not self._is_stand_in(v, own, past)
+        ]
         fewest = min(len(earlier) for earlier, _ in families)
         trusted = [family for family in families if len(family[0]) == fewest]
         least: dict[int, float] = {}
@@ -137,6 +141,14 @@ class _Search:
         z = np.minimum(rules.least_z[v, kept], [least[u] for u in kept])
         rules.least_z[v, kept] = rules.least_z[kept, v] = z
         return kept, gone
+
+    def _is_stand_in(self, v: int, own: list[int], past: list[int]) -> bool:
+        """Whether a member adds nothing to the past, and so could only take a true cause's place."""
+        given = [u for u in own if not self._required[v, u]]
+        if not given or len(own) + len(past) >= MAX_GIVEN:
+            return False
+        z = self._z(v, list(dict.fromkeys(given + own + past)), len(given), np.arange(0))
+        return bool((z <= self._critical[given]).any())
 
     def _subsets(self, v: int, present: list[int]) -> Iterator[list[int]]:
         """Past the budget, only the smallest, and the whole."""

@@ -23,6 +23,8 @@ from core.stats.invariance.regressors import (
 )
 
 _FEWEST_SPARE_ROWS = 5
+# Residuals beyond this quantile count as no larger, so that no tail decides.
+_SPREAD_CAP = 0.99
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,13 @@ class Mechanism:
         # The slopes within contexts leave a context's own level in the residuals.
         both = np.vstack((columns, dummies))
         targets = targets - slopes(targets, both, weights)[:, : len(columns)] @ columns
+        spread = np.abs(residuals(targets[0], both, weights))
         if kind == "continuous":
             targets = normal_scores(targets[0])[None]
         groups = Groups(rows, at, contexts, weights, both)
         self._fits = [Fit(groups, t, columns, straight, ("level", "slope")) for t in targets]
         if kind == "continuous":
-            spread = np.abs(residuals(targets[0], both, weights))
+            spread = np.minimum(spread, np.quantile(spread, _SPREAD_CAP))
             # Noise may follow the parents in the same way everywhere.
             columns = np.vstack((columns, np.abs(columns[1:straight])))
             self._fits.append(Fit(groups, spread, columns, 1, ("noise",)))

@@ -111,12 +111,12 @@ class Fit:
             return max(variance / textbook, 1.0), rows.replicates.degrees_of_freedom
         if design := rows.design:
             clusters = design.clusters[at]
-            totals = np.array([np.bincount(clusters, t, design.n_clusters) for t in terms])
+            totals = np.array([np.bincount(clusters, t, design.n_clusters) for t in terms], float)
             variance = np.sum(design.deviations(totals.reshape(-1, design.n_clusters)) ** 2)
             fewest = min(len(np.unique(clusters[side])) for side in (inside, ~inside))
             variance *= fewest / max(fewest - 1, 1)
-            return max(variance / textbook, 1.0), min(design.degrees_of_freedom, fewest - 1)
-        inflation = max(np.sum(terms**2) / textbook, 1.0)
+            return max(float(variance / textbook), 1.0), min(design.degrees_of_freedom, fewest - 1)
+        inflation = max(float(np.sum(terms**2) / textbook), 1.0)
         memory = np.sum(terms[:, 1:] * terms[:, :-1]) / (np.sum(terms**2) + 1e-300)
         own = errors[1:] @ errors[:-1] / (errors @ errors + 1e-300)
         if own > 3 / math.sqrt(len(at)):

@@ -30,7 +30,7 @@ def normal_scores(values: Floats) -> Floats:
 
 def indicators(codes: Floats | Ints) -> Floats:
     """One row for each level but the first."""
-    return (np.unique(codes)[1:, None] == codes).astype(np.float64)
+    return np.asarray(np.unique(codes)[1:, None] == codes, np.float64)
 
 
 def residuals(targets: Floats, columns: Floats, weights: Floats) -> Floats:

@@ -130,7 +130,7 @@ def _without_fixed(nodes: list[Node], steps: Steps, warnings: list[Notice]) -> l
     starts = np.flatnonzero(np.diff(steps.series, prepend=-1))
     values = np.array([node.draws[0] for node in nodes])
     varies = (np.fmax.reduceat(values, starts, 1) > np.fmin.reduceat(values, starts, 1)).any(axis=1)
-    return _keep(nodes, varies, "never change within a series", warnings)
+    return _keep(nodes, np.asarray(varies), "never change within a series", warnings)
 
 
 def _keep(nodes: list[Node], varies: Bools, fault: str, warnings: list[Notice]) -> list[Node]:
@@ -161,7 +161,7 @@ def _without_baselines(
     is_nested = contexts is not None and (contexts[starts][steps.series] == contexts).all()
     # A series that is a whole context keeps its level, which the context's node explains.
     is_whole = contexts is not None and is_nested and len(starts) == contexts.max() + 1
-    series_levels = None
+    series_levels: Floats | None = None
     if not is_whole and baselines.remove_levels() and contexts is not None and is_nested:
         series_levels = np.vstack((group_means(values, steps.series), contexts[starts]))
         baselines.left -= group_means(baselines.left, contexts)[:, contexts]

@@ -30,7 +30,7 @@ class Baselines:
     """Takes the patterns out of (variables, rows) that have no missing cell."""
 
     def __init__(self, values: Floats, steps: Steps, contexts: Ints | None) -> None:
-        self.left = values - values.mean(axis=1, keepdims=True)
+        self.left: Floats = values - values.mean(axis=1, keepdims=True)
         # In words, each with the variables that showed it.
         self.patterns: dict[str, set[int]] = {}
         # The degrees of freedom that they took.
@@ -106,7 +106,7 @@ class Baselines:
         """What is left, less each context's mean."""
         if len(kept := self._kept) == 1:
             return self.left
-        return self.left - (self.left @ kept.T / kept.sum(axis=1)) @ kept
+        return np.asarray(self.left - (self.left @ kept.T / kept.sum(axis=1)) @ kept)
 
     def _windows(self, values: Floats) -> tuple[list[Floats], Floats]:
         """Each variable at lag 0, 1, ..., and (variables, lags, lags) of their products."""
@@ -166,7 +166,7 @@ class Baselines:
         if shown.any():
             self.patterns.setdefault(pattern, set()).update(np.flatnonzero(shown).tolist())
             self.left = self.left - group_means(within, groups)[:, groups]
-            self.spent += between
+            self.spent += int(between)
         return bool(shown.any())
 
 

@@ -47,7 +47,8 @@ def _refined(series: Floats, line: int) -> float:
     def left_by(cycles: float) -> Floats:
         angles = (2 * np.pi * cycles / span) * at
         wave = np.array([np.cos(angles), np.sin(angles)])
-        return series - np.linalg.solve(wave @ wave.T + 1e-6 * np.eye(2), wave @ series) @ wave
+        sizes = np.linalg.solve(wave @ wave.T + 1e-6 * np.eye(2), wave @ series)
+        return np.asarray(series - sizes @ wave)
 
     def misfit(cycles: float) -> float:
         return float(np.square(left_by(cycles)).sum())

@@ -3,6 +3,7 @@
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.runtime.arrays import Floats, Ints
 
@@ -37,7 +38,7 @@ def choose_lags(values: Floats, history: Ints, most: int) -> int:
     return lags
 
 
-def _innovations(values: Floats, history: Ints, lags: int) -> Floats:
+def _innovations(values: Floats, history: Ints, lags: int) -> NDArray[np.float32]:
     """What the last `lags` steps do not predict, at unit variance; 0 where they are not known."""
     p, at = len(values), np.flatnonzero(history >= lags)
     now = values.take(at, axis=1)
@@ -52,7 +53,7 @@ def _innovations(values: Floats, history: Ints, lags: int) -> Floats:
     return innovations
 
 
-def _echo(innovations: Floats, history: Ints, k: int) -> float:
+def _echo(innovations: NDArray[np.float32], history: Ints, k: int) -> float:
     """The largest z of one innovation with another k steps earlier."""
     late, early = innovations[:, k:] * (history[k:] >= k), innovations[:, :-k]
     sums = np.abs(late @ early.T)

@@ -16,7 +16,8 @@ _ROUNDS, _HORIZON = 40, 40
 
 def group_means(values: Floats, groups: Ints) -> Floats:
     """(variables, groups); 0 for a group with no row."""
-    return np.array([np.bincount(groups, row) for row in values]) / np.bincount(groups).clip(1)
+    sums = np.array([np.bincount(groups, row) for row in values])
+    return np.asarray(sums / np.bincount(groups).clip(1))
 
 
 def series_levels(values: Floats, steps: Steps) -> Floats:
