@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,17 @@ def simulated(python: str | None) -> None:
         print(tabulate(rows, (f"{p} series, {n} steps", "wrong links", "CPU seconds")), end="\n\n")
 
 
+def successive_days(days: int = 8) -> None:
+    """One system of 20 series with daily cycles, searched a day of minutes at a time."""
+    rows, truth = autoregression(20, days * 1440, seed=0)
+    rows += 3 * np.sin(2 * np.pi * np.arange(len(rows))[:, None] / 1440 + np.arange(20))
+    table = []
+    for method in ("boss", "pc"):
+        graphs = [links_of(search(day, method, time={}).graph) for day in np.split(rows, days)]
+        table.append((method, np.mean([len(a ^ b) for a, b in pairwise(graphs)])))
+    print(tabulate(table, (f"{len(truth)} links", "changed from day to day")), end="\n\n")
+
+
 def pair_f1(found: set[Link], truth: set[frozenset[int]]) -> float:
     """Over pairs of different variables, at any lag and in either direction."""
     pairs = {frozenset((a, b)) for a, b, _ in found if a != b}
@@ -81,5 +93,6 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, help="Real series, with their index.json.")
     arguments = parser.parse_args()
     simulated(arguments.peer_python)
+    successive_days()
     if arguments.data:
         real(arguments.data, arguments.peer_python)

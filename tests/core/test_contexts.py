@@ -148,6 +148,19 @@ def test_boss_finds_the_interventional_class(seed, level):
     assert distance(found, essential_graph(model.weights != 0, is_set)) == 0
 
 
+@pytest.mark.parametrize("as_levels", [False, True])
+def test_an_edge_is_directed_by_whether_it_survives_an_intervention(as_levels):
+    groups, rows = np.arange(4000) % 2, noise(3, 4000)
+    # x0 and x2 have shifts of their own, so no invariance tells the direction.
+    rows[:, [0, 2]] += groups[:, None]
+    rows[:, 1] += 1.5 * (rows[:, 0] > 0) * (1 - groups)
+    rows[:, 2] += 1.5 * (rows[:, 1] > 0) - 1
+    rows[:, 1] = rows[:, 1] > 0
+    rows[:, 0] = rows[:, 0] > 0
+    result = grouped(rows > 0 if as_levels else rows, "pc", groups, interventions={"1": ["x1"]})
+    assert links_of(result.graph) == {(0, 1, 0), (1, 2, 0)}
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_setting_a_variable_directs_its_edges(method):
     groups = np.arange(2000) % 2

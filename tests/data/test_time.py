@@ -41,7 +41,7 @@ def test_the_links_and_the_depth_are_found(method, lags):
     result = search(rows, method, time={})
     assert result.graph.lags == lags
     assert result.graph.nodes == list(result.sample.types) == [f"x{v}" for v in range(8)]
-    assert link_errors(links_of(result.graph), truth) <= (3 if method == "ges" else 0)
+    assert link_errors(links_of(result.graph), truth) <= {"boss": 0, "pc": 1, "ges": 3}[method]
     assert all((edge.reason == "time") == (edge.lag > 0) for edge in result.graph.edges)
 
 

@@ -83,7 +83,9 @@ def test_an_effect_is_net_of_contexts_and_skips_those_that_set_the_outcome(count
     source, context = stored(rows, {"group": groups})
     source |= {"context": "group", "interventions": {"1": ["x1"]}}
     result = analyse("effects", context, input=source, treatment="x0", outcome="x1")
-    assert result.estimate == pytest.approx(0.5, abs=0.06)
+    kept = groups != 1
+    columns = np.column_stack((rows[:, 0], groups == 0, groups == 2))[kept]
+    assert result.estimate == pytest.approx(np.linalg.lstsq(columns, rows[kept, 1])[0][0])
     assert result.adjustment_set == ["group"] * (count - 2)
 
 

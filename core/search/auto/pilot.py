@@ -25,6 +25,7 @@ from core.stats.registry import bind_score
 from core.stats.spline.bic import columns_in_use
 
 MOST_ROWS, MOST_VARIABLES, MOST_PARENTS = 20_000, 100, 10
+_ENOUGH_ROWS = 100
 
 
 class Pilot(NamedTuple):
@@ -64,11 +65,12 @@ def pilot_rows(rows: Rows, statistics: Statistics, is_serial: bool) -> Rows:
     by_name, relatedness = np.argsort(rows.names), _relatedness(statistics, len(rows.names))
     chosen = by_name[np.argsort(-relatedness[by_name].round(9), kind="stable")[:MOST_VARIABLES]]
     chosen = chosen[np.argsort(chosen >= len(rows.variables), kind="stable")]
-    taken = np.arange(min(rows.n, MOST_ROWS))
+    plain = _undisturbed(rows)
+    taken = plain[:MOST_ROWS]
     if not is_serial:
         mixture = np.sqrt(np.arange(len(chosen)) + 2.5)
-        order = np.argsort(mixture @ np.nan_to_num(rows.values[chosen]))
-        taken = order[taken * rows.n // len(taken)]
+        order = plain[np.argsort((mixture @ np.nan_to_num(rows.values[chosen]))[plain])]
+        taken = order[np.arange(len(taken)) * len(plain) // len(taken)]
     values, weights = rows.values[np.ix_(chosen, taken)], rows.row_weights[taken]
     varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
     chosen, values = chosen[varies], values[varies]
@@ -81,6 +83,16 @@ def pilot_rows(rows: Rows, statistics: Statistics, is_serial: bool) -> Rows:
         missing_cells=int(np.isnan(values).sum()),
         givens=rows.givens and Givens(variables),
     )
+
+
+def _undisturbed(rows: Rows) -> Ints:
+    """The contexts with no intervention, or else the largest. Pooled, cut edges look curved."""
+    if not (rows.givens and (contexts := rows.givens.contexts)):
+        return np.arange(rows.n)
+    codes = rows.values[-1].astype(np.int64)
+    plain = np.flatnonzero(~contexts.targets.any(axis=1)[codes])
+    largest = np.flatnonzero(codes == np.bincount(codes).argmax())
+    return plain if len(plain) >= min(len(largest), _ENOUGH_ROWS) else largest
 
 
 def pilot_parents(rows: Rows, score: str, statistics: Statistics, context: Context) -> list[Ints]:

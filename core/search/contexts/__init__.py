@@ -24,7 +24,7 @@ from core.search.definition import Task
 from core.search.space import Found, SearchSpace
 from core.stats.fit import cost_of_class
 from core.stats.gaussian.bic import regime_bic
-from core.stats.gaussian.interventional import regimes_of
+from core.stats.gaussian.interventional import TOLERANCE, regimes_of
 from core.stats.interface import Score
 from core.stats.invariance import Observed
 
@@ -46,7 +46,9 @@ def search_in_contexts(
         assert task.score
         regimes = regimes_of(statistics, rows, targets, context.limits)
         build = partial(regime_bic, regimes, options["penalty"], statistics.n_score)
-        task = replace(task, score=replace(task.score, build=build))
+        task = replace(
+            task, score=replace(task.score, build=build, tolerance=TOLERANCE * statistics.n_score)
+        )
         # Free shifts can lead a greedy search astray, so it also runs as GIES does, with none.
         widenings = [partial(_with_indicators, targets, may_shift) for may_shift in (False, True)]
         found = min((run(task, widen) for widen in widenings), key=partial(_cost, build()))

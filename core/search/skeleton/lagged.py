@@ -121,12 +121,13 @@ class _Search:
             for own in self._subsets(v, present)
             if not self._is_stand_in(v, own, past)
         ]
-        fewest = min(len(earlier) for earlier, _ in families)
-        trusted = [family for family in families if len(family[0]) == fewest]
+        # A node that does not predict v from the past alone is more likely a child's.
+        costs = [(len(earlier), len(set(earlier) - set(self._pasts[v]))) for earlier, _ in families]
+        trusted = [each for each, cost in zip(families, costs, strict=True) if cost == min(costs)]
         least: dict[int, float] = {}
         for earlier, own in trusted:
             others = [u for u in present if u not in own]
-            z = self._z(v, earlier + own, fewest + len(own), np.array(others, np.int64))
+            z = self._z(v, earlier + own, len(earlier) + len(own), np.array(others, np.int64))
             for u, first in zip(earlier + own + others, z.tolist(), strict=True):
                 each = first
                 if first <= self._critical[u] and u in others:
@@ -143,7 +144,7 @@ class _Search:
         return kept, gone
 
     def _is_stand_in(self, v: int, own: list[int], past: list[int]) -> bool:
-        """Whether a member adds nothing to the past, and so could only take a true cause's place."""
+        """Whether a member adds nothing to the past, and so could only stand in for a cause."""
         given = [u for u in own if not self._required[v, u]]
         if not given or len(own) + len(past) >= MAX_GIVEN:
             return False

@@ -17,6 +17,9 @@ from core.runtime.limits import MB, Limits
 from core.stats.gaussian.bic import Regimes
 
 _MOST_IMPUTATIONS = 5
+# A regime's rows may determine a variable. The ridge keeps every cost finite, and with the wider
+# tolerance, for each row, it keeps rounding error from leading a search in circles.
+_RIDGE, TOLERANCE = 1e-8, 1e-6
 
 
 def regimes_of(moments: Moments, rows: Rows, targets: Bools, limits: Limits) -> Regimes:
@@ -55,4 +58,7 @@ def regimes_of(moments: Moments, rows: Rows, targets: Bools, limits: Limits) -> 
         constant = np.flatnonzero(matrix.diagonal() < 1e-20 * covariances[0].diagonal())
         matrix[constant] = matrix[:, constant] = 0
     correlations = np.array([standardise(matrix)[0] for matrix in covariances])
+    sizes = ~patterns @ np.bincount(codes, weights > 0, len(targets))
+    ridges = np.where(sizes > nodes + 2, _RIDGE, 1 / sizes.clip(1))[:, None, None]
+    correlations = (correlations + ridges * np.eye(len(is_set))) / (1 + ridges)
     return Regimes(correlations, moments.n_score * (~patterns @ shares), regime.ravel())
