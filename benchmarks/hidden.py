@@ -34,11 +34,11 @@ OURS: dict[str, dict[str, Any]] = {
     "fci": {"name": "fci", "test": "fisher_z"},
     "rfci": {"name": "fci", "test": "fisher_z", "variant": "rfci"},
 }
-# Each with the most variables that it is given. andrey's FCI takes a minute on 200.
+# Each with the most variables that it is given. Beyond that, a run takes it too long.
 PEERS = {
     "andrey FCI": 20,
     "andrey GFCI": 200,
-    "Tetrad RFCI": 200,
+    "Tetrad RFCI": 50,
     "tetrad-port GFCI": 200,
     "tetrad-port BOSS-FCI": 200,
 }

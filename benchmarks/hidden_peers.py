@@ -19,7 +19,10 @@ NO_EDGE, TAIL, HEAD, CIRCLE = -1, 0, 1, 2
 def andrey(search: str, rows: Rows, **options: float) -> Marks:
     import andrey
 
-    codes = getattr(andrey, search)(rows, alpha=0.01, **options).structure.to_numpy()
+    # With no limit on its sets, a wide table can take it minutes.
+    depth = 3 if rows.shape[1] > 100 else None
+    found = getattr(andrey, search)(rows, alpha=0.01, max_depth=depth, **options)
+    codes = found.structure.to_numpy()
     # Its cell [a, b] is the mark at a: none, a tail, an arrowhead or a circle.
     ends: Marks = codes.T.astype(int) - 1
     return ends
