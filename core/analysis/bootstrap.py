@@ -98,6 +98,7 @@ def _merge(
         warnings=warnings,
         shifts=full.shifts,
         separating_sets=full.separating_sets,
+        colliders=full.colliders,
         correlation=full.correlation,
         fit=fit,
     )

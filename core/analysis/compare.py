@@ -1,9 +1,8 @@
 """Several methods on one input."""
 
 import time
-from collections.abc import Iterator
 
-from core.analysis.discover import check_discover, discover, run_plan
+from core.analysis.discover import check_discover, discover
 from core.data.reading import Reading
 from core.data.sample import Sample
 from core.graph.metrics import Marks, check_truth, marks_in, score_graphs, stance
@@ -15,7 +14,9 @@ from core.models.inputs import OracleInput
 from core.models.methods import Method
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
+from core.search.describe import bic, discovery
 from core.search.plan import check_method, make_plan, reading_of
+from core.search.registry import SEARCHES
 
 
 def _alone(request: CompareRequest, method: Method) -> DiscoverRequest:
@@ -37,23 +38,30 @@ def check_compare(request: CompareRequest, context: Context) -> None:
         check_truth(request.truth, names, context.stop)
 
 
-def _discoveries(request: CompareRequest, context: Context) -> Iterator[Discovery]:
+def _discoveries(request: CompareRequest, context: Context) -> list[Discovery]:
+    if isinstance(request.input, OracleInput):
+        return [discover(_alone(request, method), context) for method in request.methods]
     samples: dict[Reading, Sample] = {}
+    runs = []
     for method in request.methods:
-        if isinstance(request.input, OracleInput):
-            yield discover(_alone(request, method), context)
-            continue
         if (reading := reading_of(method)) not in samples:
             samples[reading] = sample_from(request.input, reading, context)
         # No method is charged for the reduction that they share.
         started = time.perf_counter()
-        yield run_plan(
-            make_plan(samples[reading], method, request.knowledge, context), context, (), started
-        )
+        plan = make_plan(samples[reading], method, request.knowledge, context)
+        assert plan.sample
+        found = plan.search(plan.sample.statistics, context, False)
+        runs.append((plan.sample, found.graph, discovery(plan, found, context, (), started)))
+    # BICs compare only on one reading of the data: that of the first score, or else the first.
+    scale = min(runs, key=lambda run: not SEARCHES[run[2].method.name].needs_score)[0]
+    for sample, graph, result in runs:
+        if sample is not scale:
+            result.stats.bic = bic(graph, scale) if sample.names == scale.names else None
+    return [result for *_, result in runs]
 
 
 def compare(request: CompareRequest, context: Context) -> Comparison:
-    results = list(_discoveries(request, context))
+    results = _discoveries(request, context)
     names = list(dict.fromkeys(name for result in results for name in result.graph.nodes))
     graphs = [marks_in(result.graph, names) for result in results]
     metrics = None

@@ -25,6 +25,11 @@ from core.runtime.context import Context, MemoryDatasets
 from core.runtime.definition import Analysis
 from core.runtime.repeated import Repeated, Work
 
+_TOO_DENSE = (
+    "So many paths add up that some variables are nearly copies of others. Lower the edge "
+    "probability."
+)
+
 
 class _Replication(Model):
     """A run for each method, or why there is none."""
@@ -62,7 +67,8 @@ def _outcome(request: MonteCarloRequest, context: Context, index: int) -> bytes:
     try:
         replication = _Replication(runs=_replicate(request, context, index))
     except InvalidInput as error:
-        replication = _Replication(runs=[], failure=error.message)
+        is_too_dense = error.code in ("duplicate_columns", "collinear_columns")
+        replication = _Replication(runs=[], failure=_TOO_DENSE if is_too_dense else error.message)
     return replication.model_dump_json().encode()
 
 

@@ -13,7 +13,7 @@ from core.models.methods import PC, Method, MethodUsed
 from core.models.result import JobResult
 from core.models.sample import SampleSummary
 
-Extra = Literal["separating_sets", "correlation", "fit"]
+Extra = Literal["separating_sets", "colliders", "correlation", "fit"]
 
 EXAMPLE_INPUT = {
     "type": "correlation",
@@ -42,6 +42,22 @@ class SeparatingSet(Statement):
     """The test that removed the edge between x and y."""
 
     p_value: float | None = Field(description="Null for statements and DAGs.")
+
+
+class ColliderTest(Model):
+    """Why the tests took x -> middle <- y for a collider.
+
+    The rule `max_p` goes by the p-values, `majority` and `conservative` by the counts. The rule
+    `sepset` goes by the pair's one separating set, and leaves all four null.
+    """
+
+    x: str = Field(description="One of two variables that are not joined.")
+    middle: str = Field(description="Their common neighbour.")
+    y: str = Field(description="The other.")
+    p_without: float | None = Field(description="The largest p-value of a set without `middle`.")
+    p_with: float | None = Field(description="The largest with it. Null if none was tried.")
+    sets_without: int | None = Field(description="How many tests without it separated x and y.")
+    sets_with: int | None = Field(description="How many with it did.")
 
 
 class SearchStats(Model):
@@ -89,6 +105,9 @@ class Discovery(JobResult):
     )
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: why each missing edge is missing."
+    )
+    colliders: list[ColliderTest] | None = Field(
+        None, description="PC and FCI, on request: the colliders that the tests showed."
     )
     correlation: MatrixInput | None = Field(
         None, description="On request: the matrix used, as an input that can be sent again."

@@ -99,7 +99,10 @@ class Agreement(Model):
 class Comparison(JobResult):
     """Several methods' results on the same input."""
 
-    results: list[Discovery] = Field(description="For each method, in order.")
+    results: list[Discovery] = Field(
+        description="For each method, in order. Every `stats.bic` is on one reading of the data: "
+        "that of the first method with a score, or else of the first method."
+    )
     agreement: Agreement = Field(description="Where they agree.")
     metrics: list[Metrics] | None = Field(None, description="For each method, given a `truth`.")
 

@@ -1,6 +1,6 @@
 """How a graph is to be drawn."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -40,6 +40,9 @@ class Figure(Arrangement):
 
     positions: dict[Name, Position] | None = Field(
         default=None, description="From `/v1/graphs/layout`, for the formats that can hold them."
+    )
+    roles: dict[Name, Literal["treatment", "outcome", "adjusted"]] = Field(
+        default={}, description="The variables of an effect, which a picture marks."
     )
     numbers: bool | None = Field(
         default=None,

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from core.models.base import Notice, Resamples, Seed
-from core.models.discovery import EXAMPLE_INPUT, DiscoverRequest, SeparatingSet, Shift
+from core.models.discovery import EXAMPLE_INPUT, ColliderTest, DiscoverRequest, SeparatingSet, Shift
 from core.models.fit import Fit
 from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares, Lag
 from core.models.inputs import Data, MatrixInput
@@ -64,6 +64,9 @@ class Stability(JobResult):
     shifts: list[Shift] | None = Field(None, description="With `context`: the full sample's.")
     separating_sets: list[SeparatingSet] | None = Field(
         None, description="PC only, on request: those of the full sample."
+    )
+    colliders: list[ColliderTest] | None = Field(
+        None, description="PC and FCI, on request: those of the full sample."
     )
     fit: Fit | None = Field(None, description="On request: whether `graph` fits the data.")
     correlation: MatrixInput | None = Field(

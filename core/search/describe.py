@@ -16,7 +16,7 @@ from core.graph.pdag.equivalence import kind_of
 from core.graph.pdag.graph import Pdag, from_marks
 from core.graph.pdag.triples import are_colliders, unshielded_triples
 from core.models.base import Notice
-from core.models.discovery import Discovery, Extra, SearchStats, SeparatingSet
+from core.models.discovery import ColliderTest, Discovery, Extra, SearchStats, SeparatingSet
 from core.models.graph import DiscoveredGraph, GraphKind, Reason
 from core.models.sample import SampleSummary
 from core.runtime.arrays import Floats, Ints
@@ -25,7 +25,7 @@ from core.search.conflicts import conflicts
 from core.search.contexts import shifts_of
 from core.search.doubts import cycles, untested_edges
 from core.search.plan import Plan
-from core.search.space import Found, SearchSpace, Separations
+from core.search.space import Evidence, Found, SearchSpace, Separations
 from core.stats import registry
 from core.stats.fit import cost_of_class
 from core.stats.gaussian.strength import strengths
@@ -49,9 +49,11 @@ def discovery(
     sample, evidence = plan.sample, found.evidence
     warnings = (sample.warnings if sample else []) + found.warnings
     warnings += untested_edges(found, shown_edges(found.graph, plan.space), plan.space)
-    sets = matrix = None
+    sets = colliders = matrix = None
     if "separating_sets" in include and evidence is not None:
         sets = separating_sets(evidence.separations, plan.space.names, sample is not None)
+    if "colliders" in include and evidence is not None:
+        colliders = collider_tests(evidence, plan.space.names, sample is not None)
     if sample and "correlation" in include and (matrix := as_matrix_input(sample)) is None:
         message = "No correlation matrix is included: categories do not reduce to one."
         warnings.append(Notice(code="no_correlation_matrix", message=message))
@@ -69,6 +71,7 @@ def discovery(
         knowledge=plan.knowledge,
         shifts=shifts_of(found, plan.space, sample, plan.method, context),
         separating_sets=sets,
+        colliders=colliders,
         correlation=matrix,
         stats=SearchStats(
             ci_tests=None if evidence is None else evidence.ci_tests,
@@ -160,6 +163,18 @@ def separating_sets(
         )
         for (x, y), given, p in sorted(rows)
     ]
+
+
+def collider_tests(evidence: Evidence, names: list[str], has_p_values: bool) -> list[ColliderTest]:
+    figures = np.full((len(evidence.colliders), 4), np.nan)
+    if evidence.tallies is not None:
+        figures[:, 2:] = evidence.tallies[:, 2:]
+        if has_p_values:
+            figures[:, :2] = _p_values(evidence.tallies[:, :2])
+    cells = np.hstack((np.array(names, object)[evidence.colliders], figures))
+    cells[:, 3:][np.isnan(figures)] = None
+    fields = list(ColliderTest.model_fields)
+    return [ColliderTest(**dict(zip(fields, row, strict=True))) for row in cells.tolist()]
 
 
 def _p_values(z: Floats) -> Floats:

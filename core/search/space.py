@@ -98,6 +98,9 @@ class Evidence:
     # The unshielded triples that the tests showed to be colliders.
     colliders: Ints
     separations: list[Separations]
+    # If those were put to a vote: for each, the least z of the sets without and with its middle,
+    # and how many sets of each kind separate its ends.
+    tallies: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,17 @@ from service.api.errors import handle_errors, problems
 from service.api.housekeeping import collect_blobs, migrate
 from service.api.isolation import Isolation
 from service.api.openapi import complete
-from service.api.routes import analyses, datasets, graphs, health, jobs, labels, reports, webhooks
+from service.api.routes import (
+    analyses,
+    datasets,
+    excerpts,
+    graphs,
+    health,
+    jobs,
+    labels,
+    reports,
+    webhooks,
+)
 from service.api.routes.pages import add_pages
 from service.api.webhooks import deliver_webhooks
 from service.settings import service_settings
@@ -70,7 +80,7 @@ def create_app() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.changes = Changes()
-    for routes in (analyses, jobs, labels, datasets, graphs, reports, webhooks):
+    for routes in (analyses, jobs, labels, datasets, excerpts, graphs, reports, webhooks):
         app.include_router(routes.router, responses=problems(401, 403, 422, 503))
     app.include_router(health.router, responses=problems(403))
     add_pages(app)

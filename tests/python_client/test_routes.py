@@ -14,6 +14,7 @@ from tests.running import ROOT
 
 DOCUMENT = json.loads((ROOT / "openapi/openapi.json").read_text())
 FILE = ROOT / "examples/simulated.csv"
+KNOWLEDGE = ROOT / "tests/python_client/knowledge.txt"
 
 
 def test_the_models_are_current():
@@ -37,6 +38,8 @@ async def tour(api, label):
     stored = await do(api.upload(FILE))
     assert (await do(api.dataset(stored))).n_rows == 300
     assert stored.id in [each.id for each in await do(api.datasets())]
+    assert len((await do(api.preview(stored, rows=3))).rows) == 3
+    assert (await do(api.read_knowledge(KNOWLEDGE))).tiers
     await do(api.delete_dataset(stored))
 
     world = await do(api.simulate(n_variables=4, n_edges=3, weight_range=(0.5, 0.6), seed=1))
@@ -53,6 +56,7 @@ async def tour(api, label):
     assert [job.id for job in await do(api.jobs(label=label))] == [found.job_id]
     assert (await do(api.latest(label))).result == found
     assert b"<svg" in await do(api.latest_graph(label))
+    assert (await do(api.pair(found, cause, effect))).n == 2000
     assert b"Graph Edges" in await do(api.job_graph(found, "tetrad"))
     assert "Dose" in await do(api.report(found, labels={cause: "Dose"}))
     again = await do(api.submit("discover", **await do(api.request(found))))

@@ -27,6 +27,7 @@ _cache_lock = threading.Lock()
 
 
 class DatasetDescription(Model):
+    name: str | None = Field(None, description="The `name` that its upload gave.")
     n_rows: int = Field(description="The rows of data, or of the matrix.")
     columns: list[ColumnInfo] = Field(description="The columns, in the file's order.")
     parsed_as: ParsedAs | None = Field(description="How the file was read; null if simulated.")
@@ -54,9 +55,10 @@ def save(
     parsed_as: ParsedAs | None,
     dataset_id: str | None = None,
     patience: blobs.Patience | None = None,
+    name: str | None = None,
 ) -> StoredDataset:
     description = DatasetDescription(
-        n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
+        name=name, n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
     )
     # The size is that in memory, which is what those who load it need to know.
     size, text = array_of(dataset).nbytes, description.model_dump_json()

@@ -116,6 +116,15 @@ class StoredRoutes:
         """A data set's description."""
         return await self._get(models.StoredDataset, _dataset_path(dataset))
 
+    async def preview(self, /, dataset: str | models.StoredDataset, **part: int) -> models.Preview:
+        """A data set's first rows, with options such as `rows` and `first_column`."""
+        return await self._get(models.Preview, f"{_dataset_path(dataset)}/preview", params=part)
+
+    async def read_knowledge(self, path: str | os.PathLike[str]) -> models.KnowledgeOutput:
+        """The knowledge in a file of JSON, or in Tetrad's format."""
+        response = await self._wire.call("POST", "/v1/knowledge", content=Path(path).read_bytes())
+        return models.KnowledgeOutput.model_validate_json(response.content)
+
     async def delete_dataset(self, dataset: str | models.StoredDataset) -> None:
         """Remove a data set. Jobs already accepted still read it."""
         await self._wire.call("DELETE", _dataset_path(dataset))
@@ -170,6 +179,11 @@ class StoredRoutes:
     async def request(self, job: JobLike) -> dict[str, Any]:
         """A job's request, as it was sent. `submit(kind, **request)` repeats it."""
         return dict((await self._wire.call("GET", f"{job_path(job)}/request")).json())
+
+    async def pair(self, /, job: JobLike, x: str, y: str, **options: Any) -> models.Pair:
+        """The rows behind two variables of a job, with options such as `given` and `lag`."""
+        query = {"x": x, "y": y, **options}
+        return await self._get(models.Pair, f"{job_path(job)}/pair", params=query)
 
     async def job_graph(
         self, /, job: JobLike, format: str = "svg", *, path: Saving = None, **options: Any

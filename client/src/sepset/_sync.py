@@ -97,6 +97,7 @@ class Client:
     delete_job = _blocking(Routes.delete_job)
     request = _blocking(Routes.request)
     report = _blocking(Routes.report)
+    pair = _blocking(Routes.pair)
     job_graph = _blocking(Routes.job_graph)
     latest = _blocking(Routes.latest)
     latest_graph = _blocking(Routes.latest_graph)
@@ -105,6 +106,8 @@ class Client:
     upload = _blocking(Routes.upload)
     dataset = _blocking(Routes.dataset)
     datasets = _iterating(Routes.datasets)
+    preview = _blocking(Routes.preview)
+    read_knowledge = _blocking(Routes.read_knowledge)
     delete_dataset = _blocking(Routes.delete_dataset)
 
     orient = _blocking(Routes.orient)

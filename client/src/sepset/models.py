@@ -56,9 +56,30 @@ class Arrow(Model):
     """
 
 
+class Axis(Model):
+    """
+    One variable's values.
+    """
+
+    name: str
+    """
+    The variable, as `x[t-1]` if it is taken earlier.
+    """
+
+    values: list[float]
+    """
+    One for each row given; for levels, their places.
+    """
+
+    levels: list[str] | None
+    """
+    A category's levels. Null for numbers.
+    """
+
+
 class BOSS(Model):
     """
-    Search over variable orders. The most accurate when no common cause is hidden.
+    Search over variable orders. It usually errs least when no common cause is hidden.
     """
 
     ranks: bool | None = None
@@ -287,6 +308,50 @@ class BossFCIUsed(Model):
     name: Literal["boss_fci"]
     """
     Chooses this method.
+    """
+
+
+class ColliderTest(Model):
+    """
+    Why the tests took x -> middle <- y for a collider.
+
+    The rule `max_p` goes by the p-values, `majority` and `conservative` by the counts. The rule
+    `sepset` goes by the pair's one separating set, and leaves all four null.
+    """
+
+    x: str
+    """
+    One of two variables that are not joined.
+    """
+
+    middle: str
+    """
+    Their common neighbour.
+    """
+
+    y: str
+    """
+    The other.
+    """
+
+    p_without: float | None
+    """
+    The largest p-value of a set without `middle`.
+    """
+
+    p_with: float | None
+    """
+    The largest with it. Null if none was tried.
+    """
+
+    sets_without: int | None
+    """
+    How many tests without it separated x and y.
+    """
+
+    sets_with: int | None
+    """
+    How many with it did.
     """
 
 
@@ -1218,6 +1283,32 @@ class PCUsed(Model):
     """
 
 
+class Pair(Model):
+    """
+    The rows behind a pair, unweighted, after the input's options have been applied.
+    """
+
+    x: Axis
+    """
+    The first variable.
+    """
+
+    y: Axis
+    """
+    The second variable.
+    """
+
+    given: list[str]
+    """
+    What was removed from both by least squares. Empty if either is a category.
+    """
+
+    n: int
+    """
+    The complete rows, of which a fixed random sample is given.
+    """
+
+
 class PairShares(Model):
     """
     How often a pair was joined, as shares of the resamples that ran.
@@ -1389,6 +1480,22 @@ class PossibleEffect(Model):
     interval: tuple[float, float]
     """
     95%, taking the parents as given.
+    """
+
+
+class Preview(Model):
+    """
+    A data set's first rows, as they were read.
+    """
+
+    columns: list[str]
+    """
+    The names of the columns shown.
+    """
+
+    rows: list[list[float | str | None]]
+    """
+    Null is missing. A code shows as its label, and a date as ISO 8601 text. Text with too many values to be a category is not kept, and shows as `…`.
     """
 
 
@@ -1854,6 +1961,11 @@ class Status(Model):
 class StoredDataset(Model):
     """
     A data set that analyses can name by its id.
+    """
+
+    name: str | None
+    """
+    The `name` that its upload gave.
     """
 
     n_rows: int
@@ -3256,6 +3368,11 @@ class Stability(GraphResult):
     PC only, on request: those of the full sample.
     """
 
+    colliders: list[ColliderTest] | None
+    """
+    PC and FCI, on request: those of the full sample.
+    """
+
     fit: Fit | None
     """
     On request: whether `graph` fits the data.
@@ -3528,7 +3645,7 @@ class BootstrapRequest(Model):
     What is already known.
     """
 
-    include: list[Literal["separating_sets", "correlation", "fit"]] = []
+    include: list[Literal["separating_sets", "colliders", "correlation", "fit"]] = []
     """
     Optional parts of the result.
     """
@@ -3740,7 +3857,7 @@ class DiscoverRequest(Model):
     What is already known.
     """
 
-    include: list[Literal["separating_sets", "correlation", "fit"]] = []
+    include: list[Literal["separating_sets", "colliders", "correlation", "fit"]] = []
     """
     Optional parts of the result.
     """
@@ -3805,6 +3922,11 @@ class Discovery(GraphResult):
     separating_sets: list[SeparatingSet] | None
     """
     PC only, on request: why each missing edge is missing.
+    """
+
+    colliders: list[ColliderTest] | None
+    """
+    PC and FCI, on request: the colliders that the tests showed.
     """
 
     correlation: MatrixInputOutput | None
@@ -3929,6 +4051,11 @@ class ExportRequest(Model):
     positions: dict[str, Position] | None = None
     """
     From `/v1/graphs/layout`, for the formats that can hold them.
+    """
+
+    roles: dict[str, Literal["treatment", "outcome", "adjusted"]] = {}
+    """
+    The variables of an effect, which a picture marks.
     """
 
     numbers: bool | None = None
@@ -4182,7 +4309,7 @@ class Comparison(Result):
 
     results: list[Discovery]
     """
-    For each method, in order.
+    For each method, in order. Every `stats.bic` is on one reading of the data: that of the first method with a score, or else of the first method.
     """
 
     agreement: Agreement

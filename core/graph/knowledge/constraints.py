@@ -144,7 +144,7 @@ def _check_required_arrows(knowledge: Knowledge, tier: dict[str, int]) -> None:
         if frozenset(ends) in nonadjacent:
             raise _contradiction(f"{a} -> {b} is required, but the two are nonadjacent.", ends)
         if tier.get(a) in closed and tier[a] == tier.get(b):
-            message = f"{a} -> {b} is required, but edges within tier {tier[a]} are forbidden."
+            message = f"{a} -> {b} is required, but edges within their tier are forbidden."
             raise _contradiction(message, ends)
 
 

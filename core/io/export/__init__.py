@@ -55,6 +55,7 @@ def export_graph(
 ) -> ExportedFile:
     figure = figure or Figure()
     check_arrangement(figure, graph.nodes)
+    check_known(figure.roles, graph.nodes, "roles")
     media_type, suffix, write, holds_positions, holds_lags = FORMATS[format]
     if figure.positions is not None:
         check_known(graph.nodes, figure.positions, "graph.nodes, for which no position is given")

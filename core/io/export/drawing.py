@@ -19,7 +19,7 @@ from core.io.export.layout import (
     spread_of,
     suits_layers,
 )
-from core.io.export.looks import COLOURS, legend, look_of
+from core.io.export.looks import COLOURS, legend, look_of, role_meanings
 from core.io.export.numbering import place_numbers
 from core.io.export.texts import caption, printable, shares_of
 from core.models.figures import Figure, Position
@@ -34,6 +34,8 @@ fontcolor="{COLOURS["muted"]}", {_FONT}, fontsize=10];
 fontcolor="{COLOURS["ink"]}", {_FONT}, fontsize=12, fixedsize=true, \
 height={NODE_HEIGHT / POINTS_PER_INCH:.3f}];
   edge [arrowsize=0.7, {_FONT}, fontsize=10];"""
+_FILLED = f', fillcolor="{COLOURS["ink"]}", fontcolor=white'
+_ROLE_FILLS = {"treatment": _FILLED, "outcome": _FILLED, "adjusted": ', fillcolor="#ffdf70"'}
 PNG_DPI, PNG_MOST_PIXELS = 144, 4000
 # The largest page that PDF readers open.
 PDF_MOST_INCHES = 199
@@ -69,9 +71,9 @@ def _statements(graph: AnyGraph, figure: Figure, captions: list[str] | None) -> 
     for name, quoted in ids.items():
         # Graphviz's y grows upwards.
         place = f', pos="{positions[name].x:.2f},{-positions[name].y:.2f}"' if positions else ""
-        label = figure.label_of(name)
+        label, fill = figure.label_of(name), _ROLE_FILLS.get(figure.roles.get(name, ""), "")
         width = node_width(label) / POINTS_PER_INCH
-        lines.append(f"  {quoted} [label={_label(label)}, width={width:.3f}{place}];")
+        lines.append(f"  {quoted} [label={_label(label)}, width={width:.3f}{place}{fill}];")
     for at, edge in enumerate(graph.edges):
         style = _edge_style(edge, captions[at] if captions else "") + ["constraint=false"] * (
             at in loose
@@ -111,7 +113,7 @@ def _draw(graph: AnyGraph, figure: Figure, format: str, **options: str) -> bytes
     has_numbers = is_small if figure.numbers is None else figure.numbers
     texts = _captions(graph, has_numbers)
     source = _source(graph, figure, None if is_small else texts)
-    if figure.legend and (table := legend(graph, has_numbers)):
+    if figure.legend and (table := legend(graph, has_numbers, role_meanings(figure))):
         source.graph_attr["label"] = f"<{table}>"
     program = "dot" if figure.positions is None else "nop"
     if is_small and any(texts):

@@ -3,10 +3,12 @@
 The dashboard draws the same way, and a test holds its colours to these.
 """
 
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from core.io.export.texts import shares_of, strength_of
+from core.io.export.texts import printable, shares_of, strength_of
+from core.models.figures import Figure
 from core.models.graph import AnyGraph, Edge
 
 # Blue and orange stay apart under every common colour blindness.
@@ -28,6 +30,11 @@ _PAG_MARKS = {
     "bidirected": "A ↔ B: a hidden variable causes both",
     "partially_directed": "A ○→ B: B is not a cause of A",
     "nondirected": "A ○—○ B: a cause either way, or a hidden one",
+}
+_ROLES = {
+    "treatment": "Treatment: {}",
+    "outcome": "Outcome: {}",
+    "adjusted": "Yellow: adjusted for",
 }
 _LAG = "lag k: the cause comes k steps earlier"
 
@@ -66,10 +73,19 @@ def mark_meanings(graph: AnyGraph) -> list[str]:
     return [meaning for kind, meaning in marks.items() if kind in types] + lagged
 
 
-def legend(graph: AnyGraph, with_numbers: bool) -> str | None:
+def role_meanings(figure: Figure) -> list[str]:
+    return [
+        _ROLES[role].format(printable(figure.label_of(name)))
+        for name, role in figure.roles.items()
+        if role != "adjusted"
+    ] + [_ROLES["adjusted"]] * ("adjusted" in figure.roles.values())
+
+
+def legend(graph: AnyGraph, with_numbers: bool, more: Sequence[str] = ()) -> str | None:
     """A table for Graphviz. Plain arrows and lines, with no evidence, need none."""
     tones = {look_of(edge).tone for edge in graph.edges}
-    if not tones or (tones == {"muted"} and graph.kind != "pag" and not graph.lags):
+    is_plain = not tones or (tones == {"muted"} and graph.kind != "pag" and not graph.lags)
+    if is_plain and not more:
         return None
     carriers = "Width and number" if with_numbers else "Width"
     rows = []
@@ -82,7 +98,7 @@ def legend(graph: AnyGraph, with_numbers: bool) -> str | None:
     if "share" in tones:
         samples = [(_by_share(share), f"{share:g}") for share in (0.5, 0.75, 1)]
         rows.append(_row(f"{carriers}: share of resamples that join the pair", samples))
-    rows += [_row(meaning, []) for meaning in mark_meanings(graph)]
+    rows += [_row(meaning, []) for meaning in (*mark_meanings(graph), *more)]
     return _table(['<td height="14"></td>', *(f'<td cellpadding="1">{row}</td>' for row in rows)])
 
 

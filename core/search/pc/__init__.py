@@ -53,7 +53,9 @@ def pc(task: Task, method: PC, context: Context) -> Found:
     return Found(
         graph,
         is_class=method.colliders == "max_p",
-        evidence=Evidence(skeleton.ci_tests, rules.least_z, shown, skeleton.separations),
+        evidence=Evidence(
+            skeleton.ci_tests, rules.least_z, shown, skeleton.separations, orienter.tallies
+        ),
         clashes=clashes | orienter.clashes,
         clash_strengths=orienter.strengths,
         warnings=space.truncation(rules.truncated, _TRUNCATED),
@@ -87,12 +89,14 @@ class _Orienter:
         self._triples = triples = colliders.list_triples(graph, rules.tier)
         self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
         self._is_unfounded = partial(colliders.has_untested_edge, triples.rows, rules)
+        self.tallies: Floats | None = None
         self.clashes: Clashes = {}
         self.strengths: dict[ConflictCode, Floats] = {}
 
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
-        scores = colliders.max_p_scores(self._votes(every_set=False))
+        votes = self._votes(every_set=False)
+        scores = colliders.max_p_scores(votes)
         orient_to_dag(graph, self._triples, scores, self._problem.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
         clashing: dict[ConflictCode, Bools] = {
@@ -102,6 +106,7 @@ class _Orienter:
         for code, chosen in clashing.items():
             self.clashes[code], self.strengths[code] = rows[chosen], np.abs(scores[chosen]) / 1e6
         to_class(graph, self._problem.constraints, new_dor_tarsi(len(graph.degree)))
+        self.tallies = colliders.tallies(votes)[favoured]
         return rows[favoured]
 
     def by_separating_set(self, separations: list[Separations]) -> Ints:
@@ -119,7 +124,9 @@ class _Orienter:
 
     def by_vote(self, unanimous: bool) -> Ints:
         rows = self._triples.rows
-        shown, ambiguous = colliders.vote(self._votes(every_set=True), unanimous)
+        votes = self._votes(every_set=True)
+        shown, ambiguous = colliders.vote(votes, unanimous)
+        self.tallies = colliders.tallies(votes)[shown]
         return self._orient_classically(rows[shown], rows[ambiguous], overwrite=False)
 
     def _orient_classically(self, shown: Ints, ambiguous: Ints, overwrite: bool) -> Ints:
@@ -132,6 +139,8 @@ class _Orienter:
         lost = ~are_colliders(graph, shown) if overwrite else ~possible
         self.clashes["collider_skipped"] = shown[lost]
         self.clashes["oriented_both_ways"] = np.array(both_ways)
+        if self.tallies is not None:
+            self.tallies = self.tallies[possible]
         return shown[possible]
 
 

@@ -107,6 +107,12 @@ def max_p_scores(votes: Votes) -> Ints:
     return scores
 
 
+def tallies(votes: Votes) -> Floats:
+    """Both sides of each triple together, as `Evidence` keeps them."""
+    least_z = np.minimum(votes.least_z[::2], votes.least_z[1::2])
+    return np.hstack((least_z, votes.separating[::2] + votes.separating[1::2]))
+
+
 def vote(votes: Votes, unanimous: bool) -> tuple[Bools, Bools]:
     """Which triples are colliders by the separating sets' votes, and which are ambiguous."""
     without, including = (votes.separating[::2] + votes.separating[1::2]).T

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import Field
 from starlette.datastructures import Headers, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
@@ -48,9 +49,13 @@ _UPLOAD_BODY = {
 }
 
 
+class UploadOptions(ReadOptions):
+    name: str | None = Field(None, max_length=255, description="What people call the data set.")
+
+
 class Ingestion(Call):
     owner: str
-    options: ReadOptions
+    options: UploadOptions
     # The body's `Content-Type`, if it is a form.
     form: str | None
 
@@ -65,7 +70,9 @@ class Ingestion(Call):
         if self.form:
             file = asyncio.run(_file_in_form(self.form, file))
         path = pathlib.Path(f"/dev/fd/{file.fileno()}")
-        stored = datasets.save(self.owner, *read_file(path, self.options, limits))
+        stored = datasets.save(
+            self.owner, *read_file(path, self.options, limits), name=self.options.name
+        )
         return Reply(content=stored.model_dump_json().encode())
 
 
@@ -97,7 +104,7 @@ async def _file_in_form(content_type: str, body: IO[bytes]) -> IO[bytes]:
     responses=problems(400, 413, 429),
     openapi_extra={"requestBody": _UPLOAD_BODY},
 )
-async def upload_dataset(request: Request, options: Annotated[ReadOptions, Query()]) -> Response:
+async def upload_dataset(request: Request, options: Annotated[UploadOptions, Query()]) -> Response:
     """The format is told from the content. `parsed_as` says how the file was read."""
     owner, seconds = owner_of(request), service_settings().max_parse_seconds
     await asyncio.to_thread(room.require_room, owner, 0)
