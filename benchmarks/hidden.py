@@ -39,8 +39,8 @@ PEERS = {
     "andrey FCI": 20,
     "andrey GFCI": 200,
     "Tetrad RFCI": 50,
-    "tetrad-port GFCI": 200,
-    "tetrad-port BOSS-FCI": 200,
+    "tetrad-port GFCI": 50,
+    "tetrad-port BOSS-FCI": 50,
 }
 
 # For each data set, the ends as in a `Pag`, and the processor's seconds.
