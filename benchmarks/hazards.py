@@ -126,18 +126,29 @@ def hang_ups(directory):
 
 
 def flood(directory):
+    """Processor time is that of the whole service. Other load leaves it as it is."""
+
+    def used():
+        parts = service.process.children(recursive=True)
+        return sum(sum(part.cpu_times()[:2]) for part in parts)
+
+    def run(size):
+        before, began = used(), time.perf_counter()
+        job_id = service.submit("discover", hidden_factor(size))
+        eventually(lambda: service.job(job_id, wait=60)["result"], 300)
+        return time.perf_counter() - began, used() - before
+
     with Service(directory, api_keys="ours,theirs", drain_seconds=0) as service:
-        size, alone = 18, 0
-        while alone < 3.5:
+        size = 18
+        while (alone := run(size))[1] < 4:
             size += 1
-            alone = timed(lambda n=size: service.result("discover", hidden_factor(n)))
         theirs = {"Authorization": "Bearer theirs"}
         for _ in range(2000):
             service.client.post("/v1/discover", json=ENDLESS, headers=theirs).raise_for_status()
-        behind = timed(lambda: service.result("discover", hidden_factor(size)))
+        behind = run(size)
     yield (
-        f"A job of {alone:.1f} s, behind another key's 2,000 endless jobs",
-        f"ends in {behind:.1f} s",
+        "A long job alone, and behind another key's 2,000 endless jobs",
+        "{:.1f} s ({:.1f} s of processor time), and {:.1f} s ({:.1f} s)".format(*alone, *behind),
     )
 
 
