@@ -6,7 +6,7 @@ Each trial yields rows of a table, and raises if a promise is broken.
 import contextlib
 import time
 
-from benchmarks.service import resident, timed
+from benchmarks.service import processor_seconds, resident, timed
 from tests.running import SEPSET, Command, Service, eventually
 from tests.service.hazards import MB, Link, begin, fail_over, fill, half_sent, small_disk
 from tests.service.support import Redis, undisturbed
@@ -126,17 +126,11 @@ def hang_ups(directory):
 
 
 def flood(directory):
-    """Processor time is that of the whole service. Other load leaves it as it is."""
-
-    def used():
-        parts = service.process.children(recursive=True)
-        return sum(sum(part.cpu_times()[:2]) for part in parts)
-
     def run(size):
-        before, began = used(), time.perf_counter()
+        before, began = processor_seconds(service), time.perf_counter()
         job_id = service.submit("discover", hidden_factor(size))
         eventually(lambda: service.job(job_id, wait=60)["result"], 300)
-        return time.perf_counter() - began, used() - before
+        return time.perf_counter() - began, processor_seconds(service) - before
 
     with Service(directory, api_keys="ours,theirs", drain_seconds=0) as service:
         size = 18

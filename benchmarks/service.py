@@ -56,6 +56,12 @@ def resident(service, *parts):
     return sum(p.memory_info().rss for part in parts for p in service.parts(part)) / MB
 
 
+def processor_seconds(service):
+    """What its processes have used so far. Other load changes this far less than the clock."""
+    processes = [service.process, *service.process.children(recursive=True)]
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
 def commands():
     for label, arguments in [
         ("`sepset --help`", ["--help"]),

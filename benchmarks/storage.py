@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import redis
 
-from benchmarks.service import MB, SMALL_JOB, call, resident, timed
+from benchmarks.service import MB, SMALL_JOB, call, processor_seconds, resident, timed
 from core.data.table import MatrixFile
 from tests.running import Service, sepset
 from workers.keys import KEYLESS_OWNER
@@ -22,14 +22,20 @@ from workers.store import datasets
 def cost_of_syncing(service):
     with (service.data_dir / "trial").open("wb", buffering=0) as file:
         one = np.median([timed(lambda: (file.write(b"x"), os.fdatasync(file))) for _ in range(200)])
-    seconds = {"always": [], "no": []}
+    seconds, used = {"always": [], "no": []}, {"always": 0, "no": 0}
+    # The upload waits for the fork server, which is still loading.
+    service.upload(b"a,b\n1,2\n3,4\n")
     with redis.Redis(unix_socket_path=str(service.data_dir / "redis.sock")) as store:
-        for mode in ["no", "always"] * 10:
+        for mode in ["no", "always"] * 4:
             store.config_set("appendfsync", mode)
+            before = processor_seconds(service)
             seconds[mode] += call(service.port, SMALL_JOB, 50)
+            used[mode] += processor_seconds(service) - before
     synced, unsynced = (np.median(seconds[mode]) * 1000 for mode in ("always", "no"))
     print(f"| One sync of this disk | {one * 1000:.2f} ms |")
     print(f"| A small job, with and without syncing | {synced:.1f} ms and {unsynced:.1f} ms |")
+    synced, unsynced = (used[mode] / len(seconds[mode]) * 1000 for mode in ("always", "no"))
+    print(f"| Its processor time | {synced:.1f} ms and {unsynced:.1f} ms |")
 
 
 def store_matrices(service, gigabytes):
