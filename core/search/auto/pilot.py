@@ -90,7 +90,7 @@ def _undisturbed(rows: Rows) -> Ints:
     if not (rows.givens and (contexts := rows.givens.contexts)):
         return np.arange(rows.n)
     codes = rows.values[-1].astype(np.int64)
-    plain = np.flatnonzero(~contexts.targets.any(axis=1)[codes])
+    plain = np.flatnonzero(contexts.targets.sum(axis=1)[codes] == 0)
     largest = np.flatnonzero(codes == np.bincount(codes).argmax())
     return plain if len(plain) >= min(len(largest), _ENOUGH_ROWS) else largest
 
