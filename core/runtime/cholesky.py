@@ -16,8 +16,9 @@ def factorise(correlation: Floats, columns: Ints, lower: Floats, first: int) -> 
     The diagonal is stored inverted. A column that the earlier ones determine gets a zero there,
     and so drops out. With the columns 0, 1, ..., `lower` may be the matrix itself.
     """
-    for i in range(first, len(columns)):
-        for j in range(i + 1):
+    # The entries of a column do not wait for each other, as those of a row would.
+    for j in range(len(columns)):
+        for i in range(max(first, j), len(columns)):
             entry = correlation[columns[i], columns[j]]
             for t in range(j):
                 entry -= lower[i, t] * lower[j, t]

@@ -117,6 +117,12 @@ def additions(score: Score, v: int, parents: Ints, out: Floats) -> None:
 
 
 @operation
+def gain_at_most(score: Score, v: int, merit: float) -> float:
+    """A ceiling on the fall in v's cost from a new parent to which `additions` gave `merit`."""
+    return np.inf
+
+
+@operation
 def removals(score: Score, v: int, parents: Ints, out: Floats) -> None:
     """Rank each parent for removal, in out[i], as `additions` does. It also needs `score.trial`."""
     size = len(parents)

@@ -8,7 +8,7 @@ from core.graph.pdag.graph import Pdag, copy_graph, edge_list, is_adjacent, orie
 from core.graph.pdag.meek import apply_meek_rules
 from core.models.graph import GraphKind
 from core.runtime.arrays import Bools, Ints
-from core.runtime.jit import inlined, kernel
+from core.runtime.jit import inlined, inner, kernel
 
 
 class DorTarsi(NamedTuple):
@@ -73,14 +73,22 @@ def extend(graph: Pdag, dor_tarsi: DorTarsi) -> bool:
 
     If that is impossible, return False; the nodes not `is_gone` then hold the obstacle.
     """
+    for v in range(len(graph.degree)):
+        dor_tarsi.order[v] = v
+    return extend_among(graph, dor_tarsi, len(graph.degree))
+
+
+@inner
+def extend_among(graph: Pdag, dor_tarsi: DorTarsi, left: int) -> bool:
+    """`extend` the subgraph on the first `left` nodes of `dor_tarsi.order`."""
     order, children_left, waiting, is_waiting, is_gone = dor_tarsi
-    left = len(graph.degree)
-    count = 0
-    for v in range(left):
+    is_gone[:], is_waiting[:], count = True, False, 0
+    for v in order[:left]:
         is_gone[v] = False
+    for v in order[:left]:
         children_left[v] = 0
-        for i in range(graph.degree[v]):
-            children_left[v] += not graph.marks[graph.adjacent[v, i], v]
+        for u in graph.adjacent[v, : graph.degree[v]]:
+            children_left[v] += not (graph.marks[u, v] | is_gone[u])
         is_waiting[v] = children_left[v] == 0
         if is_waiting[v]:
             waiting[count] = v

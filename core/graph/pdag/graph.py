@@ -103,12 +103,18 @@ def parents_of(graph: Pdag, v: int, out: Ints) -> int:
 def assign(graph: Pdag, source: Pdag) -> None:
     """Make `graph` equal to `source`, in time linear in their edges."""
     for v in range(len(graph.degree)):
-        for i in range(graph.degree[v]):
-            graph.marks[v, graph.adjacent[v, i]] = False
-        graph.degree[v] = source.degree[v]
-        for i in range(source.degree[v]):
-            u = graph.adjacent[v, i] = source.adjacent[v, i]
-            graph.marks[v, u] = source.marks[v, u]
+        assign_node(graph, source, v)
+
+
+@inlined
+def assign_node(graph: Pdag, source: Pdag, v: int) -> None:
+    """Copy v's side of each of its edges."""
+    for i in range(graph.degree[v]):
+        graph.marks[v, graph.adjacent[v, i]] = False
+    graph.degree[v] = source.degree[v]
+    for i in range(source.degree[v]):
+        u = graph.adjacent[v, i] = source.adjacent[v, i]
+        graph.marks[v, u] = source.marks[v, u]
 
 
 @kernel

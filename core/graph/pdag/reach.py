@@ -17,12 +17,12 @@ class Reach(NamedTuple):
     number: Ints
     # The number of the search that reached the node; its negative if the node was barred.
     seen: Ints
-    # The nodes reached, in order.
+    # The nodes reached, in order, and a spare cell.
     queue: Ints
 
 
 def new_reach(p: int) -> Reach:
-    return Reach(np.zeros(1, np.int64), np.zeros(p, np.int64), np.empty(p, np.int64))
+    return Reach(np.zeros(1, np.int64), np.zeros(p, np.int64), np.empty(p + 1, np.int64))
 
 
 @inlined
@@ -33,6 +33,11 @@ def begin(reach: Reach) -> None:
 @inlined
 def bar(reach: Reach, v: int) -> None:
     reach.seen[v] = -reach.number[0]
+
+
+@inlined
+def is_barred(reach: Reach, v: int) -> bool:
+    return bool(reach.seen[v] == -reach.number[0])
 
 
 @inlined
@@ -49,10 +54,13 @@ def flood(graph: Pdag, reach: Reach, start: int, along: int) -> int:
     while done < count:
         a = queue[done]
         done += 1
+        # Which edges lead on is hard to predict, so this loop has no branch.
         for i in range(graph.degree[a]):
-            b = graph.adjacent[a, i]
-            is_open = abs(seen[b]) != number and graph.marks[a, b]
-            if is_open and (along == BOTH or graph.marks[b, a] == (along == LINES)):
-                seen[b], queue[count] = number, b
-                count += 1
+            b = np.uint16(graph.adjacent[a, i])
+            is_open = (abs(seen[b]) != number) & graph.marks[a, b]
+            if along != BOTH:
+                is_open &= graph.marks[b, a] == (along == LINES)
+            seen[b] += (number - seen[b]) * is_open
+            queue[count] = b
+            count += int(is_open)
     return count

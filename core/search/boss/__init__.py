@@ -49,8 +49,7 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
                 return
             context.progress("restarts", restart, total)
             with climbers.borrow() as climber:
-                climber.perturb(best, np.random.default_rng([method.seed, restart]))
-                climber.climb(best)
+                climber.restart(best, np.random.default_rng([method.seed, restart]))
                 if is_lower(climber.families, total_cost(best), tolerance):
                     better[restart] = copy_of(climber.families)
 

@@ -1,21 +1,28 @@
 """One thread's local search over orders."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from core.runtime.arrays import Ints
+from core.runtime.arrays import Bools, Bytes, Ints
 from core.runtime.context import Context
+from core.runtime.jit import inner, kernel
 from core.search.boss.families import Families, new_families
-from core.search.boss.memo import new_memo
+from core.search.boss.memo import Memo, new_memo
 from core.search.boss.reinsertion import LEFTMOST_BEST, RIGHTMOST_BEST, reinsert
 from core.search.boss.start import build_order
 from core.search.space import SearchSpace
 from core.stats.interface import Score
 
-# A variable stops sliding after so many swaps in a row that leave the cost above its best. Good
-# positions lie beyond longer runs in denser graphs, so it is at least twice the mean degree.
-_LEAST_PATIENCE = 8
+
+class Sweep(NamedTuple):
+    # Each family's key when the last sweep began.
+    keys: Ints
+    is_awake: Bools
+    # The variables to move, and where to.
+    variables: Ints
+    places: Ints
 
 
 class Climber:
@@ -43,55 +50,80 @@ class Climber:
         )
         self._context.raise_if_stopped()
 
-    def perturb(self, best: Families, rng: np.random.Generator) -> None:
-        """Start from `best` with about log p random pairs of variables swapped."""
+    def restart(self, best: Families, rng: np.random.Generator) -> None:
+        """Climb from `best` with about log p random pairs of variables swapped."""
         assign(self.families, best)
         swaps = rng.integers(
             self._first, self._p, size=(max(1, round(math.log(self._p - self._first))), 2)
         )
-        self._reinsert(best.order[swaps.ravel()], swaps[:, ::-1].flatten())
+        self._climb(best.key.copy(), best.order[swaps.ravel()], swaps[:, ::-1].flatten())
 
-    def climb(self, settled: Families | None = None) -> None:
-        """Put variables in their best positions, sweep after sweep, until one gains nothing.
+    def climb(self) -> None:
+        self._climb(np.zeros(self._p, np.int64), *np.empty((2, 0), np.int64))
 
-        A sweep takes the variables near those whose parents have changed: since `settled` for the
-        first sweep, and then since the sweep before.
-        """
-        families, p = self.families, self._p
-        keys = np.zeros(p, np.int64) if settled is None else settled.key[:p]
-        place, before = LEFTMOST_BEST, math.inf
-        while is_lower(families, before, self._tolerance):
-            awake = changed = families.key[:p] != keys
-            keys, before = families.key[:p].copy(), total_cost(families)
-            parent, child = arrows(families)
-            near = changed[parent] | changed[child]
-            awake[parent[near]] = awake[child[near]] = True
-            movable = families.order[self._first :]
-            variables = movable[awake[movable]]
-            self._reinsert(variables, np.full(len(variables), place))
-            place = RIGHTMOST_BEST if place == LEFTMOST_BEST else LEFTMOST_BEST
-
-    def _reinsert(self, variables: Ints, places: Ints) -> None:
-        mean_degree = 2 * int(self.families.size[: self._p].sum()) // self._p
-        patience, stop = max(_LEAST_PATIENCE, 2 * mean_degree), self._context.stop
-        reinsert(
+    def _climb(self, keys: Ints, variables: Ints, places: Ints) -> None:
+        sweep = Sweep(keys, np.empty(self._p, np.bool_), *np.empty((2, self._p + 1), np.int64))
+        sweep.variables[: len(variables)], sweep.places[: len(places)] = variables, places
+        _climb(
             self.families,
             self._memo,
             self._score,
-            variables,
-            places,
+            sweep,
+            len(variables),
             self._first,
             self._tolerance,
-            patience,
-            stop,
+            self._context.stop,
         )
         self._context.raise_if_stopped()
 
 
+@kernel
+def _climb(
+    families: Families,
+    memo: Memo,
+    score: Score,
+    sweep: Sweep,
+    count: int,
+    first: int,
+    tolerance: float,
+    stop: Bytes,
+) -> None:
+    """Make the `count` moves in `sweep`. Then put variables in their best positions, sweep after
+    sweep, until one gains nothing.
+    """
+    place, before = LEFTMOST_BEST, np.inf
+    while True:
+        variables = sweep.variables[:count]
+        reinsert(families, memo, score, variables, sweep.places, first, tolerance, stop)
+        if not is_lower(families, before, tolerance):
+            return
+        before, count = total_cost(families), _list_awake(families, sweep, first)
+        sweep.places[:] = place
+        place = RIGHTMOST_BEST if place == LEFTMOST_BEST else LEFTMOST_BEST
+
+
+@inner
+def _list_awake(families: Families, sweep: Sweep, first: int) -> int:
+    """A sweep takes the variables near those whose parents have changed since the one before."""
+    keys, is_awake, count = sweep.keys, sweep.is_awake, 0
+    is_awake[:] = False
+    for v in families.order:
+        is_awake[v] |= families.key[v] != keys[v]
+        for u in families.parents[v, : families.size[v]]:
+            if families.key[v] != keys[v] or families.key[u] != keys[u]:
+                is_awake[v] = is_awake[u] = True
+    for at, v in enumerate(families.order):
+        keys[v], sweep.variables[count] = families.key[v], v
+        count += int(is_awake[v] and at >= first)
+    return count
+
+
+@inner
 def total_cost(families: Families) -> float:
     return float(families.cost[: len(families.order)].sum())
 
 
+@inner
 def is_lower(families: Families, cost: float, tolerance: float) -> bool:
     """Whether the total is below `cost` by more than the rounding error of all its terms."""
     return total_cost(families) < cost - len(families.order) * tolerance

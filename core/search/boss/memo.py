@@ -93,8 +93,13 @@ def _enter(memo: Memo, score: Score, slot: int, key: int, v: int, parents: Ints)
     end = at + OFFERS
     if len(parents) < memo.max_parents:
         additions(score, v, parents, merit)
+        # Which variables gain is hard to predict, so they are first listed without a branch.
+        listed = end
         for u in range(len(merit)):
-            if merit[u] > 0 and (not memo.constraints.binding or memo.constraints.allowed[u, v]):
+            cells[np.uint64(listed)] = u
+            listed += merit[u] > 0
+        for u in cells[at + OFFERS : listed]:
+            if not memo.constraints.binding or memo.constraints.allowed[u, v]:
                 cells[end] = _offer(memo, u, merit[u])
                 end += 1
     cells[at + END] = used[1] = end

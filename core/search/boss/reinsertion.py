@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from core.runtime.arrays import Bytes, Ints
-from core.runtime.jit import inlined, inner, is_raised, kernel
+from core.runtime.jit import inlined, inner, is_raised
 from core.search.boss.families import MOVER, PASSED, Families, copy_family, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
 LEFTMOST_BEST, RIGHTMOST_BEST = -1, -2
+# A variable stops sliding after so many swaps in a row that leave the cost above its best. Good
+# positions lie beyond longer runs in denser graphs, so it is at least twice the mean degree.
+_LEAST_PATIENCE = 8
 
 
 class Best(NamedTuple):
@@ -30,7 +33,7 @@ class Scan(NamedTuple):
     patience: int
 
 
-@kernel
+@inner
 def reinsert(
     families: Families,
     memo: Memo,
@@ -39,7 +42,6 @@ def reinsert(
     places: Ints,
     first: int,
     tolerance: float,
-    patience: int,
     stop: Bytes,
 ) -> None:
     """Move each variable in turn to its place: a position, or an end of its best positions.
@@ -48,6 +50,8 @@ def reinsert(
     The positions before `first` belong to the given nodes.
     """
     last = len(families.order) - 1
+    mean_degree = 2 * families.size[: last + 1].sum() // (last + 1)
+    patience = max(_LEAST_PATIENCE, 2 * mean_degree)
     for i in range(len(variables)):
         if is_raised(stop):
             return
@@ -75,7 +79,7 @@ def _try_positions(
     change, setbacks = 0.0, 0
     while at != scan.end and setbacks < scan.patience:
         w = families.order[at + step]
-        if sensitive[MOVER, w] or sensitive[w, v]:
+        if sensitive[MOVER, w] | sensitive[w, v]:
             if _are_tied(memo, v, w):
                 break
             change += _swap(families, memo, score, v, w, int(np.int64(MOVER)))
@@ -95,7 +99,7 @@ def _move(families: Families, memo: Memo, score: Score, v: int, place: int) -> N
     step = _lift(families, v, place)
     while at != place:
         w = order[at + step]
-        if sensitive[v, w] or sensitive[w, v]:
+        if sensitive[v, w] | sensitive[w, v]:
             if _are_tied(memo, v, w):
                 break
             _swap(families, memo, score, v, w, v)
@@ -116,7 +120,8 @@ def _lift(families: Families, v: int, end: int) -> int:
 
 @inlined
 def _are_tied(memo: Memo, v: int, w: int) -> bool:
-    return bool(memo.constraints.required[v, w] or memo.constraints.required[w, v])
+    required = memo.constraints.required
+    return bool(memo.constraints.binding and (required[v, w] or required[w, v]))
 
 
 @inner

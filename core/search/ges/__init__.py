@@ -8,18 +8,18 @@ import numpy as np
 from core.data.sample import Sample
 from core.graph.knowledge.constraints import to_class
 from core.graph.pdag.equivalence import extend, new_dor_tarsi
-from core.graph.pdag.graph import empty_graph, from_marks
+from core.graph.pdag.graph import assign, copy_graph, empty_graph, from_marks
 from core.models.methods import GES
 from core.runtime.context import Context
 from core.search.definition import Search, Task, default_penalty, penalty_for
-from core.search.ges.apply import apply_move
-from core.search.ges.moves import choose_move
-from core.search.ges.state import BACKWARD, FORWARD, TURNING, GesState, new_scratch
+from core.search.ges.moves import make_moves
+from core.search.ges.state import BACKWARD, FORWARD, TURNING, GesState, Repair, new_scratch
 from core.search.space import Found
 
 _STAGES = {FORWARD: "forward", BACKWARD: "backward", TURNING: "turning"}
 # With fewer targets than this for each, threads cost more than they save.
 _TARGETS_PER_THREAD = 400
+_MOVES_PER_REPORT = 64
 _TRUNCATED = (
     "The undirected neighbours of {} formed too many cliques to try them all, so only the "
     "smallest and the largest were. A hidden common cause can do this."
@@ -31,8 +31,8 @@ def ges(task: Task, method: GES, context: Context) -> Found:
     space, make_score, tolerance = task.space, task.score.build, task.score.tolerance
     p, constraints = len(space.names), space.constraints
     graph = from_marks(constraints.required) if constraints.binding else empty_graph(p)
-    before, dor_tarsi = empty_graph(p), new_dor_tarsi(p)
-    to_class(graph, constraints, dor_tarsi)
+    to_class(graph, constraints, dor_tarsi := new_dor_tarsi(p))
+    repair = Repair(copy_graph(graph), dor_tarsi, np.zeros(p, np.bool_))
     search = GesState(
         graph,
         constraints,
@@ -55,19 +55,19 @@ def ges(task: Task, method: GES, context: Context) -> Found:
 
         def score_part(part: int) -> None:
             own = (make_score(), new_scratch(p)) if part else (score, scratch)
-            choose_move(search, *own, phase, p * part // parts, p * (part + 1) // parts)
+            targets = space.by_name[p * part // parts : p * (part + 1) // parts]
+            make_moves(search, *own, repair, phase, targets, 0)
 
         if parts > 1:
             context.map(score_part, range(parts))
 
     def run_phase(phase: int) -> int:
         score_all_targets(phase)
-        moves = 0
-        while choose_move(search, score, scratch, phase, 0, p) > 0:
-            moves += apply_move(search, scratch, phase, before, dor_tarsi)
-            if moves % 16 == 1:
-                # The targets that still have a move are all that is known of the work ahead.
-                context.progress(_STAGES[phase], moves, moves + int(np.count_nonzero(search.gain)))
+        moves, most = 0, 1
+        while made := make_moves(search, score, scratch, repair, phase, space.by_name, most):
+            moves, most = moves + made, _MOVES_PER_REPORT
+            # The targets that still have a move are all that is known of the work ahead.
+            context.progress(_STAGES[phase], moves, moves + int(np.count_nonzero(search.gain)))
         context.raise_if_stopped()
         return moves
 
@@ -76,6 +76,7 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         # explains nothing. So after the first insertions, the same moves are made on one member.
         run_phase(FORWARD)
         extend(graph, dor_tarsi)
+        assign(repair.before, graph)
         search = search._replace(is_dag=True)
     if method.turning:
         # A phase ends with no move of its own kind left, so two idle phases after it end all.

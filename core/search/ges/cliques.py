@@ -15,8 +15,11 @@ _N_NEIGHBOURS, _LARGEST, _NEXT_U = range(3)
 
 
 @inner
-def begin_cliques(search: GesState, scratch: Scratch, v: int, n_parents: int) -> None:
-    """Start at the empty clique. Each clique is written to `scratch.family`, after the parents."""
+def begin_cliques(search: GesState, scratch: Scratch, v: int, n_parents: int) -> int:
+    """Start at the empty clique, and return the size of Ne(v).
+
+    Each clique is written to `scratch.family`, after the parents.
+    """
     graph, neighbours, cursor, count = search.graph, scratch.neighbours, scratch.cursor, 0
     for i in range(graph.degree[v]):
         u = graph.adjacent[v, i]
@@ -32,9 +35,11 @@ def begin_cliques(search: GesState, scratch: Scratch, v: int, n_parents: int) ->
         size, cliques = 0, 0
         while size >= 0 and cliques <= _MOST_CLIQUES:
             size = _step_depth_first(graph, scratch, n_parents, size)
-            cliques += size > 1
+            # A clique holds all its subsets, so one large enough settles the matter.
+            cliques = max(cliques + (size > 1), (1 << max(size, 0)) - size - 1)
         if size >= 0:
             search.truncated[v], cursor[_LARGEST] = True, 1
+    return count
 
 
 @inner

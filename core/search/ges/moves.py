@@ -6,9 +6,10 @@ either way.
 """
 
 from core.graph.pdag.graph import Pdag, is_adjacent, is_line, parents_of
-from core.graph.pdag.reach import BOTH, bar, begin, flood, is_reached
+from core.graph.pdag.reach import BOTH, bar, begin, flood, is_barred, is_reached
 from core.runtime.arrays import Ints
 from core.runtime.jit import inlined, inner, is_raised, kernel
+from core.search.ges.apply import apply_move
 from core.search.ges.cliques import begin_cliques, next_clique
 from core.search.ges.state import (
     BACKWARD,
@@ -18,43 +19,54 @@ from core.search.ges.state import (
     SOURCE,
     TARGET,
     GesState,
+    Repair,
     Scratch,
 )
-from core.stats.interface import Score, additions, cost, removals
+from core.stats.interface import Score, additions, cost, gain_at_most, removals
+
+# With more neighbours, scoring a target's cliques twice costs more than following its paths.
+_FEW_NEIGHBOURS = 3
 
 
 @kernel
-def choose_move(
-    search: GesState, score: Score, scratch: Scratch, phase: int, first: int, last: int
-) -> float:
-    """Leave in `scratch` the best move for the targets by_name[first:last], and return its gain."""
-    targets, gain = search.by_name[first:last], search.gain
-    scored = -1
+def make_moves(
+    search: GesState,
+    score: Score,
+    scratch: Scratch,
+    repair: Repair,
+    phase: int,
+    targets: Ints,
+    most: int,
+) -> int:
+    """Score the stale `targets`, then make up to `most` of their best moves. Return how many."""
+    gain, made, checked = search.gain, 0, -1
     while not is_raised(search.stop):
         v, top = -1, 0.0
         for target in targets:
             if search.is_stale[target]:
-                v = target
-                break
+                gain[target] = _best_move(search, score, scratch, phase, target, False)
+                search.is_stale[target] = False
             if gain[target] > top + search.tolerance:
                 v, top = target, gain[target]
-        if v < 0:
+        if v < 0 or made == most:
             break
-        if v == scored:
-            return top
-        # The leader is scored afresh too, since a new path may have ruled its move out.
-        search.is_stale[v] = True
-        for target in targets:
-            if search.is_stale[target]:
-                gain[target] = _best_move(search, score, scratch, phase, target)
-                search.is_stale[target], scored = False, target
-    return 0.0
+        if v == checked:
+            made, checked = made + apply_move(search, scratch, repair, phase), -1
+        else:
+            # Looking for paths that rule an insertion out is slow, so only a leader gets that.
+            gain[v], checked = _best_move(search, score, scratch, phase, v, True), v
+    return made
 
 
-@inlined
-def _best_move(search: GesState, score: Score, scratch: Scratch, phase: int, v: int) -> float:
+@inner
+def _best_move(
+    search: GesState, score: Score, scratch: Scratch, phase: int, v: int, is_exact: bool
+) -> float:
+    """Leave v's best move in `scratch`, and return its gain: unless `is_exact`, a bound on that."""
     n_parents = parents_of(search.graph, v, scratch.family)
-    begin_cliques(search, scratch, v, n_parents)
+    neighbours = scratch.neighbours[: begin_cliques(search, scratch, v, n_parents)]
+    is_exact |= len(neighbours) > _FEW_NEIGHBOURS
+    n_beyond = _list_beyond(search, scratch, v, neighbours) if phase == FORWARD and is_exact else 0
     search.is_blocked[v] = False
     best, n_clique = 0.0, 0
     while n_clique >= 0 and not is_raised(search.stop):
@@ -64,7 +76,9 @@ def _best_move(search: GesState, score: Score, scratch: Scratch, phase: int, v: 
         elif len(family) >= search.max_parents:
             u, gain = -1, 0.0
         elif phase == FORWARD:
-            u, gain = _best_insertion(search, score, scratch, v, family, n_parents)
+            _bar_all(scratch, family[n_parents:])
+            beyond = scratch.beyond[:n_beyond]
+            u, gain = _best_insertion(search, score, scratch, v, family, beyond, best, is_exact)
         else:
             u, gain = _best_turn(search, score, scratch, v, family, n_parents, best)
         if gain > best + search.tolerance:
@@ -99,31 +113,83 @@ def _gain_of_adding(score: Score, scratch: Scratch, v: int, family: Ints, u: int
 
 
 @inlined
+def _list_beyond(search: GesState, scratch: Scratch, v: int, neighbours: Ints) -> int:
+    """List and count the nodes that a path from v reaches without meeting any clique."""
+    _bar_all(scratch, neighbours)
+    count = flood(search.graph, scratch.reach, v, BOTH)
+    for i in range(count):
+        scratch.beyond[i] = scratch.reach.queue[i]
+    return count
+
+
+@inlined
 def _best_insertion(
-    search: GesState, score: Score, scratch: Scratch, v: int, family: Ints, n_parents: int
+    search: GesState,
+    score: Score,
+    scratch: Scratch,
+    v: int,
+    family: Ints,
+    beyond: Ints,
+    best: float,
+    is_exact: bool,
 ) -> tuple[int, float]:
-    """Add u -> v. It is valid if every path from v to u meets K."""
+    """Add u -> v, if that may gain more than `best`. Every path from v to u must meet K.
+
+    K is barred already, and `beyond` lists nodes that are known to fail.
+    """
+    for u in beyond:
+        bar(scratch.reach, u)
+    if not _has_source(search, scratch, v):
+        return -1, 0.0
     additions(score, v, family, scratch.merit)
-    u = _best_valid_source(search, scratch, v, family[n_parents:])
+    u = _best_source(search, scratch, v)
+    if u < 0 or gain_at_most(score, v, scratch.merit[u]) < best:
+        return -1, 0.0
+    if is_exact:
+        flood(search.graph, scratch.reach, v, BOTH)
+        if is_reached(scratch.reach, u):
+            u = _best_source(search, scratch, v)
     return u, (_gain_of_adding(score, scratch, v, family, u) if u >= 0 else 0.0)
 
 
+@inlined
+def _has_source(search: GesState, scratch: Scratch, v: int) -> bool:
+    for u in range(len(scratch.merit)):  # noqa: SIM110 (numba has no generators)
+        if _may_join(search, scratch, v, u):
+            return True
+    return False
+
+
 @inner
-def _best_valid_source(search: GesState, scratch: Scratch, v: int, clique: Ints) -> int:
-    graph, merit, reach = search.graph, scratch.merit, scratch.reach
-    leader, best, is_flooded = -1, 0.0, False
+def _best_source(search: GesState, scratch: Scratch, v: int) -> int:
+    merit, leader, best = scratch.merit, -1, 0.0
     for u in range(len(merit)):
-        if merit[u] <= 0 or not _leads(search, merit[u], u, best, leader):
-            continue
-        if is_adjacent(graph, v, u) or not search.constraints.allowed[u, v]:
-            continue
-        if not is_flooded:
-            _bar_all(scratch, clique)
-            flood(graph, reach, v, BOTH)
-            is_flooded = True
-        if not is_reached(reach, u):
+        is_near = merit[u] > best * (1 - 2e-9)
+        if (
+            is_near
+            and _leads(search, merit[u], u, best, leader)
+            and _may_join(search, scratch, v, u)
+        ):
             leader, best = u, merit[u]
     return leader
+
+
+@inlined
+def _may_join(search: GesState, scratch: Scratch, v: int, u: int) -> bool:
+    """Whether u -> v is new and allowed, and no path from v to u has been found."""
+    graph, reach = search.graph, scratch.reach
+    if is_barred(reach, u) or is_reached(reach, u) or is_adjacent(graph, v, u):
+        return False
+    return bool(search.constraints.allowed[u, v] and not _is_two_steps_on(graph, scratch, v, u))
+
+
+@inner
+def _is_two_steps_on(graph: Pdag, scratch: Scratch, v: int, u: int) -> bool:
+    """Whether v reaches u through one node that is not barred. In a dense graph, most paths do."""
+    for w in graph.adjacent[v, : graph.degree[v]]:  # noqa: SIM110
+        if graph.marks[v, w] & graph.marks[w, u] and not is_barred(scratch.reach, w):
+            return True
+    return False
 
 
 @inlined
@@ -167,8 +233,10 @@ def _best_turn(
         size = _parents_after_turn(graph, scratch, u, v, clique)
         if size < 0:
             continue
-        loss = _gain_of_adding(score, scratch, u, scratch.trial[:size], v)
-        gain = _gain_of_adding(score, scratch, v, family, u) - loss
+        # The empty clique comes first, and a child's parents are the same for every other.
+        if len(clique) == 0 or is_line(graph, u, v):
+            scratch.loss[u] = _gain_of_adding(score, scratch, u, scratch.trial[:size], v)
+        gain = _gain_of_adding(score, scratch, v, family, u) - scratch.loss[u]
         ties = (
             leader >= 0 and gain > best - search.tolerance and search.rank[u] < search.rank[leader]
         )
@@ -216,6 +284,8 @@ def _can_turn(graph: Pdag, scratch: Scratch, u: int, v: int, clique: Ints) -> bo
     for i in range(graph.degree[u]):
         if is_line(graph, graph.adjacent[u, i], u):
             bar(reach, graph.adjacent[u, i])
+    if _is_two_steps_on(graph, scratch, v, u):
+        return False
     flood(graph, reach, v, BOTH)
     for i in range(graph.degree[u]):
         w = graph.adjacent[u, i]

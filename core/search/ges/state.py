@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.graph.knowledge.constraints import Constraints
+from core.graph.pdag.equivalence import DorTarsi
 from core.graph.pdag.graph import Pdag
 from core.graph.pdag.reach import Reach, new_reach
 from core.runtime.arrays import Bools, Bytes, Floats, Ints
@@ -47,12 +48,25 @@ class Scratch(NamedTuple):
     places: Ints
     family: Ints
     trial: Ints
+    # The nodes that no clique keeps a path from reaching.
+    beyond: Ints
     merit: Floats
+    # For each child of the target, what it would lose without the target as a parent.
+    loss: Floats
     reach: Reach
 
 
+class Repair(NamedTuple):
+    """Scratch for making a move."""
+
+    # The graph as the last move left it, and the nodes whose edges may differ from that.
+    before: Pdag
+    dor_tarsi: DorTarsi
+    is_touched: Bools
+
+
 def new_scratch(p: int) -> Scratch:
-    move_family, neighbours, places, family, trial = np.empty((5, p), np.int64)
+    move_family, neighbours, places, family, trial, beyond = np.empty((6, p), np.int64)
     move, cursor = np.empty((2, 4), np.int64)
     return Scratch(
         move=move,
@@ -62,6 +76,8 @@ def new_scratch(p: int) -> Scratch:
         places=places,
         family=family,
         trial=trial,
+        beyond=beyond,
         merit=np.empty(p),
+        loss=np.empty(p),
         reach=new_reach(p),
     )

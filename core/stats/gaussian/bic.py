@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.moments.matrix import Moments
-from core.runtime.arrays import Floats, Ints
+from core.runtime.arrays import Floats, Ints, vector_rows
 from core.runtime.cholesky import SINGULAR, factorise
 from core.runtime.jit import implements, inlined
-from core.stats.interface import additions, cost, removals
+from core.stats.interface import additions, cost, gain_at_most, removals
 
 
 class Regimes(NamedTuple):
@@ -29,8 +29,10 @@ class GaussianBic(NamedTuple):
     # The variables last factorised, then -1, and their factor. The last cell is their regime.
     family: Ints
     lower: Floats
-    # Row t holds every variable's loading on the t-th parent, net of the earlier parents.
+    # Row t holds every variable's loading on the family's t-th member, net of the earlier ones.
+    # The first loaded[0] rows are up to date.
     loading: Floats
+    loaded: Ints
     variance: Floats
     covariance: Floats
 
@@ -43,15 +45,17 @@ def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
 
 def regime_bic(regimes: Regimes, penalty: float, n: float) -> GaussianBic:
     p, per_parent = len(regimes.of_variable), penalty * math.log(n)
+    rows = vector_rows(p + 2, p)
     return GaussianBic(
         regimes=regimes,
         per_parent=per_parent,
         threshold=-np.expm1(-per_parent / np.maximum(regimes.n, 1e-9)),
         family=np.full(p + 2, -1),
         lower=np.empty((p, p)),
-        loading=np.empty((p, p)),
-        variance=np.empty(p),
-        covariance=np.empty(p),
+        loading=rows[2:],
+        loaded=np.zeros(1, np.int64),
+        variance=rows[0],
+        covariance=rows[1],
     )
 
 
@@ -68,7 +72,7 @@ def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
     if shared <= size:
         for i in range(shared, size):
             family[i] = parents[i]
-        family[size], family[size + 1] = v, -1
+        family[size], family[size + 1], score.loaded[0] = v, -1, min(score.loaded[0], shared)
         factorise(score.regimes.correlations[regime], family[: size + 1], lower, shared)
     for i in range(size + 1):
         if lower[i, i] == 0:
@@ -87,35 +91,57 @@ def _cost(score: GaussianBic, v: int, parents: Ints) -> float:
 
 @implements(additions, GaussianBic)
 def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
-    regime, loading = score.regimes.of_variable[v], score.loading
+    """The merit is by how much the squared partial correlation exceeds the threshold."""
+    regime, lower, size = score.regimes.of_variable[v], score.lower, len(parents)
     correlation, threshold = score.regimes.correlations[regime], score.threshold[regime]
-    variance, covariance = score.variance, score.covariance
-    p = len(out)
-    for u in range(p):
-        variance[u] = 1.0
-        covariance[u] = correlation[v, u]
-    for t in range(len(parents)):
-        k = parents[t]
-        scale = 1 / math.sqrt(variance[k]) if variance[k] > SINGULAR else 0.0
-        v_loading = covariance[k] * scale
-        for u in range(p):
-            out[u] = correlation[k, u]
-        for s in range(t):
-            weight = loading[s, k]
-            for u in range(p):
-                out[u] -= weight * loading[s, u]
-        for u in range(p):
-            loading[t, u] = share = out[u] * scale
+    variance, covariance, p = score.variance, score.covariance, len(out)
+    _fit(score, v, parents)
+    _load(score, correlation, parents)
+    variance[:] = 1.0
+    for u in range(len(covariance)):
+        covariance[u] = correlation[v, u] if u < p else 0.0
+    for t in range(size):
+        row, v_loading = score.loading[t], lower[size, t]
+        for u in range(len(row)):
+            share = row[u]
             variance[u] -= share * share
             covariance[u] -= share * v_loading
     left = variance[v]
-    for u in range(p):
+    unit = 1 / left
+    for u in range(len(covariance)):
         explained = covariance[u] ** 2 / variance[u]
         defined = (variance[u] > SINGULAR) & (left - explained > SINGULAR)
-        out[u] = explained - threshold * left if defined else 0.0
+        covariance[u] = explained * unit - threshold if defined else 0.0
+    for u in range(p):
+        out[u] = covariance[u]
     out[v] = 0.0
     for k in parents:
         out[k] = 0.0
+
+
+@inlined
+def _load(score: GaussianBic, correlation: Floats, parents: Ints) -> None:
+    """Bring `loading` up to date for the parents just factorised."""
+    for t in range(score.loaded[0], len(parents)):
+        row, k, scale = score.loading[t], parents[t], score.lower[t, t]
+        for u in range(len(row)):
+            row[u] = correlation[k, u] * scale if u < len(correlation) else 0.0
+        for s in range(t):
+            earlier, weight = score.loading[s], score.lower[t, s] * scale
+            for u in range(len(row)):
+                row[u] -= weight * earlier[u]
+        score.loaded[0] = t + 1
+
+
+@implements(gain_at_most, GaussianBic)
+def _gain_at_most(score: GaussianBic, v: int, merit: float) -> float:
+    regime = score.regimes.of_variable[v]
+    unexplained = 1 - score.threshold[regime] - merit
+    # Near a perfect fit, rounding error could be of any size.
+    if unexplained < 1e-6:
+        return np.inf
+    gain: float = -score.regimes.n[regime] * math.log(unexplained) * (1 + 1e-6) - score.per_parent
+    return gain
 
 
 @implements(removals, GaussianBic)
