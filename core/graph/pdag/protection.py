@@ -69,7 +69,7 @@ def _is_protected(graph: Pdag, a: int, b: int, parents: Ints, collides: Ints) ->
     for i, c in enumerate(parents):
         if graph.marks[a, c] and (collides[i] or not graph.marks[c, a]):
             return True
-    for c in graph.adjacent[a, : graph.degree[a]]:  # noqa: SIM110
+    for c in graph.adjacent[a, : graph.degree[a]]:
         if not graph.marks[a, c] and not is_adjacent(graph, c, b):
             return True
     return False

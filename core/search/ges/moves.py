@@ -186,7 +186,7 @@ def _may_join(search: GesState, scratch: Scratch, v: int, u: int) -> bool:
 @inner
 def _is_two_steps_on(graph: Pdag, scratch: Scratch, v: int, u: int) -> bool:
     """Whether v reaches u through one node that is not barred. In a dense graph, most paths do."""
-    for w in graph.adjacent[v, : graph.degree[v]]:  # noqa: SIM110
+    for w in graph.adjacent[v, : graph.degree[v]]:
         if graph.marks[v, w] & graph.marks[w, u] and not is_barred(scratch.reach, w):
             return True
     return False
