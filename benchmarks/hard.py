@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.speed import contend
 from benchmarks.timing import Rows
-from benchmarks.workloads import SHAPES, draw
+from benchmarks.workloads import SHAPES, Shape, draw
 
 
 def inputs(files: list[str]) -> Iterator[tuple[str, Rows]]:
@@ -20,6 +20,8 @@ def inputs(files: list[str]) -> Iterator[tuple[str, Rows]]:
     effects = cause * rng.uniform(0.5, 1, 60) + rng.standard_normal((100_000, 60))
     yield "60 effects of one hidden cause, n = 100,000", effects
     yield "The same with the cause observed", np.hstack((cause, effects))
+    binned = Shape(20, 3, rows=340_000, levels=5, sliced=True)
+    yield "20 variables cut into fifths, n = 340,000", draw(binned, 2027)[0]
     for file in files:
         rows = pl.read_csv(file).to_numpy()
         yield f"{Path(file).name}, {rows.shape[0]:,} by {rows.shape[1]:,}", rows

@@ -15,14 +15,16 @@ from core.graph.named import from_model
 from core.models.stability import Stability
 from core.runtime.context import Context
 
-# Each is the work that the peer does: every subset, two phases, and as many restarts.
+# Each is the work that the peer does: one test or score, every subset, two phases, and as many
+# restarts. Nothing is left to a default that adapts to the data.
+_FISHER_Z = {"name": "pc", "test": "fisher_z", "alpha": 0.01}
 METHODS: dict[str, dict[str, Any]] = {
-    "pc": {"name": "pc", "exhaustive": True},
-    "ges": {"name": "ges", "penalty": 1, "turning": False},
-    "boss": {"name": "boss", "penalty": 2},
-    "boss_once": {"name": "boss", "penalty": 2, "restarts": 0},
-    "bootstrap": {"name": "pc"},
-    "pc_g2": {"name": "pc", "test": "g2", "exhaustive": True},
+    "pc": {**_FISHER_Z, "exhaustive": True},
+    "ges": {"name": "ges", "score": "gaussian", "penalty": 1, "turning": False},
+    "boss": {"name": "boss", "score": "gaussian", "penalty": 2, "restarts": 20},
+    "boss_once": {"name": "boss", "score": "gaussian", "penalty": 2, "restarts": 0},
+    "bootstrap": _FISHER_Z,
+    "pc_g2": {"name": "pc", "test": "g2", "alpha": 0.01, "exhaustive": True},
     "ges_discrete": {"name": "ges", "score": "discrete", "penalty": 1, "turning": False},
     "boss_discrete": {"name": "boss", "score": "discrete", "penalty": 1, "restarts": 0},
     **{f"default_{name}": {"name": name} for name in ("pc", "ges", "boss")},

@@ -78,7 +78,7 @@ def agreement(task: str, rows: Rows, ours: Marks, theirs: Marks) -> str:
     method = METHODS[task]
     if differing == 0 or method["name"] == "pc":
         return f"{differing} adjacencies differ" if differing else "same skeleton"
-    context, spec = Context(), SCORES[method.get("score", "gaussian")]
+    context, spec = Context(), SCORES[method["score"]]
     dataset_id = context.datasets.save(Table.from_numbers(names_for(rows), rows))
     sample = sample_from(DatasetInput(type="dataset", id=dataset_id), spec.reading, context)
     score = spec.build(sample.statistics, method["penalty"])

@@ -4,9 +4,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.graph.pdag.equivalence import cpdag_of, extension, kind_of
+from core.graph.pdag.equivalence import cpdag_of, extension, kind_of, new_dor_tarsi
 from core.graph.pdag.graph import from_marks
 from core.graph.pdag.meek import apply_meek_rules
+from core.graph.pdag.protection import free_unprotected
 from tests.brute_force import class_of, extensions_of
 from tests.searching import random_weights
 
@@ -19,6 +20,17 @@ generators = st.integers(0, 10**6).map(np.random.default_rng)
 def test_a_cpdag_is_the_union_of_its_members(rng):
     dag = random_weights(rng, 5, 0.55) != 0
     assert np.array_equal(cpdag_of(from_marks(dag)).marks, class_of(dag))
+
+
+@quickly
+@given(generators)
+def test_freeing_unprotected_arrows_in_any_order_gives_the_cpdag(rng):
+    dag = random_weights(rng, 9, rng.uniform(0.2, 0.9)) != 0
+    graph, scratch, is_touched = from_marks(dag), new_dor_tarsi(9), np.zeros(9, bool)
+    scratch.order[:], scratch.is_waiting[:] = rng.permutation(9), False
+    free_unprotected(graph, scratch, 9, is_touched)
+    assert np.array_equal(graph.marks, cpdag_of(from_marks(dag)).marks)
+    assert np.array_equal(is_touched, (graph.marks & graph.marks.T).any(axis=1))
 
 
 @quickly

@@ -15,7 +15,8 @@ def free_unprotected(graph: Pdag, dor_tarsi: DorTarsi, count: int, is_touched: B
     """Turn arrows into lines, starting at the first `count` nodes of `dor_tarsi.order`.
 
     The graph must be a CPDAG but for the edges into those nodes, which may be arrows where the
-    CPDAG has lines. Both ends of each new line are marked in `is_touched`.
+    CPDAG has lines. Both ends of each new line are marked in `is_touched`. No node may be waiting,
+    as none is after `extend`.
     """
     order, scratch, waiting, is_waiting, _ = dor_tarsi
     top = 0
