@@ -1,3 +1,3 @@
 """Everything statistical. Knows nothing of HTTP, Celery or Redis."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
