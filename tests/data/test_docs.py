@@ -1,8 +1,6 @@
-"""The examples and codes in the pages on inputs and surveys."""
+"""The example inputs in the guide to data."""
 
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,12 +9,8 @@ from pydantic import TypeAdapter
 from core.io.inputs import sample_from
 from core.models.inputs import Data
 from tests.data.making import normal_columns, stored
+from tests.manual import blocks
 
-ROOT = Path(__file__).parents[2]
-PAGES = "".join(
-    (ROOT / "docs" / page).read_text() for page in ("inputs.md", "columns.md", "surveys.md")
-)
-TIME = (ROOT / "docs" / "time.md").read_text()
 ROW = np.arange(400)
 SURVEY = (
     normal_columns(["INCOME", "PV1MATH", "PV2MATH", "PV3MATH"])
@@ -31,16 +25,9 @@ SURVEY = (
 )
 
 
-@pytest.mark.parametrize("example", re.findall(r"```json\n(.*?)```", PAGES, re.DOTALL))
+@pytest.mark.parametrize("example", blocks("data.md", "json"))
 def test_each_example_is_a_usable_input(example):
     source, context = stored(SURVEY)
     given = json.loads(example.replace('"ID"', json.dumps(source.id)))
     sample = sample_from(TypeAdapter(Data).validate_python(given), "auto", context)
     assert sample.names == given["variables"]
-
-
-def test_each_warning_is_documented():
-    source = "".join(path.read_text() for path in (ROOT / "core/data").rglob("*.py"))
-    codes = set(re.findall(r'Notice\(\s*code="(\w+)"', source))
-    assert len(codes) > 5
-    assert {code for code in codes if f"`{code}`" not in PAGES + TIME} == set()

@@ -1,7 +1,6 @@
 """Text files as people save them."""
 
 import gzip
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from core.data.prepare.column_types import default_types
 from core.io.files import records
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
+from tests.manual import blocks
 
 CLEAN = joined()
 EUROPEAN = joined(";").replace(".", ",")
@@ -270,7 +270,7 @@ def test_the_european_wine_file_equals_the_clean_one():
 
 
 def test_the_matrix_in_the_manual():
-    page = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
-    matrix, _ = read(page.split("```")[1].removeprefix("text"))
+    (printed,) = blocks("data.md", "text")
+    matrix, _ = read(printed)
     assert (matrix.n, matrix.names[2]) == (164, "Stress at work")
     assert matrix.matrix[0] == pytest.approx([1.2**2, 0.5 * 1.2 * 0.5, -0.2 * 1.2 * 0.8])

@@ -1,18 +1,13 @@
 """The manual's examples, run against a real service."""
 
 import doctest
-import re
 
 from core.io.knowledge_file import read_knowledge
+from tests.manual import blocks
 from tests.running import ROOT
 
 # The later pages use names that the tutorial defines.
-PAGES = ["tutorial", "knowledge", "graphs", "checking", "effects", "evaluation", "hidden"]
-
-
-def blocks(page, language):
-    text = (ROOT / "docs" / f"{page}.md").read_text()
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
+PAGES = ["tutorial.md", "search.md", "hidden.md", "effects.md", "graphs.md"]
 
 
 def test_every_example_prints_what_its_page_shows(service, tmp_path, monkeypatch):
@@ -21,7 +16,7 @@ def test_every_example_prints_what_its_page_shows(service, tmp_path, monkeypatch
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     names = {}
     for page in PAGES:
-        source = blocks(page, "pycon").replace("http://localhost:8000", service.url)
+        source = "\n".join(blocks(page, "pycon")).replace("http://localhost:8000", service.url)
         examples = doctest.DocTestParser().get_doctest(source, names, page, page, 0)
         outcome = doctest.DocTestRunner(verbose=False).run(examples, clear_globs=False)
         assert outcome.attempted
@@ -32,5 +27,6 @@ def test_every_example_prints_what_its_page_shows(service, tmp_path, monkeypatch
 
 
 def test_the_example_knowledge_file_is_read():
-    knowledge = read_knowledge(blocks("knowledge", "text").encode())
+    (file,) = blocks("search.md", "text")
+    knowledge = read_knowledge(file.encode())
     assert (len(knowledge.tiers), len(knowledge.forbidden), len(knowledge.required)) == (4, 1, 1)

@@ -14,10 +14,10 @@ from core.runtime.machine import core_quota, usable_memory
 from service.serve.redis_program import find_redis
 from service.settings import ServiceSettings
 from tests.in_process import work
+from tests.manual import blocks
 from tests.running import ROOT, SEPSET, Command, Service, environment, eventually, free_port, sepset
 from tests.service.hazards import Link, fail_over, program, small_disk
 from tests.service.support import WAIT, Redis, problem
-from tests.service.test_docs import blocks
 from tests.service.test_store import code_of, submit
 from tests.service.workloads import SMALL, chain_csv, large_result
 from workers.settings import StoreSettings
@@ -183,7 +183,7 @@ def test_a_worker_that_fails_exits_with_an_error(tmp_path, monkeypatch):
 
 
 def test_the_manuals_nginx_example_serves_it_under_a_prefix(service, tmp_path):
-    port, (location,) = free_port(), blocks("deployment.md", "nginx")
+    port, (location,) = free_port(), blocks("operations.md", "nginx")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (tmp_path / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off;"

@@ -11,13 +11,10 @@ import pytest
 
 from core.runtime.limits import Limits
 from service.settings import ServiceSettings
+from tests.manual import DOCS, blocks, text_of
 from tests.running import ROOT, SEPSET, environment
 from tests.service.workloads import SMALL
 from workers.settings import StoreSettings
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
 def run_examples(script, directory):
@@ -34,14 +31,14 @@ def run_examples(script, directory):
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 def test_the_api_examples_run(service, tmp_path):
-    script = "".join(blocks("api.md", "sh")).replace("localhost:8000", f"localhost:{service.port}")
-    run_examples(script, tmp_path)
+    script = "".join(blocks("api.md", "sh", "The HTTP API"))
+    run_examples(script.replace("localhost:8000", f"localhost:{service.port}"), tmp_path)
     assert "<svg" in (tmp_path / "consensus.svg").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 def test_the_examples_of_figures_and_reports_run(service, tmp_path):
-    script = "".join(blocks("figures.md", "sh"))
+    script = "".join(blocks("graphs.md", "sh"))
     run_examples(script.replace("localhost:8000", f"localhost:{service.port}"), tmp_path)
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert "Mathematics" in (tmp_path / "figure.svg").read_text()
@@ -55,15 +52,15 @@ def test_the_problem_shown_is_the_one_given(service):
 
 
 def test_the_command_line_examples_run(tmp_path):
-    run_examples("".join(blocks("cli.md", "sh")), tmp_path)
+    run_examples("".join(blocks("api.md", "sh", "The command line")), tmp_path)
     assert "<svg" in (tmp_path / "graph.svg").read_text()
 
 
 def test_the_monitoring_guide_prints_what_it_shows(tmp_path):
-    script = "".join(blocks("monitoring.md", "sh")).replace(".venv/bin/python", sys.executable)
+    script = "".join(blocks("time.md", "sh")).replace(".venv/bin/python", sys.executable)
     run_examples(f"{{\n{script}}} >printed.txt", tmp_path)
     printed = [line.split() for line in (tmp_path / "printed.txt").read_text().splitlines()]
-    shown = [line.split() for line in "".join(blocks("monitoring.md", "text")).splitlines()]
+    shown = [line.split() for line in "".join(blocks("time.md", "text")).splitlines()]
     assert len(shown) > 10
     # The last digits of a figure may differ between machines.
     words = [[word for word in line if not re.match(r"\d\.\d", word)] for line in printed + shown]
@@ -72,7 +69,7 @@ def test_the_monitoring_guide_prints_what_it_shows(tmp_path):
 
 def test_every_setting_is_documented():
     names = {*Limits.model_fields, *StoreSettings.model_fields, *ServiceSettings.model_fields}
-    documented = re.findall(r"^\| `SEPSET_(\w+)`", (ROOT / "docs/operations.md").read_text(), re.M)
+    documented = re.findall(r"^\| `SEPSET_(\w+)`", text_of("operations.md"), re.M)
     assert {name.lower() for name in documented} == names | {"cache_dir"}
 
 
@@ -93,13 +90,17 @@ def test_the_readme_shows_what_its_request_returns(service, tmp_path):
     assert len(job["result"]["graph"]["edges"]) == 9
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    pages, readme = sorted((ROOT / "docs").glob("*.md")), ROOT / "README.md"
+    pages, readme = sorted(DOCS.glob("*.md")), ROOT / "README.md"
     assert [page for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []
-    for page in (readme, *pages):
+    for page in (readme, ROOT / "CHANGELOG.md", *pages):
         for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             if anchor:
-                heading = f"# {anchor.replace('-', ' ')}\n"
-                assert heading in target.read_text().lower(), (page.name, anchor)
+                assert anchor in anchors_of(target), (page.name, anchor)
