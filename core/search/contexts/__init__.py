@@ -16,7 +16,7 @@ from core.models.discovery import Shift
 from core.models.methods import Method
 from core.runtime.arrays import Bools
 from core.runtime.context import Context
-from core.search.contexts.directions import direct_lines
+from core.search.contexts.directions import direct_lines, refuted_causes
 from core.search.contexts.families import Families
 from core.search.contexts.shifts import find_shifts
 from core.search.contexts.slopes import mend
@@ -41,6 +41,9 @@ def search_in_contexts(
     assert rows
     assert space.contexts
     targets, options = space.contexts.targets, dict(method)
+    observed = _observed(sample, statistics, method)
+    inflation = max(rows.n / statistics.n_score, 1.0)
+    refuted = np.zeros_like(space.constraints.allowed)
     is_scored = bool(targets.any() and task.score and options["score"] != "spline")
     if is_scored and isinstance(statistics, Moments) and (statistics.leading[:-1] == 1).all():
         assert task.score
@@ -57,15 +60,21 @@ def search_in_contexts(
     else:
         is_scored, found = False, run(task, lambda space: space)
         assert isinstance(found.graph, Pdag)
+        refuted = refuted_causes(Families(found.graph, observed), space, inflation)
+        if refuted.any():
+            # The experiment outranks the search's colliders, so it runs again without these.
+            found = run(task, partial(_without_arrows, refuted))
+            space = _without_arrows(refuted, space)
+        assert isinstance(found.graph, Pdag)
         graph = found.graph
         if not space.constraints.required[-1, : len(space.variables)].all():
             graph = _narrowed(graph, None, space)
     if (dag := extension(graph)) is None:
         return replace(found, graph=graph)
 
-    families = Families(graph, _observed(sample, statistics, method))
-    inflation = max(rows.n / statistics.n_score, 1.0)
-    if not is_scored:
+    families = Families(graph, observed)
+    # Setting a variable changes the slopes around it, which is no sign of a missing edge.
+    if not targets.any():
         graph, added = mend(graph, families, space, inflation, context)
         if evidence := found.evidence:
             for (a, b), z in added.items():
@@ -74,7 +83,8 @@ def search_in_contexts(
     if is_scored:
         to_class(plain := dag, space.constraints, new_dor_tarsi(len(space.names)))
     direct_lines(graph, families, space, inflation, context)
-    return replace(found, graph=graph, intervened=np.argwhere(plain.marks & ~graph.marks)[:, ::-1])
+    closed = (plain.marks | refuted) & ~graph.marks & graph.marks.T
+    return replace(found, graph=graph, intervened=np.argwhere(closed.T))
 
 
 def shifts_of(
@@ -91,6 +101,11 @@ def _observed(sample: Sample, statistics: Statistics, method: Method) -> Observe
     assert sample.rows
     ranks = sample.reading == "ranks" or bool(dict(method).get("ranks"))
     return Observed.of(sample.rows, statistics.times, ranks)
+
+
+def _without_arrows(arrows: Bools, space: SearchSpace) -> SearchSpace:
+    allowed = space.constraints.allowed & ~arrows
+    return replace(space, constraints=space.constraints._replace(allowed=allowed))
 
 
 def _cost(score: Score, found: Found) -> float:

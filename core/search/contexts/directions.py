@@ -12,7 +12,7 @@ import numpy as np
 from core.data.givens import Contexts
 from core.graph.pdag.graph import Pdag
 from core.graph.pdag.meek import apply_meek_rules
-from core.runtime.arrays import Floats
+from core.runtime.arrays import Bools, Floats
 from core.runtime.context import Context
 from core.search.contexts.families import Families
 from core.search.space import SearchSpace
@@ -54,6 +54,17 @@ def direct_lines(
             apply_meek_rules(graph)
 
 
+def refuted_causes(families: Families, space: SearchSpace, inflation: float) -> Bools:
+    """The arrows into a set variable whose edge persists where it was set."""
+    assert space.contexts
+    refuted, p = np.zeros_like(space.constraints.allowed), len(space.variables)
+    for v in np.flatnonzero(space.contexts.targets.any(axis=0)).tolist():
+        for u in families.relatives.parents[v]:
+            if u < p and space.constraints.allowed[v, u]:
+                refuted[u, v] = (v, u) in _cut_off(families, space.contexts, v, u, inflation)
+    return refuted
+
+
 def _comparisons(families: Families, contexts: Contexts, v: int) -> list[list[int]]:
     """Of the contexts in which v was not set: all at once, and each with the plainest."""
     unset = np.flatnonzero(~contexts.targets[:, v]).tolist()
@@ -70,7 +81,9 @@ def _cut_off(
     """Where v was set, it is still related to its effects, and no longer to its causes."""
     from scipy.special import chdtrc
 
-    observed, given = families.observed, sorted(families.relatives.parents[u])
+    # Only the past is given: u's other parents may be v's effects too.
+    given = sorted(w for w in families.relatives.parents[u] if w >= contexts.targets.shape[1])
+    observed = families.observed
     _, values, codes, weights = observed.complete([v, u, *given])
     is_set, is_free = contexts.targets[codes, v], ~contexts.targets[codes, u]
     sides = []
