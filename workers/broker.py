@@ -5,7 +5,9 @@ can be lost or repeated at no cost, and the order of work is decided in one plac
 """
 
 import contextlib
+import json
 import os
+import secrets
 import ssl
 from functools import cache
 from typing import Any
@@ -14,7 +16,6 @@ from urllib.parse import quote, urlsplit
 import redis
 from celery import Celery
 from kombu import Queue
-from kombu.exceptions import OperationalError
 from kombu.transport import TRANSPORT_ALIASES
 from kombu.transport import redis as redis_transport
 from kombu.utils.json import dumps
@@ -69,7 +70,6 @@ def celery_app() -> Celery:
         # Declaring a queue and noting each delivery are writes, which a full Redis refuses.
         task_queues=[Queue(BROKER_QUEUE, no_declare=True)],
         task_ignore_result=True,
-        task_publish_retry=False,
         # With late acknowledgement, a restart of Redis during a task ends the worker.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
@@ -91,8 +91,28 @@ def celery_app() -> Celery:
     return app
 
 
+def wake_up() -> str:
+    """A call of the task, in version 2 of Celery's message protocol.
+
+    Celery would send it by itself, which costs a job one more wait for the disk. This way the
+    store adds it in the same write as the job.
+    """
+    name = secrets.token_hex(16)
+    message = {
+        "body": json.dumps([[], {}, {}]),
+        "content-type": "application/json",
+        "content-encoding": "utf-8",
+        "headers": {"task": TASK, "id": name},
+        "properties": {
+            "delivery_tag": name,
+            "delivery_info": {"exchange": "", "routing_key": BROKER_QUEUE},
+        },
+    }
+    return json.dumps(message)
+
+
 def wake(count: int = 1) -> None:
     """Have `count` idle processes look for work. If this fails, the next sweep makes up for it."""
-    with contextlib.suppress(OperationalError, redis.RedisError, SepsetError):
+    with contextlib.suppress(redis.RedisError, SepsetError):
         for _ in range(count):
-            celery_app().send_task(TASK, ignore_result=True)
+            store().call("wake", wake_up())

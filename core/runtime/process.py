@@ -1,6 +1,9 @@
 """What an entry point does to its process. Importing sepset changes nothing."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def limit_blas_threads() -> None:
@@ -10,3 +13,14 @@ def limit_blas_threads() -> None:
     """
     for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Imports make a million objects that stay, so looking for cycles among them is wasted."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

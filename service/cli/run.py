@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
+from core.runtime.process import loading
+
 
 def _names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",")]
@@ -132,12 +134,13 @@ def run(
     ] = None,
 ) -> None:
     """Run one analysis here, with no server."""
-    from core.io.knowledge_file import read_knowledge
-    from core.models.datasets import ReadOptions
-    from service.cli import output as writing
-    from service.cli import request as building
-    from service.cli.progress import run_with_progress
-    from service.validation import parse_request
+    with loading():
+        from core.io.knowledge_file import read_knowledge
+        from core.models.datasets import ReadOptions
+        from service.cli import output as writing
+        from service.cli import request as building
+        from service.cli.progress import run_with_progress
+        from service.validation import parse_request
 
     writing.check_format(format_name)
     drawn = building.read_figure(figure)

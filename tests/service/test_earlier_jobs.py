@@ -38,7 +38,7 @@ def code_of(action, *arguments):
 
 
 def submit_sequel(owner, job_id):
-    return jobs.submit(owner, "discover", Sequel(job=job_id), b"{}", jobs.Idempotency())[0].id
+    return jobs.submit(owner, "discover", Sequel(job=job_id), b"{}", jobs.Idempotency()).id
 
 
 def test_the_request_reads_back_as_it_was_sent(client, redis):

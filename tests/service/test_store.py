@@ -32,7 +32,7 @@ def redis(tmp_path, configure):
 def submit(request=SMALL, key=None, owner="owner", kind="discover"):
     model = ANALYSES[kind].request.model_validate(request)
     idempotency = jobs.Idempotency.of(key, kind, model)
-    return jobs.submit(owner, kind, model, json.dumps(request).encode(), idempotency)[0].id
+    return jobs.submit(owner, kind, model, json.dumps(request).encode(), idempotency).id
 
 
 def code_of(action, *arguments):

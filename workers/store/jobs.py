@@ -140,13 +140,18 @@ def replay(
 
 
 def submit(
-    owner: str, kind: str, request: JobRequest, body: bytes, idempotency: Idempotency
-) -> tuple[JobSummary, int]:
-    """Store and queue a job. Also answers how many wake-ups are on their way to workers."""
+    owner: str,
+    kind: str,
+    request: JobRequest,
+    body: bytes,
+    idempotency: Idempotency,
+    wake_up: str = "",
+) -> JobSummary:
+    """Store and queue a job, and in the same write send a worker the message `wake_up`."""
     source = getattr(request, "input", None)
     is_small = len(body) <= blobs.SMALL_BYTES
     with nullcontext("") if is_small else blobs.written(owner, [body]) as blob_id:
-        job, wake_ups = store().call(
+        job = store().call(
             "submit",
             owner,
             secrets.token_hex(16),
@@ -160,9 +165,10 @@ def submit(
             request.label or "",
             request.webhook or "",
             blob_id,
+            wake_up,
             *room.terms(),
         )
-    return JobSummary.from_store(job), wake_ups
+    return JobSummary.from_store(job)
 
 
 def get(owner: str, job_id: str, reader: str = "") -> Job:

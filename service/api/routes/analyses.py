@@ -22,7 +22,7 @@ from service.api.spool import LIGHT_BYTES
 from service.api.webhooks import check_webhook
 from service.settings import service_settings
 from service.validation import parse_request, without_byte_order_mark
-from workers.broker import wake
+from workers.broker import wake_up
 from workers.store import jobs
 from workers.store.datasets import OwnedDatasets, TooHeavy
 from workers.store.jobs import EarlierJobs, Idempotency, Job, JobSummary
@@ -33,8 +33,6 @@ router = APIRouter(tags=["analyses"], route_class=JsonRoute)
 # for a few milliseconds at most.
 
 _LIGHT_DATASET_BYTES = 16 * MB
-# Wake-ups are all alike, so with this many undelivered, one more would add nothing.
-_ENOUGH_WAKE_UPS = 16
 
 IdempotencyKey = Annotated[
     str | None,
@@ -47,13 +45,13 @@ class Submission(Call):
     kind: str
     idempotency_key: str | None
 
-    def store(self, body: bytes, is_light: bool) -> tuple[JobSummary, bool]:
-        """Check the request and store its job. Also answers whether to wake a worker."""
+    def store(self, body: bytes, is_light: bool) -> JobSummary:
+        """Check the request and store its job."""
         analysis = ANALYSES[self.kind]
         request = parse_request(analysis.request, body)
         idempotency = Idempotency.of(self.idempotency_key, self.kind, request)
         if earlier := jobs.replay(self.owner, idempotency, self.kind, request):
-            return earlier, False
+            return earlier
         if request.webhook is not None:
             check_webhook(request.webhook)
         dataset_bytes, job_bytes = (
@@ -66,29 +64,20 @@ class Submission(Call):
             limits=configured_limits(),
         )
         analysis.check(request, context)
-        job, wake_ups = jobs.submit(self.owner, self.kind, request, body, idempotency)
-        return job, wake_ups < _ENOUGH_WAKE_UPS
+        return jobs.submit(self.owner, self.kind, request, body, idempotency, wake_up())
 
     def perform(self, body: bytes) -> Reply:
-        job, _ = self.store(body, is_light=False)
+        job = self.store(body, is_light=False)
         return Reply(content=job.model_dump_json().encode())
-
-
-def _admit_light(submission: Submission, body: bytes) -> JobSummary:
-    job, needs_waking = submission.store(without_byte_order_mark(body), is_light=True)
-    if needs_waking:
-        wake()
-    return job
 
 
 async def _admit(request: Request, submission: Submission, body: Payload) -> JobSummary:
     if isinstance(body, bytes):
         with contextlib.suppress(TooHeavy):
-            return await asyncio.to_thread(_admit_light, submission, body)
+            text = without_byte_order_mark(body)
+            return await asyncio.to_thread(submission.store, text, is_light=True)
     seconds = service_settings().max_parse_seconds
     answer = await request.state.isolation.run(submission.owner, submission, body, seconds=seconds)
-    # From here, where Celery is already set up.
-    await asyncio.to_thread(wake)
     return JobSummary.model_validate_json(answer.content)
 
 

@@ -65,10 +65,12 @@ function operations.replay(owner, idempotency, fingerprint)
   return describe_job(id)
 end
 
--- Answers {the job, the wake-ups that Celery has not yet delivered}.
+-- Wake-ups are all alike, so with this many undelivered, one more would add nothing.
+local ENOUGH_WAKE_UPS = 16
+
 function operations.submit(
     owner, id, kind, request, timeout, dataset, idempotency, fingerprint, most_unfinished, earlier,
-    label, webhook, blob, ...)
+    label, webhook, blob, wake_up, ...)
   local job = operations.replay(owner, idempotency, fingerprint)
   if not job then
     if call('SCARD', key('unfinished', owner)) >= tonumber(most_unfinished) then
@@ -105,9 +107,12 @@ function operations.submit(
     end
     call('SADD', key('unfinished', owner), id)
     enqueue(id, 'whole', now, true)
+    if wake_up ~= '' and call('LLEN', key('wake-ups')) < ENOUGH_WAKE_UPS then
+      operations.wake(wake_up)
+    end
     job = describe_job(id)
   end
-  return {job, call('LLEN', key('wake-ups'))}
+  return job
 end
 
 -- The job `reader` may read the one that it pinned, even if that has since been deleted.
