@@ -74,16 +74,18 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     _impl_class = _Files
 
+    def lock_name(self, signature: Any) -> str:
+        name = f"{self._py_func.__module__}.{self._py_func.__name__}{signature}"
+        return f"locks/{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
     @contextlib.contextmanager
     def turn_for(self, signature: Any, codegen: Any) -> Iterator[None]:
         """If the code is not here yet, one process compiles it, and the others wait to load it."""
         with contextlib.ExitStack() as stack:
             if self._index_key(signature, codegen) not in self._cache_file._load_index():
                 stack.enter_context(compiling.waiting())
-                name = f"{self._py_func.__module__}.{self._py_func.__name__}{signature}"
-                lock = CACHE_DIRECTORY / "locks" / hashlib.sha256(name.encode()).hexdigest()[:16]
                 with contextlib.suppress(OSError):
-                    stack.enter_context(_lock(lock))
+                    stack.enter_context(_lock(CACHE_DIRECTORY / self.lock_name(signature)))
             yield
 
     def load_overload(self, signature: Any, context: Any) -> Any:

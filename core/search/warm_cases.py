@@ -12,12 +12,16 @@ _KNOWLEDGE = {"required": [{"source": "D", "target": "A"}]}
 
 
 def warm_requests() -> Iterator[dict[str, Any]]:
-    for name, search in SEARCHES.items():
-        oracles = [] if search.needs_score else [{"type": "dag", "graph": GRAPH}]
-        for source in (*_tables(), *oracles):
-            yield {"input": source, "method": {"name": name}, "knowledge": _KNOWLEDGE}
+    """Those of one class come together, so that one process compiles what they share."""
     for table in _tables():
+        for name in SEARCHES:
+            yield {"input": table, "method": {"name": name}, "knowledge": _KNOWLEDGE}
+        yield {"input": table, "include": ["fit"]}
         yield {"input": table | {"time": {"lags": 1}}, "method": {"name": "pc"}}
+    oracle = {"type": "dag", "graph": GRAPH}
+    for name, search in SEARCHES.items():
+        if not search.needs_score:
+            yield {"input": oracle, "method": {"name": name}, "knowledge": _KNOWLEDGE}
 
 
 def _tables() -> Iterator[dict[str, Any]]:

@@ -33,7 +33,6 @@ from service.api.routes import (
 from service.api.routes.pages import add_pages
 from service.api.webhooks import deliver_webhooks
 from service.settings import service_settings
-from workers.broker import wake
 from workers.store.connection import store
 
 # Each thread holds at most one connection to Redis.
@@ -53,8 +52,6 @@ class _App(FastAPI):
 async def _lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     isolation = Isolation()
-    # Celery takes a tenth of a second over its first message.
-    await asyncio.to_thread(wake)
     parts = (app.state.changes.listen(), deliver_webhooks(), collect_blobs(), migrate())
     tasks = list(map(asyncio.create_task, parts))
     yield {"isolation": isolation, "changes": app.state.changes}
