@@ -13,17 +13,19 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
 
+import sepset
 from benchmarks.memory import descendants_megabytes
 from benchmarks.timing import median_seconds, names_for
 from benchmarks.workloads import Shape, draw
 from core.models.graph_operations import ExportFormat
+from core.runtime.kernel_cache import CACHE_DIRECTORY
 from tests.running import ROOT, SEPSET, Service
 
 Json = dict[str, Any]
@@ -109,6 +111,20 @@ class Bench:
             case "missing cells":
                 rows[rng.random(rows.shape) < 0.05] = np.nan
                 return self.dataset(self.frame(rows))
+            case "curves":
+                rows[:, 1::3] += rows[:, ::3][:, : len(rows.T[1::3])] ** 2
+                return self.dataset(self.frame(rows))
+            case "skewed":
+                return self.dataset(self.frame(np.exp(rows / rows.std(axis=0))))
+            case "time":
+                rows[1:] += rows[:-1] / 2
+                return self.dataset(self.frame(rows), time={"lags": 1})
+            case "context":
+                site = rng.integers(3, size=n)
+                rows[:, 0] += site
+                return self.dataset(self.frame(rows, Site=site), context="Site")
+            case "counts":
+                return self.dataset(self.frame(N=rng.integers(1, 5, n)), counts="N")
             case "weights":
                 return self.dataset(self.frame(W=weights), weights="W")
             case "clusters":
@@ -138,6 +154,17 @@ class Bench:
             return response
 
         return call
+
+    @cached_property
+    def job_id(self) -> str:
+        return str(self.post("discover", {"input": self.plain})().json()["id"])
+
+    def get(self, path: str) -> Call:
+        return lambda: self.service.client.get(f"/v1/{path}").raise_for_status()
+
+    @cached_property
+    def api(self) -> sepset.Client:
+        return sepset.Client(self.service.url, progress=False, trust_env=False)
 
     def search(self, kind: str, name: str, route: str = "discover", **options: Any) -> Call:
         fields = {
@@ -188,6 +215,14 @@ def features() -> Iterator[tuple[str, Callable[[Bench], Call]]]:
             f"discover, {name}, knowledge",
             lambda b, name=name: b.search("numbers", name, knowledge=b.knowledge),
         )
+        yield from (
+            search(kind, name) for kind in ("curves", "skewed", "time", "context", "counts")
+        )
+    for name in ("fci", "boss_fci"):
+        yield from (search(kind, name) for kind in ("numbers", "categories"))
+    yield search("numbers", "fci", variant="rfci")
+    yield search("skewed", "pc", orient="asymmetry")
+    yield "discover, pc, numbers, with `fit`", search("numbers", "pc", include=["fit"])[1]
     yield from (search(kind, "pc") for kind in ("correlation", "table", "dag", "independences"))
     yield from (
         search("numbers", "pc", colliders=c) for c in ("sepset", "majority", "conservative")
@@ -213,6 +248,21 @@ def features() -> Iterator[tuple[str, Callable[[Bench], Call]]]:
     yield post("compare", lambda b: {"input": b.plain, "truth": b.truth})
     yield post("effects", lambda b: {"input": b.plain, **pair(b)})
     yield post("effects", lambda b: {"input": b.source("clusters"), **pair(b)}, "with clusters")
+    for name in ("additive", "linear"):
+        yield post("effects", lambda b, e=name: {"input": b.plain, **pair(b), "estimator": e}, name)
+    yield post("effects", lambda b: {**pair(b), "graph": None, "job": b.job_id}, "of a job")
+    yield post("check", lambda b: {"input": b.plain, "graph": b.truth})
+    yield post("check", lambda b: {"job": b.job_id}, "of a job")
+    yield post("graphs/diff", lambda b: {"before": b.truth, "after": b.graph})
+    for path in ("report", "report?format=md", "graph", "request", "pair?x={0}&y={1}"):
+        yield (
+            f"jobs/ID/{path.format('A', 'B')}",
+            lambda b, path=path: b.get(f"jobs/{b.job_id}/{path.format(*b.names)}"),
+        )
+    yield "datasets/ID/preview", lambda b: b.get(f"datasets/{b.plain['id']}/preview")
+    yield "client, discover on a frame", lambda b: partial(b.api.discover, b.frame())
+    yield "client, discover on an array", lambda b: partial(b.api.discover, b.rows)
+    yield "client, bootstrap", lambda b: partial(b.api.bootstrap, b.frame(), resamples=100)
     yield post("simulate", simulation)
     yield post(
         "monte-carlo", lambda b: {"simulation": simulation(b), "replications": b.size.resamples}
@@ -228,7 +278,14 @@ def features() -> Iterator[tuple[str, Callable[[Bench], Call]]]:
         yield post("graphs/export", lambda b, form=form: {"graph": b.graph, "format": form}, form)
     forms = ("csv", "csv with decimal commas", "gzip", "aligned text", "parquet", "arrow", "xlsx")
     yield from (post("datasets", lambda b, form=form: b.file(form), form) for form in forms)
-    for options in ("", "--method boss", "--format svg"):
+    for options in (
+        "",
+        "--method boss",
+        "--method fci",
+        "--lags 1",
+        "--format svg",
+        "--format html",
+    ):
         yield (
             f"sepset run {options}".strip(),
             lambda b, options=options: b.command(*options.split()),
@@ -254,12 +311,15 @@ def main() -> None:
     print("| Feature | " + " | ".join(SIZES) + " |\n" + "|---" * (len(SIZES) + 1) + "|")
     with tempfile.TemporaryDirectory() as name, Service(folder := Path(name)) as service:
         benches = [Bench(service, size, options.seed, folder) for size in SIZES.values()]
+        compiled = set(CACHE_DIRECTORY.rglob("*.nbc"))
         for label, prepare in features():
             if not options.words or any(word in label for word in options.words):
                 used = benches if "bootstrap" in label or "monte" in label else benches[:-1]
                 cells = [measure(prepare(bench)) for bench in used]
                 cells += [""] * (len(benches) - len(used))
                 print(f"| {label} | " + " | ".join(cells) + " |", flush=True)
+    late = sorted(file.name for file in set(CACHE_DIRECTORY.rglob("*.nbc")) - compiled)
+    print(f"\nKernels that `sepset compile` left out: {', '.join(late) or 'none'}")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,12 @@
 """From a file and the command's options to a request."""
 
 import json
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from core.analysis.registry import ANALYSES
-from core.data.table import Dataset
 from core.io.decoding import decode
-from core.io.files import read_file
 from core.models.base import Model
 from core.models.datasets import ReadOptions
 from core.models.discovery import DiscoverRequest
@@ -18,46 +14,15 @@ from core.models.errors import InvalidInput, quoted
 from core.models.figures import Figure
 from core.models.inputs import DataInput
 from core.runtime.definition import Analysis
-from core.runtime.settings import configured_limits
+from service.cli.reading import THE_FILE, holds_request
 from service.validation import parse_request
-
-# The id of FILE itself, when it is a data file.
-_THE_FILE = "FILE"
-# A brace before any other printed character of ASCII.
-_OPENS_OBJECT = re.compile(rb"[^!-~]*\{")
-
-
-@dataclass
-class FileDatasets:
-    """Data sets whose ids are paths, from the folder of `file`."""
-
-    file: Path
-    options: ReadOptions
-    held: dict[str, Dataset] = field(default_factory=dict)
-    # What reading them left out or changed.
-    notes: list[str] = field(default_factory=list)
-
-    def load(self, dataset_id: str) -> Dataset:
-        if dataset_id not in self.held:
-            path = self.file if dataset_id == _THE_FILE else self.file.parent / dataset_id
-            self.held[dataset_id], parsed = read_file(path, self.options, configured_limits())
-            self.notes += parsed.notes
-        return self.held[dataset_id]
-
-    def save(self, dataset: Dataset) -> str:
-        self.held["simulated"] = dataset
-        return "simulated"
 
 
 def read_document(file: Path) -> dict[str, Any]:
     """The JSON request that `file` holds, or one for the data that it holds."""
-    if not file.is_file():
-        raise InvalidInput("not_a_file", f"{file} is not a regular file.")
-    with file.open("rb") as stream:
-        is_object = _OPENS_OBJECT.match(stream.read(1024))
-    if is_object or file.suffix.lower() == ".json":
+    if holds_request(file):
         return _read_object(file)
-    return {"input": {"type": "dataset", "id": _THE_FILE}}
+    return {"input": {"type": "dataset", "id": THE_FILE}}
 
 
 def read_graph(file: Path) -> Any:
@@ -151,7 +116,7 @@ def ask_for_fit(request: object) -> None:
 def as_repeatable(request: Model, file: Path) -> dict[str, Any]:
     """The request as a document that runs again from beside the data file."""
     document = request.model_dump(mode="json", exclude_unset=True)
-    if (document.get("input") or {}).get("id") == _THE_FILE:
+    if (document.get("input") or {}).get("id") == THE_FILE:
         document["input"]["id"] = file.name
     return document
 

@@ -134,18 +134,34 @@ def run(
     ] = None,
 ) -> None:
     """Run one analysis here, with no server."""
+    codes, codes_by_column = _missing_values(missing_values or [])
+    reading = {
+        "delimiter": delimiter,
+        "decimal": decimal,
+        "header": header,
+        "skip_rows": skip_rows,
+        "missing_values": codes,
+        "sheet": sheet,
+        "read_as": read_as,
+        "columns": columns and [columns],
+    }
     with loading():
-        from core.io.knowledge_file import read_knowledge
         from core.models.datasets import ReadOptions
+        from service.cli.reading import FileDatasets
+        from service.validation import parse_request
+
+        options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())
+        datasets = FileDatasets(file, options)
+        datasets.read_ahead()
+
+        from core.io.knowledge_file import read_knowledge
         from service.cli import output as writing
         from service.cli import request as building
         from service.cli.progress import run_with_progress
-        from service.validation import parse_request
 
     writing.check_format(format_name)
     drawn = building.read_figure(figure)
     known = knowledge and read_knowledge(knowledge.read_bytes())
-    codes, codes_by_column = _missing_values(missing_values or [])
     fields = {
         "method.name": method,
         "method.alpha": alpha and building.value_of(alpha),
@@ -187,19 +203,6 @@ def run(
     request = building.build_request(analysis, document)
     if format_name in ("table", *writing.REPORT_FORMATS):
         building.ask_for_fit(request)
-
-    reading = {
-        "delimiter": delimiter,
-        "decimal": decimal,
-        "header": header,
-        "skip_rows": skip_rows,
-        "missing_values": codes,
-        "sheet": sheet,
-        "read_as": read_as,
-        "columns": columns and [columns],
-    }
-    options = parse_request(ReadOptions, json.dumps(_given(reading)).encode())
-    datasets = building.FileDatasets(file, options)
 
     result = run_with_progress(analysis, request, datasets)
     for note in datasets.notes:
