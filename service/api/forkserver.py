@@ -9,10 +9,10 @@ from service.processes import become_child
 become_child("forkserver", os.getppid())
 gc.disable()
 
-from core.analysis.graph_operations import GRAPH_OPERATIONS  # noqa: E402
-from core.analysis.warming import build_models, graph_steps  # noqa: E402
+from core.analysis.warming import graph_steps  # noqa: E402
 from core.models.base import Model  # noqa: E402
 from core.runtime.logs import configure_logs  # noqa: E402
+from core.runtime.settings import configured_limits  # noqa: E402
 from core.runtime.warmup import load_if_compiled  # noqa: E402
 from workers.settings import store_settings  # noqa: E402
 
@@ -29,12 +29,13 @@ _MODULES = (
 configure_logs(store_settings().log_level)
 for _module in _MODULES:
     importlib.import_module(_module)
-# Models are built at first use, which every child would otherwise pay for again.
-for _operation in GRAPH_OPERATIONS.values():
-    for _model in (_operation.request, _operation.result):
-        if issubclass(_model, Model):
-            _model.model_rebuild()
-build_models()
+# These are built at first use, which every child would otherwise pay for again.
+_models = Model.__subclasses__()
+for _model in _models:
+    _model.model_rebuild()
+    _models += _model.__subclasses__()
+configured_limits()
+load_if_compiled(graph_steps)
 # On a first start the kernels come later, and until then each call loads those that it needs.
 os.register_at_fork(before=lambda: load_if_compiled(graph_steps))
 gc.freeze()
