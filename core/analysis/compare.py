@@ -1,7 +1,5 @@
 """Several methods on one input."""
 
-import time
-
 from core.analysis.discover import check_discover, discover
 from core.data.reading import Reading
 from core.data.sample import Sample
@@ -12,6 +10,7 @@ from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagr
 from core.models.graph import AnyGraph
 from core.models.inputs import OracleInput
 from core.models.methods import Method
+from core.runtime.compiling import working_clock
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
 from core.search.describe import bic, discovery
@@ -47,7 +46,7 @@ def _discoveries(request: CompareRequest, context: Context) -> list[Discovery]:
         if (reading := reading_of(method)) not in samples:
             samples[reading] = sample_from(request.input, reading, context)
         # No method is charged for the reduction that they share.
-        started = time.perf_counter()
+        started = working_clock().wall
         plan = make_plan(samples[reading], method, request.knowledge, context)
         assert plan.sample
         found = plan.search(plan.sample.statistics, context, False)

@@ -1,6 +1,5 @@
 """One search, from an input to a described graph."""
 
-import time
 from collections.abc import Sequence
 
 from core.analysis.check import included_fit
@@ -8,6 +7,7 @@ from core.io.inputs import check_input, sample_from
 from core.models.discovery import DiscoverRequest, Discovery, Extra
 from core.models.errors import InvalidInput
 from core.models.inputs import OracleInput
+from core.runtime.compiling import working_clock
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
 from core.runtime.limits import Limits
@@ -47,7 +47,7 @@ def discover(request: DiscoverRequest, context: Context) -> Discovery:
 
 
 def _search(request: DiscoverRequest, context: Context) -> tuple[Plan, Discovery]:
-    started = time.perf_counter()
+    started = working_clock().wall
     if not isinstance(request.input, OracleInput):
         sample = sample_from(request.input, reading_of(request.method), context)
         plan = make_plan(sample, request.method, request.knowledge, context)
@@ -63,9 +63,9 @@ def _search(request: DiscoverRequest, context: Context) -> tuple[Plan, Discovery
 def run_plan(
     plan: Plan, context: Context, include: Sequence[Extra] = (), started: float | None = None
 ) -> Discovery:
-    """Search the plan's own sample. `started` is a `perf_counter` reading, by default now."""
+    """Search the plan's own sample. `started` is a `working_clock` reading, by default now."""
     assert plan.sample
-    started = started or time.perf_counter()
+    started = started or working_clock().wall
     found = plan.search(plan.sample.statistics, context, "separating_sets" in include)
     return discovery(plan, found, context, include, started)
 

@@ -1,7 +1,6 @@
 """A search's findings as the models that users read."""
 
 import math
-import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +19,7 @@ from core.models.discovery import ColliderTest, Discovery, Extra, SearchStats, S
 from core.models.graph import DiscoveredGraph, GraphKind, Reason
 from core.models.sample import SampleSummary
 from core.runtime.arrays import Floats, Ints
+from core.runtime.compiling import working_clock
 from core.runtime.context import Context
 from core.search.conflicts import conflicts
 from core.search.contexts import shifts_of
@@ -45,7 +45,7 @@ _REASONS: tuple[Reason | None, ...] = (
 def discovery(
     plan: Plan, found: Found, context: Context, include: Sequence[Extra], started: float
 ) -> Discovery:
-    """`started` is the `perf_counter` reading from which the work is timed."""
+    """`started` is the `working_clock` reading from which the work is timed."""
     sample, evidence = plan.sample, found.evidence
     warnings = (sample.warnings if sample else []) + found.warnings
     warnings += untested_edges(found, shown_edges(found.graph, plan.space), plan.space)
@@ -76,7 +76,7 @@ def discovery(
         stats=SearchStats(
             ci_tests=None if evidence is None else evidence.ci_tests,
             bic=bic(found.graph, sample) if sample else None,
-            seconds=time.perf_counter() - started,
+            seconds=working_clock().wall - started,
         ),
     )
 
