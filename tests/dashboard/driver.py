@@ -7,9 +7,12 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.running import eventually
+
 KEY = "a-key-for-the-dashboard"
 PATIENCE_MS = 30_000
 LAPTOP, TABLET = {"width": 1366, "height": 768}, {"width": 820, "height": 1180}
+PHONE = {"width": 360, "height": 740}
 
 # A -> C <- B, C -> D and E - F, with exactly the covariances that those arrows imply.
 KNOWN_MATRIX = """\
@@ -79,10 +82,36 @@ class Dashboard:
         """By its path in the request."""
         return self.page.locator(f'[name="{name}"]:visible')
 
+    def choose_file(self, field, content, name):
+        self.page.set_input_files(field, {"name": name, "mimeType": "text/csv", "buffer": content})
+
+    def open_job(self, kind, request):
+        """Send a job as another program would, and follow its link."""
+        job_id = self.service.submit(kind, request)
+        job = self.service.job(job_id, wait=60)
+        assert job["status"] == "succeeded", job
+        self.follow(f"{self.service.url}/#job={job_id}")
+        return job
+
+    def follow(self, link):
+        """As a browser that has never been here."""
+        self.page.goto("about:blank")
+        self.page.goto(link)
+        expect(self.panel.locator(".outcome > *").first).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        expect(self.page.locator("#progress > *, [aria-busy=true]")).to_have_count(0)
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.press(label)
+        # Chromium drops a page's downloads past ten a second.
+        self.page.wait_for_timeout(110)
+        return download.value.suggested_filename, download.value.path().read_bytes()
+
     def upload(self, content, name="data.csv"):
-        self.page.set_input_files(
-            "#file", {"name": name, "mimeType": "text/csv", "buffer": content}
-        )
+        self.choose_file("#file", content, name)
         expect(self.page.locator("#source-label")).to_have_text(name)
 
     def paste_known_matrix(self):
@@ -105,8 +134,13 @@ class Dashboard:
         self.request = sent.value.request.post_data_json
         job = self.service.job(sent.value.json()["id"], wait=60)
         assert job["status"] == "succeeded", job
-        expect(self.page).to_have_url(re.compile(job["id"]))
-        expect(self.page.locator("#progress > *, [aria-busy=true]")).to_have_count(0)
+        # The address names a job, or a question that was put to it.
+        shown = "(id) => Object.values(history.state.choices.jobs).includes(id)"
+        eventually(lambda: self.page.evaluate(shown, job["id"]))
+        if "job" in self.request:
+            expect(self.page).to_have_url(re.compile(job["id"]))
+        self.settle()
+        self.job_id = job["id"]
         return job["result"]
 
     def run(self, method=None):
@@ -133,5 +167,15 @@ class Dashboard:
 
 
 def spelled(edges):
-    marks = {"directed": "→", "undirected": "\N{EN DASH}"}
-    return sorted(f"{edge['source']} {marks[edge['type']]} {edge['target']}" for edge in edges)
+    marks = {
+        "directed": "→",
+        "undirected": "\N{EN DASH}",
+        "bidirected": "↔",
+        "partially_directed": "○→",
+        "nondirected": "○\N{EN DASH}○",
+    }
+    return sorted(
+        f"{edge['source']} {marks[edge['type']]} {edge['target']}"
+        + (f" (lag {edge['lag']})" if edge.get("lag") else "")
+        for edge in edges
+    )

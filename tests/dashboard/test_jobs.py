@@ -22,8 +22,10 @@ def test_a_link_survives_a_reload_with_its_setup_changes_and_effect(dashboard):
     expect(dashboard.node("F").locator(".role")).to_have_text("treatment")
     assert dashboard.edges() == edges
     assert dashboard.edges(".marked") == ["F → E"]
-    dashboard.run()
-    assert dashboard.request == request
+    dashboard.submit("effects", dashboard.page.locator("#run").click)
+    again = dashboard.service.client.get(f"/v1/jobs/{dashboard.request['job']}/request")
+    assert again.json() == request
+    assert (dashboard.request["treatment"], dashboard.request["outcome"]) == ("F", "E")
 
 
 def test_a_job_sent_from_elsewhere_opens_from_the_recent_jobs(dashboard):
@@ -67,6 +69,11 @@ def test_a_key_is_asked_for_kept_for_the_tab_and_forgotten(visit, guarded):
     page.reload()
     expect(dashboard.nodes).to_have_count(6)
     assert KEY not in page.url + page.evaluate("JSON.stringify(localStorage)")
+
+    dashboard.press("Key")
+    dashboard.give_key(KEY)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(dashboard.nodes).to_have_count(6)
 
     dashboard.press("Key")
     dashboard.press("Forget the key")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.driver import TABLET, as_csv
-from tests.service.workloads import chain_rows
+from tests.service.workloads import chain_rows, on_dataset
 
 
 @pytest.mark.parametrize("method", ["PC", "boss"])
@@ -104,3 +104,54 @@ def test_a_dark_tablet_needs_no_sideways_scrolling_and_keeps_a_chosen_theme(visi
     dashboard.press("Light theme")
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "light")
+
+
+def test_a_collider_is_explained_by_the_tests_that_the_result_lists(dashboard):
+    dashboard.paste_known_matrix()
+    dashboard.run("PC")
+    dashboard.ask_about("A", "C")
+    expect(dashboard.inspector).to_contain_text("without C gave p = 1, and the best test with it")
+    dashboard.unfold("Options")
+    dashboard.field("method.colliders").select_option("sepset")
+    dashboard.run()
+    dashboard.ask_about("A", "C")
+    expect(dashboard.inspector).to_contain_text("The set that separated them (empty) leaves out C.")
+
+
+def test_no_edge_of_a_dense_graph_passes_behind_a_box(dashboard):
+    world = dashboard.service.result("simulate", {"n_variables": 12, "n_edges": 30, "seed": 2})
+    dashboard.open_job("discover", on_dataset(world["dataset_id"]) | {"method": "boss"})
+    assert len(dashboard.edges()) > 24
+    hidden = """() => {
+        const boxes = [...document.querySelectorAll(".node rect")].map((r) => r.getBoundingClientRect());
+        return [...document.querySelectorAll(".drawing .line")].filter((line) => {
+            const length = line.getTotalLength();
+            for (let at = 5; at < length - 5; at += 3) {
+                const { x, y } = line.getPointAtLength(at).matrixTransform(line.getScreenCTM());
+                if (boxes.some((b) => x > b.left + 1 && x < b.right - 1 && y > b.top + 1 && y < b.bottom - 1))
+                    return true;
+            }
+        }).length;
+    }"""  # noqa: E501
+    assert dashboard.page.evaluate(hidden) == 0
+
+
+def test_long_names_are_told_apart_and_found(dashboard):
+    names = [f"satisfaction_with_{what}_wave1" for what in ("teaching", "learning", "parking")]
+    dashboard.upload(as_csv(names, chain_rows(200, 3)))
+    dashboard.run()
+    assert len(set(dashboard.nodes.locator(".label").all_text_contents())) == 3
+    assert len(set(dashboard.page.locator(".chip").all_text_contents())) == 3
+    assert len(set(dashboard.page.locator(".heat-map [text-anchor=end]").all_text_contents())) == 3
+    dashboard.page.get_by_label("Find a variable").fill("parking ")
+    dashboard.page.keyboard.press("Enter")
+    expect(dashboard.inspector.get_by_role("heading", level=3)).to_have_text(names[2])
+
+
+def test_a_layout_that_fails_says_so_and_can_be_tried_again(dashboard):
+    dashboard.paste_known_matrix()
+    dashboard.page.route("**/v1/graphs/layout", lambda call: call.fulfill(status=503), times=1)
+    dashboard.expected_statuses = {503}
+    dashboard.run()
+    dashboard.press("Draw it again")
+    expect(dashboard.nodes).to_have_count(6)

@@ -28,7 +28,7 @@ def test_numbered_columns_are_variables_until_they_are_given_a_role(dashboard):
     names = ["age", "hours", "PV1MATH", "PV2MATH", "W"]
     dashboard.upload(as_csv(names, rows))
     page = dashboard.page
-    age = page.get_by_role("row", name="age")
+    age = page.locator("#columns").get_by_role("row", name="age")
     expect(age.get_by_role("combobox")).to_have_value("continuous")
     expect(age.get_by_role("cell").last).to_have_text("7")
     assert dashboard.run()["graph"]["nodes"] == names
@@ -84,9 +84,25 @@ def test_errors_appear_beside_what_is_at_fault(dashboard):
     expect(dashboard.field("method.alpha")).to_have_accessible_description(
         "Input should be greater than 0"
     )
+    expect(page.get_by_role("alert")).to_contain_text("PC, Alpha: Input should be greater than 0.")
 
     dashboard.field("method.alpha").fill("0.05")
-    page.get_by_label("Exhaustive").check()
+    page.get_by_role("checkbox", name="Exhaustive").check()
     method = dashboard.run()["method"]
     assert (method["alpha"], method["exhaustive"]) == (0.05, True)
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_preview_shows_the_reading_and_advice_leads_to_its_control(dashboard):
+    dashboard.expected_statuses = {422}
+    page, rows = dashboard.page, confounded_rows().astype(object)
+    rows[1, 0] = "broke"
+    dashboard.upload(as_csv("uvzxy", rows))
+    preview = page.get_by_role("table", name="Preview")
+    expect(preview.get_by_role("row").nth(3)).to_contain_text(f"broke{rows[1, 1]}")
+    page.get_by_role("checkbox", name="u", exact=True).check()
+    dashboard.press("Find the graph")
+    page.get_by_role("alert").get_by_role("button", name="Missing codes").click()
+    page.get_by_label("Missing codes of u").fill("broke")
+    assert dashboard.run()["sample"]["missing_cells"] == 1
+    assert dashboard.request["input"]["missing_values"] == {"u": ["broke"]}

@@ -5,7 +5,9 @@ import json
 import subprocess
 import sys
 from typing import get_args
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -29,7 +31,7 @@ def test_an_effect_shows_its_adjustment_set_on_the_graph(dashboard):
     dashboard.press("Require x → y")
     dashboard.run()
     dashboard.estimate("x", "y")
-    for name, role in {"x": "treatment", "y": "outcome", "z": "adjust for", "u": ""}.items():
+    for name, role in {"x": "treatment", "y": "outcome", "z": "adjusted", "u": ""}.items():
         expect(dashboard.node(name).locator(".role")).to_have_text(role)
     assert float(dashboard.effect.locator(".estimate").inner_text()) == pytest.approx(2, abs=0.05)
 
@@ -44,19 +46,60 @@ def test_an_open_direction_gives_a_range(dashboard):
 def test_every_format_downloads(dashboard):
     dashboard.use_pisa()
     dashboard.run()
-    job_id = dashboard.page.url.rpartition("=")[2]
     dashboard.press("Download")
-    saved = set()
-    for button in dashboard.page.locator(".formats button").all():
-        with dashboard.page.expect_download() as download:
-            button.click()
-        # Chromium drops a page's downloads past ten a second.
-        dashboard.page.wait_for_timeout(110)
-        saved.add(download.value.path().read_bytes())
-    export = f"/v1/jobs/{job_id}/graph?format="
-    assert saved == {
-        dashboard.service.client.get(export + f).content for f in get_args(ExportFormat)
-    }
+    labels = dashboard.page.locator(".formats button").all_text_contents()
+    files = {label: dashboard.download(label) for label in labels}
+    assert all(name.startswith("PISA-2022-boss-") for name, _ in files.values())
+    export = f"/v1/jobs/{dashboard.job_id}/graph?format="
+    for format in set(get_args(ExportFormat)) - {"svg", "png", "pdf"}:
+        expected = dashboard.service.client.get(export + format).content
+        assert expected in [content for _, content in files.values()]
+    assert files["PNG"][1].startswith(b"\x89PNG")
+    assert files["PDF, as laid out here"][1].startswith(b"%PDF")
+    assert b"HOMEPOS" in files["Report"][1]
+
+
+def test_a_picture_is_what_is_on_screen(dashboard):
+    dashboard.paste_known_matrix()
+    dashboard.run()
+    dashboard.estimate("A", "C")
+    dashboard.node("A").click()
+    dashboard.inspector.get_by_label("Drawn as").fill("Age")
+    dashboard.page.keyboard.press("Tab")
+    dashboard.panel.get_by_label("Show").select_option("Neighbours")
+    expect(dashboard.nodes).to_have_count(2)
+    dashboard.press("Download")
+    picture = ElementTree.fromstring(dashboard.download("SVG")[1])
+    words = [text.text for text in picture.findall(".//{*}text")]
+    assert words[:6] == ["Age", "treatment", "C", "outcome", "positive", "negative"]
+    courses = [path.get("d") for path in picture.findall(".//{*}path[@class='line']")]
+    assert dashboard.panel.locator(".drawing .line").get_attribute("d") == courses[0]
+
+
+def test_an_effect_names_its_levels_and_keeps_its_units_in_a_link(dashboard):
+    rng = np.random.default_rng(0)
+    arm = rng.integers(3, size=900)
+    rows = zip(np.array(["high", "low", "none"])[arm], rng.normal(5.0 * arm).round(3), strict=True)
+    dashboard.upload(as_csv(["dose", "pain"], list(rows)))
+    dashboard.run()
+    dashboard.ask_about("dose", "pain")
+    expect(dashboard.inspector.locator(".plot circle")).to_have_count(500)
+    dashboard.press("Require dose → pain")
+    dashboard.run()
+    dashboard.estimate("dose", "pain")
+    choose = dashboard.effect.get_by_role("combobox", name="To", exact=True).select_option
+    effect = dashboard.submit("effects", lambda: choose("none"))
+    assert effect["estimate"] == pytest.approx(10, abs=0.3)
+
+    dashboard.follow(dashboard.page.url)
+    for words in (
+        "when dose goes from high to none",
+        effect["units"],
+        "the search\N{RIGHT SINGLE QUOTATION MARK}s own uncertainty",
+        effect["sensitivity"]["explanation"],
+    ):
+        expect(dashboard.effect).to_contain_text(words)
+    expect(dashboard.nodes).to_have_count(2)
 
 
 def test_hostile_names_stay_text_in_every_view(dashboard):
@@ -69,13 +112,14 @@ def test_hostile_names_stay_text_in_every_view(dashboard):
     dashboard.ask_about(HOSTILE[0], HOSTILE[2])
     expect(dashboard.inspector).to_contain_text(f"{HOSTILE[0]} → __proto__ ← {HOSTILE[1]}")
     dashboard.estimate(HOSTILE[0], HOSTILE[2])
-    expect(dashboard.effect).to_contain_text(f"Adjust for {HOSTILE[1]}.")
+    expect(dashboard.effect).to_contain_text(f"Adjusted for {HOSTILE[1]}.")
     dashboard.open_tab("Compare")
     dashboard.submit("compare", lambda: dashboard.press("Compare the methods"))
     dashboard.open_tab("Stability")
     dashboard.submit("bootstrap", lambda: dashboard.press("Run the bootstrap"))
     dashboard.press("Jobs")
-    expect(page.get_by_role("dialog")).to_contain_text(f"{HOSTILE[0]} on __proto__, <b>file.csv")
+    expect(page.get_by_role("dialog")).to_contain_text(f"{HOSTILE[0]} on __proto__")
+    expect(page.get_by_role("dialog")).to_contain_text("PC · <b>file.csv")
     expect(page.locator("body :is(script, b, img:not(h1 img))")).to_have_count(0)
 
 

@@ -17,6 +17,8 @@ export const urlOf = (path) => new URL(path, document.baseURI).href;
 
 export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
 
+export const datasetPath = (id) => `v1/datasets/${encodeURIComponent(id)}`;
+
 async function problemOf(response) {
   const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
   return new Problem(
@@ -30,8 +32,7 @@ async function problemOf(response) {
 export async function send(path, init = {}) {
   const key = storedKey();
   const headers = { ...init.headers, ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(urlOf(path), { ...init, headers }).catch((error) => {
-    if (init.signal?.aborted) throw error;
+  const response = await fetch(urlOf(path), { ...init, headers }).catch(() => {
     throw new Problem({ code: "unreachable", detail: "The service cannot be reached." });
   });
   if (response.ok) return response;
@@ -40,19 +41,36 @@ export async function send(path, init = {}) {
   throw await problemOf(response);
 }
 
-export const get = async (path) => (await send(path)).json();
+/** A query can be an object, or a list of pairs that repeats a name. */
+export const withQuery = (path, query) => (query ? `${path}?${new URLSearchParams(query)}` : path);
 
-export async function post(path, body) {
-  const headers = { "Content-Type": "application/json" };
-  return (await send(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
-}
+export const get = async (path, query) => (await send(withQuery(path, query))).json();
+
+export const sendJson = (path, body) =>
+  send(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+
+export const post = async (path, body) => (await sendJson(path, body)).json();
 
 /** @param {Blob} file */
-export async function upload(file, readOptions = {}) {
+export async function postFile(path, file) {
   const headers = { "Content-Type": "application/octet-stream" };
-  const path = `v1/datasets?${new URLSearchParams(readOptions)}`;
   return (await send(path, { method: "POST", headers, body: file })).json();
 }
+
+export const upload = (file, options) => postFile(withQuery("v1/datasets", options), file);
+
+/** Null in place of what has expired, was deleted or was never kept. */
+export const unlessGone = (call) =>
+  call.catch((error) => {
+    if (error.status === 404 || error.code === "request_not_kept") return null;
+    throw error;
+  });
+
+export const requestOf = (id) => unlessGone(get(`${jobPath(id)}/request`));
 
 /** The data of each server-sent event. EventSource would do this, but it cannot send a key. */
 async function* eventsOf(response) {
@@ -67,10 +85,10 @@ async function* eventsOf(response) {
 }
 
 /** Report each state of a job, and return its last. Jobs outlive a restart, so this does too. */
-export async function follow(id, report, signal) {
+export async function follow(job, report) {
   for (;;) {
     try {
-      for await (const data of eventsOf(await send(`${jobPath(id)}/events`, { signal }))) {
+      for await (const data of eventsOf(await send(`${jobPath(job.id)}/events`))) {
         if (data.code) throw new Problem(data);
         if (data.finished_at) return data;
         report(data);
@@ -78,9 +96,13 @@ export async function follow(id, report, signal) {
     } catch (error) {
       // A stream that breaks off throws a TypeError, and a proxy answers 502 during a restart.
       const isPassing =
-        error instanceof TypeError || error.code === "unreachable" || error.status >= 502;
+        error instanceof TypeError ||
+        error.name === "AbortError" ||
+        error.code === "unreachable" ||
+        error.status >= 502;
       if (!isPassing) throw error;
     }
+    report({ ...job, status: "unreachable", progress: {} });
     await new Promise((resume) => setTimeout(resume, RECONNECT_MILLISECONDS));
   }
 }

@@ -68,16 +68,6 @@ export const prose = (strings, ...values) =>
     strings.map((text, index) => [text, values[index]]),
   );
 
-/** A message of the service, with its arrows and `code` typeset, unless a name has such marks. */
-export function worded({ message, variables }) {
-  if (variables.some((name) => /[`<>]/.test(name))) return message;
-  const parts = message
-    .replaceAll(" -> ", " → ")
-    .replaceAll(" <- ", " ← ")
-    .split(/`(\w+)`/);
-  return parts.map((text, index) => (index % 2 ? html("code", {}, text) : text));
-}
-
 /** A table whose rows each start with their heading. */
 export function table(caption, headings, rows) {
   const line = ([heading, ...cells]) =>

@@ -1,7 +1,8 @@
 /** Showing an error beside the field or column at fault. */
 
 import { Problem } from "./api.js";
-import { byId, button, html, worded } from "./dom.js";
+import { byId, button, html } from "./dom.js";
+import { reveal, worded, wordsFor } from "./terms.js";
 
 const MOST_MARKED = 20;
 let notesMade = 0;
@@ -14,14 +15,6 @@ export function clearProblems() {
   }
 }
 
-/** Open the folded sections around an element, and bring it into view. */
-export function reveal(element) {
-  for (let above = element; above; above = above.parentElement) {
-    if (above instanceof HTMLDetailsElement) above.open = true;
-  }
-  element.scrollIntoView({ block: "nearest" });
-}
-
 function mark(field, message) {
   const note = html("span", { class: "fault field-note", id: `fault-${notesMade++}` }, message);
   field.setAttribute("aria-invalid", "true");
@@ -30,29 +23,44 @@ function mark(field, message) {
   return note;
 }
 
-/** Each field is named by its path in the request. A method's option has another in a list of methods. */
-function fieldAt(path) {
-  const fields = document.querySelectorAll(
-    `[name="${CSS.escape(path)}"], [data-path="${CSS.escape(path)}"]`,
+/** The control behind a path in the request that was refused. */
+function fieldAt(path, { kind, request }) {
+  const bound = path
+    .replace(/^method\./, () => `options.${request.method.name}.`)
+    .replace(/^methods\[(\d+)\]/, (_, place) => `options.${request.methods[place].name}`);
+  const [alone, inTab] = [bound, `controls.${kind}.${bound}`].map(CSS.escape);
+  return document.querySelector(
+    `[data-bind="${alone}"], [data-bind="${inTab}"], #reading-form [name="${alone}"]`,
   );
-  return [...fields].find((field) => !field.closest("[hidden]"));
+}
+
+/** Refused fields, by the names that the page gives them. */
+function messageOf(error) {
+  const fields = error.errors.map(({ field }) => fieldAt(field, error));
+  if (!fields.length || fields.includes(null)) return worded(error);
+  const sentence = (field, index) => {
+    const group = field.closest("fieldset")?.querySelector("legend").textContent;
+    return `${group ? `${group}, ` : ""}${wordsFor(field)}: ${error.errors[index].message}.`;
+  };
+  return fields.map(sentence).join(" ");
 }
 
 /** The control that stands for a column: the design field that names it, or else its tick box. */
 function fieldOfColumn(name) {
-  const fields = document.querySelectorAll("#design select, #columns input:checked");
+  const fields = document.querySelectorAll("#roles [data-none], #columns input:checked");
   return [...fields].findLast((field) => field.value === name);
 }
 
 /** @returns {Element[]} The notes that were placed. */
-function markFaults({ code, title, message, errors, variables }) {
+function markFaults(error) {
+  const { code, title, message, errors, variables } = error;
   if (code.endsWith("_knowledge")) {
     const note = html("p", { class: "fault field-note" }, worded({ message, variables }));
     byId("rules").after(note);
     return [note];
   }
   const faults = [
-    ...errors.map((error) => [fieldAt(error.field), error.message]),
+    ...errors.map((fault) => [fieldAt(fault.field, error), fault.message]),
     // The whole message is above the results, and would bury a list of columns.
     ...variables.slice(0, MOST_MARKED).map((name) => [fieldOfColumn(name), title]),
   ];
@@ -64,7 +72,6 @@ export async function reporting(action, slot = byId("problem")) {
   try {
     await action();
   } catch (error) {
-    if (error.name === "AbortError") return;
     if (!(error instanceof Problem)) throw error;
     clearProblems();
     const dismiss = button("Dismiss", clearProblems, { class: "quiet" });
@@ -72,12 +79,13 @@ export async function reporting(action, slot = byId("problem")) {
       html(
         "div",
         { class: "problem", "data-code": error.code, role: "alert" },
-        html("p", {}, worded(error)),
+        html("p", {}, messageOf(error)),
         dismiss,
       ),
     );
     const notes = slot === byId("problem") ? markFaults(error) : [];
-    [slot, ...notes.reverse().map((note) => note.closest("tr") ?? note)].forEach(reveal);
+    slot.scrollIntoView({ block: "nearest" });
+    notes.reverse().forEach((note) => reveal(note.closest("tr") ?? note));
   }
 }
 

@@ -1,7 +1,7 @@
 /** Panning and zooming. Drawings that share a camera move together. */
 
-import { LARGEST_FIT, MARGIN } from "./fitting.js";
-
+const MARGIN = 16;
+const LARGEST_FIT = 1.3;
 const [LEAST_SCALE, GREATEST_SCALE] = [0.02, 5];
 const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.3;

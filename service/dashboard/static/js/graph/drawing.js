@@ -2,9 +2,10 @@
 
 import { svg } from "../dom.js";
 import { DIRECTIONS } from "./camera.js";
-import { route } from "./geometry.js";
-import { widthOf } from "./looks.js";
-import { endsOf, isArrow } from "./marks.js";
+import { shapeOf } from "./geometry.js";
+import { isRouted } from "./layout.js";
+import { badgeShape, edgeShapes, widthOf } from "./looks.js";
+import { endsOf, lagText } from "./marks.js";
 import { joins } from "./model.js";
 
 /**
@@ -16,34 +17,25 @@ import { joins } from "./model.js";
  * @typedef {import("./model.js").Edge & Look} DrawnEdge
  */
 
-// Steering edges around nodes takes time with the product of their numbers.
-const MOST_STEERED_PAIRS = 40_000;
+// Capitals may be wider than the room that a layout leaves for a letter.
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = `500 14px ${getComputedStyle(document.documentElement).fontFamily}`;
 
-function edgeElement({ source, target, type, tone, weight, badge }, boxes, obstacles) {
-  const width = widthOf(weight);
-  const isDirected = isArrow({ type });
-  const { whole, line, head, middle } = route(
-    boxes.get(source),
-    boxes.get(target),
-    obstacles,
-    isDirected ? 7 + 1.1 * width : 0,
-  );
+function edgeElement(edge, course) {
+  const { source, target, lag, tone, weight, badge } = edge;
+  const shape = shapeOf(course, endsOf(edge), widthOf(weight));
+  const { x, y } = shape.middle;
   const element = svg(
     "g",
     { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
-    svg("title", {}, `${source} ${endsOf({ type }).sign} ${target}`),
-    svg("path", { class: "halo", d: whole }),
-    svg("path", { class: "line", d: line, "stroke-width": width }),
-    isDirected && svg("polygon", { points: head }),
-    badge &&
-      svg(
-        "g",
-        { class: "badge", transform: `translate(${middle.x} ${middle.y})` },
-        svg("circle", { r: 7.5 }),
-        svg("text", {}, badge),
-      ),
+    svg("title", {}, `${source} ${endsOf(edge).sign} ${target}${lagText(edge)}`),
+    svg("path", { class: "halo", d: shape.whole }),
+    edgeShapes(shape, weight),
+    lag > 0 &&
+      svg("text", { class: "lag", x: source === target ? x + 12 : x, y: badge ? y - 14 : y }, lag),
+    badge && badgeShape(badge, x, y),
   );
-  return { element, middle };
+  return { element, points: shape.points };
 }
 
 function nodeElement(name, { x, y, width, height, label }) {
@@ -58,7 +50,15 @@ function nodeElement(name, { x, y, width, height, label }) {
     },
     svg("title", {}, name),
     svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 8 }),
-    svg("text", { class: "label" }, label),
+    svg(
+      "text",
+      {
+        class: "label",
+        textLength: ruler.measureText(label).width > width - 8 && width - 8,
+        lengthAdjust: "spacingAndGlyphs",
+      },
+      label,
+    ),
     svg("text", { class: "role", y: 7.5 }),
   );
 }
@@ -82,13 +82,13 @@ export class Drawing {
 
   /**
    * @param {DrawnEdge[]} edges
+   * @param {{x: number, y: number}[][]} courses One for each edge.
    * @param {Map<string, import("./layout.js").Box>} boxes
    * @param {{onNode: Function, onEdge: Function, onNothing: Function, onFocus: Function}} listeners
    */
-  constructor(edges, boxes, listeners) {
-    const obstacles = edges.length * boxes.size <= MOST_STEERED_PAIRS ? [...boxes.values()] : [];
-    for (const edge of edges) {
-      const drawn = edgeElement(edge, boxes, obstacles);
+  constructor(edges, courses, boxes, listeners) {
+    for (const [at, edge] of edges.entries()) {
+      const drawn = edgeElement(edge, courses[at]);
       drawn.element.onclick = () => listeners.onEdge(edge);
       this.#edges.push({ edge, ...drawn });
     }
@@ -105,7 +105,11 @@ export class Drawing {
     const label = "Graph. Arrow keys move between variables, and Enter picks one.";
     this.element = svg(
       "svg",
-      { class: "drawing", role: "group", "aria-label": label },
+      {
+        class: `drawing ${isRouted(boxes.size, edges.length) ? "" : "straight"}`,
+        role: "group",
+        "aria-label": label,
+      },
       backdrop,
       this.#edges.map(({ element }) => element),
       [...this.#nodes.values()],
@@ -113,8 +117,8 @@ export class Drawing {
   }
 
   /** Bent edges can reach beyond the boxes. */
-  get edgeMiddles() {
-    return this.#edges.map(({ middle }) => middle);
+  get edgePoints() {
+    return this.#edges.flatMap(({ points }) => points);
   }
 
   #addNode(name, boxes, { onNode, onFocus }) {
@@ -136,11 +140,12 @@ export class Drawing {
   }
 
   /** Bring out one variable with its edges, or a pair. */
-  select(names) {
+  select(names, lag) {
     const [a, b] = names;
     const near = new Set(names);
     for (const { edge, element } of this.#edges) {
-      const isNear = b === undefined ? edge.source === a || edge.target === a : joins(edge, a, b);
+      const isNear =
+        b === undefined ? edge.source === a || edge.target === a : joins(edge, a, b, lag);
       if (isNear) near.add(edge.source).add(edge.target);
       element.classList.toggle("near", isNear);
     }
@@ -156,6 +161,7 @@ export class Drawing {
     for (const [name, node] of this.#nodes) {
       node.dataset.role = roles.get(name) ?? "";
       node.querySelector(".role").textContent = node.dataset.role;
+      node.querySelector(".label").setAttribute("y", node.dataset.role ? -5 : 0);
     }
   }
 }

@@ -1,32 +1,40 @@
 /** Graphs on one layout, with search, focus on a neighbourhood, and a selection. */
 
-import { button, fill, html, onSubmit, options } from "../dom.js";
-import { whole } from "../format.js";
+import { button, fill, hint, html, options } from "../dom.js";
+import { shortNames, whole } from "../format.js";
 import { reporting } from "../problems.js";
+import { own, state } from "../state.js";
 import { Camera } from "./camera.js";
 import { Drawing } from "./drawing.js";
-import { fitToFrame } from "./fitting.js";
+import { finder } from "./finder.js";
 import { boundsOf } from "./geometry.js";
 import { layOut } from "./layout.js";
 import { neighbourhood } from "./model.js";
+import { pictureOf } from "./picture.js";
 
 /** @typedef {{title?: string, edges: import("./drawing.js").DrawnEdge[]}} Figure */
 
 // With more, names are too small to read in the whole graph.
 const MOST_READABLE = 50;
+// In a label that the service lays out.
+const MOST_LETTERS = 200;
 const REACHES = [
   ["0", "Whole graph"],
   ["1", "Neighbours"],
   ["2", "Within two steps"],
 ];
 
-let explorersMade = 0;
-
 export class Explorer {
   /** @type {string[]} Nothing, a variable, or a pair. */
   selection = [];
+  /** How many steps earlier the first of a selected pair is. */
+  lag = 0;
   #nodes;
-  #figures;
+  #tiers;
+  #figures = [];
+  #legend = html("ul", { class: "legend", "aria-label": "Legend" });
+  /** What is drawn: its bounds, and its layout as an export takes it. */
+  #drawn = null;
   #onSelect;
   #roles = new Map();
   #drawings = [];
@@ -35,7 +43,7 @@ export class Explorer {
   /** The variables whose neighbourhoods are drawn, when not the whole graph is. */
   #centres = [];
   #draws = 0;
-  #canvases = html("div", { class: "canvases" });
+  #canvases = html("div", { class: "canvases", "aria-busy": "true" });
   #status = html("span", { class: "hint", role: "status" });
   #reach = html(
     "select",
@@ -44,43 +52,70 @@ export class Explorer {
   );
 
   /**
-   * @param {string[]} nodes
-   * @param {Figure[]} figures
-   * @param {Element} legend
+   * @param {{graph: {nodes: string[]}, knowledge?: object}} result
    * @param {() => void} onSelect
    */
-  constructor(nodes, figures, legend, onSelect) {
-    this.#nodes = nodes;
-    this.#figures = figures;
+  constructor({ graph, knowledge }, onSelect) {
+    this.#nodes = graph.nodes;
+    this.#tiers = knowledge?.tiers ?? [];
     this.#onSelect = onSelect;
     this.element = html(
       "div",
       { class: "explorer card", tabindex: -1 },
       this.#toolbar(),
       this.#canvases,
-      legend,
+      this.#legend,
     );
     this.element.onkeydown = ({ key }) => (key === "Escape" ? this.select([]) : undefined);
-    this.#draw();
   }
 
-  /** @param {Figure[]} figures On the same variables. */
-  show(figures) {
+  /** @param {Figure[]} figures On the same variables. @param {Element[]} entries The legend's. */
+  show(figures, entries) {
     this.#figures = figures;
+    fill(this.#legend, entries);
     this.#draw();
   }
 
-  select(names) {
+  /** What is on screen, as an SVG element. */
+  picture() {
+    const figures = this.#drawings.map(({ element }, at) => ({
+      title: this.#figures[at].title,
+      drawing: element,
+    }));
+    return pictureOf(figures, this.#drawn.bounds, this.#legend);
+  }
+
+  /** One figure as it is on screen, for `/v1/graphs/export`: part of this graph, and its layout. */
+  exportOf({ kind, edges }) {
+    const isShown = (name) => this.#boxes.has(name);
+    return {
+      graph: {
+        kind,
+        nodes: [...this.#boxes.keys()],
+        edges: edges.filter(({ source, target }) => isShown(source) && isShown(target)),
+      },
+      roles: Object.fromEntries([...this.#roles].filter(([name]) => isShown(name))),
+      numbers: false,
+      ...this.#drawn.figure,
+    };
+  }
+
+  get isDrawn() {
+    return this.#drawn !== null;
+  }
+
+  select(names, lag = 0) {
     this.selection = names;
+    this.lag = lag;
     this.#reach.disabled = !names.length && !this.#centres.length;
     if (this.#centres.length && names.some((name) => !this.#boxes.has(name))) this.#focus();
-    for (const drawing of this.#drawings) drawing.select(names);
+    for (const drawing of this.#drawings) drawing.select(names, lag);
     this.#onSelect();
   }
 
   /** Select from outside the drawing, and make sure that it can be read there. */
-  goTo = (names) => {
-    this.select(names);
+  goTo = (names, lag) => {
+    this.select(names, lag);
     if (!names.length) return;
     if (this.#nodes.length > MOST_READABLE && !this.#centres.length) this.#reach.value = "1";
     if (this.#reach.value !== "0") this.#focus();
@@ -89,6 +124,9 @@ export class Explorer {
 
   /** @param {Map<string, string>} roles A large graph closes in on the first two. */
   label(roles) {
+    // An effect may adjust for the past or a context, which have no box.
+    roles = new Map([...roles].filter(([name]) => this.#nodes.includes(name)));
+    if (JSON.stringify([...roles]) === JSON.stringify([...this.#roles])) return;
     this.#roles = roles;
     for (const drawing of this.#drawings) drawing.label(roles);
     if (roles.size > 1 && this.#nodes.length > MOST_READABLE) {
@@ -101,29 +139,11 @@ export class Explorer {
   }
 
   #toolbar() {
-    const list = html("datalist", { id: `variables-${explorersMade++}` }, options(this.#nodes));
-    const search = html("input", {
-      type: "search",
-      list: list.id,
-      placeholder: "Find a variable",
-      "aria-label": "Find a variable",
-    });
-    const form = html("form", { role: "search" }, search, list);
-    const find = () => {
-      const query = search.value.toLowerCase();
-      const matches = this.#nodes.filter((name) => name.toLowerCase().includes(query));
-      const [closest] = matches.includes(search.value)
-        ? [search.value]
-        : matches.sort((a, b) => a.length - b.length);
-      if (closest === undefined) this.#status.textContent = "No variable has that name.";
-      else if (query) this.goTo([closest]);
+    const onFind = (name) => {
+      if (name === undefined) this.#status.textContent = "No variable has that name.";
+      else this.goTo([name]);
     };
-    onSubmit(form, find);
-    // Picking from the list does not submit the form.
-    search.oninput = ({ inputType = "insertReplacementText" }) => {
-      this.#showCount();
-      if (inputType === "insertReplacementText") find();
-    };
+    const form = finder(this.#nodes, onFind, () => this.#showCount());
     return html(
       "div",
       { class: "toolbar" },
@@ -167,23 +187,45 @@ export class Explorer {
   }
 
   #draw() {
+    if (!this.#figures.length) return;
     const draw = ++this.#draws;
     const nodes = this.#shownNodes();
     const shown = new Set(nodes);
     const edgeLists = this.#figures.map(({ edges }) =>
       edges.filter(({ source, target }) => shown.has(source) && shown.has(target)),
     );
+    const short = shortNames(this.#nodes);
+    const labels = new Map(
+      nodes.map((name) => [
+        name,
+        own(state.labels, name) ?? [...short.get(name)].slice(-MOST_LETTERS).join(""),
+      ]),
+    );
+    const failure = html("div", { class: "stack failure" });
     this.#canvases.ariaBusy = true;
     reporting(async () => {
-      const boxes = await layOut(nodes, edgeLists);
-      if (draw === this.#draws) this.#present(boxes, edgeLists);
-    }).finally(() => (this.#canvases.ariaBusy = draw !== this.#draws));
+      const layout = await layOut(labels, edgeLists, this.#tiers);
+      if (draw === this.#draws) this.#present(layout, edgeLists);
+    }, failure).finally(() => {
+      if (draw !== this.#draws) return;
+      this.#canvases.ariaBusy = false;
+      if (failure.hasChildNodes()) this.#showFailure(failure);
+    });
   }
 
-  #present(boxes, edgeLists) {
+  #showFailure(failure) {
+    this.#drawn = null;
+    failure.prepend(
+      hint("The graph could not be drawn. You can still find a variable, or download the edges."),
+    );
+    failure.append(button("Draw it again", () => this.#draw()));
+    fill(this.#canvases, failure);
+  }
+
+  #present({ boxes, routes, figure }, edgeLists) {
     const listeners = {
       onNode: (name) => this.#pick(name),
-      onEdge: ({ source, target }) => this.select([source, target]),
+      onEdge: ({ source, target, lag }) => this.select([source, target], lag),
       onNothing: () => this.select([]),
       onFocus: (name) => this.#camera.reveal(boxes.get(name)),
     };
@@ -194,18 +236,18 @@ export class Explorer {
         html("figure", {}, title && html("figcaption", {}, title), frames[index]),
       ),
     );
-    fitToFrame([...boxes.values()], frames[0].getBoundingClientRect());
     this.#boxes = boxes;
-    this.#drawings = edgeLists.map((edges) => new Drawing(edges, boxes, listeners));
+    this.#drawings = edgeLists.map((edges, at) => new Drawing(edges, routes[at], boxes, listeners));
     this.#drawings.forEach((drawing, index) => {
-      drawing.select(this.selection);
+      drawing.select(this.selection, this.lag);
       drawing.label(this.#roles);
       frames[index].append(drawing.element);
     });
     const bounds = boundsOf([
       ...boxes.values(),
-      ...this.#drawings.flatMap((drawing) => drawing.edgeMiddles),
+      ...this.#drawings.flatMap((drawing) => drawing.edgePoints),
     ]);
+    this.#drawn = { bounds, figure };
     this.#camera.watch(
       this.#drawings.map((drawing) => drawing.element),
       bounds,

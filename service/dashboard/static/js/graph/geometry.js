@@ -1,92 +1,87 @@
-/** The course of an edge from one box to another. */
+/** An edge's line and end marks, along the course that the service gave it. */
 
-/** @typedef {import("./layout.js").Box} Box */
-
-// Sideways pulls on an edge's middle, the gentlest first.
-const BENDS = [0, 40, -40, 80, -80, 130, -130, 190, -190];
-const CLEARANCE = 6;
-const GAP = 2;
-
-const covers = (box, { x, y }, margin) =>
-  Math.abs(x - box.x) < box.width / 2 + margin && Math.abs(y - box.y) < box.height / 2 + margin;
+const STEPS_A_CURVE = 16;
 
 const distance = (a, b) => Math.hypot(b.x - a.x, b.y - a.y);
 
 const between = (a, b, t) => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 
-/** `point`, moved at right angles to the line from `a` to `b`. */
-function aside(point, a, b, offset) {
-  const scale = offset / (distance(a, b) || 1);
-  return { x: point.x - (b.y - a.y) * scale, y: point.y + (b.x - a.x) * scale };
-}
+/** De Casteljau's point on a Bézier curve. */
+const pointOn = ([first, ...rest], t) =>
+  rest.length
+    ? pointOn(
+        rest.map((next, at) => between(rest[at - 1] ?? first, next, t)),
+        t,
+      )
+    : first;
 
-/** A quadratic Bézier curve in polar form: `at(t)` is on it, and `at(s, t)` controls that part. */
-function curve(from, to, bend) {
-  const control = aside(between(from, to, 0.5), from, to, bend);
-  return (s, t = s) => between(between(from, control, s), between(control, to, s), t);
-}
-
-/** The curve that runs through the fewest other boxes. */
-function clearest(from, to, obstacles) {
-  const count = Math.ceil(distance(from, to) / 12);
-  let best;
-  for (const bend of BENDS) {
-    const at = curve(from, to, bend);
-    const points = Array.from({ length: count }, (_, index) => at(index / count));
-    const hits = obstacles.filter((box) =>
-      points.some((point) => covers(box, point, CLEARANCE)),
-    ).length;
-    if (!best || hits < best.hits) best = { at, hits };
-    if (!hits) break;
+/** A path of cubic curves as short straight pieces, which are easy to measure and to cut. */
+function flattened(course) {
+  const points = [course[0]];
+  for (let at = 0; at + 3 < course.length; at += 3) {
+    for (let step = 1; step <= STEPS_A_CURVE; step++)
+      points.push(pointOn(course.slice(at, at + 4), step / STEPS_A_CURVE));
   }
-  return best.at;
+  return points;
 }
 
-/** Where `isInside` stops holding, on the way from `inside` to `outside`. */
-function crossing(isInside, inside, outside) {
-  for (let step = 0; step < 12; step++) {
-    const middle = (inside + outside) / 2;
-    if (isInside(middle)) inside = middle;
-    else outside = middle;
+const lengthOf = (points) =>
+  points.slice(1).reduce((sum, point, at) => sum + distance(points[at], point), 0);
+
+/** What is left once some length is taken off the start. */
+function cut(points, length) {
+  for (let at = 1; at < points.length; at++) {
+    const piece = distance(points[at - 1], points[at]);
+    if (piece > length)
+      return [between(points[at - 1], points[at], length / piece), ...points.slice(at)];
+    length -= piece;
   }
-  return outside;
+  return points.slice(-1);
 }
 
-const spelled = (...points) =>
-  points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+const spelled = (points) => points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
 
-/**
- * @param {Box} from
- * @param {Box} to
- * @param {Box[]} boxes Those to steer around.
- * @param {number} headLength 0 for an undirected edge.
- */
-export function route(from, to, boxes, headLength) {
-  const at = clearest(
-    from,
-    to,
-    boxes.filter((box) => box !== from && box !== to),
-  );
-  const start = crossing((t) => covers(from, at(t), GAP), 0, 1);
-  const end = crossing((t) => covers(to, at(t), GAP), 1, 0);
-  const tip = at(end);
-  const neck = crossing((t) => distance(at(t), tip) < headLength, end, start);
-  const wings = [1, -1].map((side) => aside(at(neck), at(neck), tip, side * headLength * 0.45));
-  const path = (stop) => `M${spelled(at(start))} Q${spelled(at(start, stop), at(stop))}`;
-  return {
-    whole: path(end),
-    line: path(neck),
-    head: spelled(tip, ...wings),
-    middle: at((start + neck) / 2),
-  };
+/** The SVG element of each end mark, between the line's end and the box. */
+const SHAPES = {
+  head(neck, tip) {
+    const [dx, dy] = [0.45 * (neck.y - tip.y), 0.45 * (tip.x - neck.x)];
+    const wings = [1, -1].map((side) => ({ x: neck.x + side * dx, y: neck.y + side * dy }));
+    return ["polygon", { points: spelled([tip, ...wings]) }];
+  },
+  circle(neck, tip) {
+    const { x: cx, y: cy } = between(neck, tip, 0.5);
+    return ["circle", { class: "open", cx, cy, r: distance(neck, tip) / 2 }];
+  },
+};
+
+/** @param {{source: string, target: string}} ends The marks. */
+export function shapeOf(course, ends, width) {
+  const whole = flattened(course);
+  const size = Math.min(7 + 1.1 * width, lengthOf(whole) / 2);
+  const marks = [];
+  let line = whole;
+  for (const end of [ends.source, ends.target]) {
+    const [tip] = line;
+    if (SHAPES[end]) {
+      line = cut(line, size);
+      marks.push(SHAPES[end](line[0], tip));
+    }
+    line = line.toReversed();
+  }
+  const [middle] = cut(line, lengthOf(line) / 2);
+  return { whole: `M${spelled(whole)}`, line: `M${spelled(line)}`, marks, middle, points: whole };
 }
 
 /** The rectangle around some points or boxes. */
 export function boundsOf(boxes) {
-  const extent = (axis, size) => [
-    Math.min(...boxes.map((box) => box[axis] - (box[size] ?? 0) / 2)),
-    Math.max(...boxes.map((box) => box[axis] + (box[size] ?? 0) / 2)),
-  ];
+  const extent = (axis, size) =>
+    boxes.reduce(
+      ([low, high], { [axis]: at, [size]: length = 0 }) => [
+        Math.min(low, at - length / 2),
+        Math.max(high, at + length / 2),
+      ],
+      [Infinity, -Infinity],
+    );
   const [[left, right], [top, bottom]] = [extent("x", "width"), extent("y", "height")];
   return {
     x: (left + right) / 2,

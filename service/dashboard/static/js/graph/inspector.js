@@ -3,20 +3,21 @@
 import { button, fill, hint, html, longList, named, options } from "../dom.js";
 import { fixed } from "../format.js";
 import { edgeName } from "./explain.js";
+import { lagText } from "./marks.js";
 import { edgeBetween, edgesAt } from "./model.js";
 
 /** @typedef {import("./explorer.js").Explorer} Explorer */
 
-export const pairName = (edges, a, b) => {
-  const edge = edgeBetween(edges, a, b);
-  return edge ? edgeName(edge) : [named(a), " and ", named(b)];
+export const pairName = (edges, a, b, lag) => {
+  const edge = edgeBetween(edges, a, b, lag);
+  return edge ? edgeName(edge) : [named(a), " and ", named(b), lagText({ lag })];
 };
 
 /** A row that selects an edge. @param {Explorer} explorer */
 export const edgeButton = (explorer, edge, aside) =>
   button(
     [html("span", {}, edgeName(edge)), aside],
-    () => explorer.goTo([edge.source, edge.target]),
+    () => explorer.goTo([edge.source, edge.target], edge.lag),
     { class: "line-item" },
   );
 
@@ -64,7 +65,7 @@ const INVITATION =
 export function describeSelection(inspector, explorer, graph, { pair, nothing, after }) {
   const [a, b] = explorer.selection;
   if (a === undefined) return fill(inspector, hint(INVITATION), nothing);
-  const story = b === undefined ? describeVariable(explorer, graph, a) : pair(a, b);
+  const story = b === undefined ? describeVariable(explorer, graph, a) : pair(a, b, explorer.lag);
   fill(inspector, story, after);
   // A pair's story is long, and its card may be below the graph.
   if (b !== undefined) inspector.scrollIntoView({ block: "nearest" });

@@ -1,21 +1,27 @@
 /** Questions about a graph as the API gives it. */
 
-import { isArrow, isLine } from "./marks.js";
+import { isArrow } from "./marks.js";
 
 /**
- * @typedef {{source: string, target: string, type: "directed" | "undirected"}} Edge
+ * @typedef {{source: string, target: string, type: string, lag?: number}} Edge
  * @typedef {{nodes: string[], edges: Edge[]}} Graph
  */
 
-/** The same for both orders of a pair. */
-export const pairKey = ({ source, target }) => JSON.stringify([source, target].sort());
+/** The same for both orders of a pair, unless one end lies in the past. */
+export const pairKey = ({ source, target, lag }) =>
+  JSON.stringify(lag ? [source, target, lag] : [source, target].sort());
 
 export const byPair = (edges) => new Map(edges.map((edge) => [pairKey(edge), edge]));
 
-export const joins = ({ source, target }, a, b) =>
-  (source === a && target === b) || (source === b && target === a);
+/** With a lag, `a` is the end in the past. */
+export const joins = ({ source, target, lag: own }, a, b, lag = 0) =>
+  (own ?? 0) === lag && ((source === a && target === b) || (!lag && source === b && target === a));
 
-export const edgeBetween = (edges, a, b) => edges.find((edge) => joins(edge, a, b));
+export const edgeBetween = (edges, a, b, lag) => edges.find((edge) => joins(edge, a, b, lag));
+
+/** The test that removed an edge, if the result lists it. */
+export const separationOf = ({ separating_sets: sets }, a, b) =>
+  sets?.find(({ x, y }) => joins({ source: x, target: y }, a, b));
 
 export const edgesAt = (edges, name) =>
   edges.filter(({ source, target }) => source === name || target === name);
@@ -42,17 +48,6 @@ function ancestorsOf(edges, name) {
   return found;
 }
 
-/** The variables that lie inside some chain of arrows from one variable to another. */
-export function mediatorsOf(edges, from, to) {
-  const below = ancestorsOf(
-    edges.map(({ source, target, type }) => ({ source: target, target: source, type })),
-    from,
-  );
-  return [...ancestorsOf(edges, to)].filter(
-    (name) => below.has(name) && name !== from && name !== to,
-  );
-}
-
 /** A set that d-separates two variables that a DAG does not join. */
 export function separatorIn(dag, a, b) {
   const [aboveA, aboveB] = [a, b].map((name) => ancestorsOf(dag.edges, name));
@@ -63,22 +58,4 @@ export function separatorIn(dag, a, b) {
     !aboveA.has(b) && parentsOf(dag.edges, b),
   ];
   return sets.filter(Boolean).sort((x, y) => x.length - y.length)[0];
-}
-
-const markOf = (edge) => (isLine(edge) ? null : `${edge.type} ${edge.source}`);
-
-/** @returns {(Edge & {change: "added" | "turned" | "removed"})[]} */
-export function changesBetween(earlier, later) {
-  const [before, after] = [byPair(earlier.edges), byPair(later.edges)];
-  const nodes = new Set(later.nodes);
-  const changes = [];
-  for (const [key, edge] of after) {
-    if (!before.has(key)) changes.push({ ...edge, change: "added" });
-    else if (markOf(before.get(key)) !== markOf(edge)) changes.push({ ...edge, change: "turned" });
-  }
-  for (const [key, edge] of before) {
-    if (!after.has(key) && nodes.has(edge.source) && nodes.has(edge.target))
-      changes.push({ ...edge, change: "removed" });
-  }
-  return changes;
 }

@@ -1,28 +1,36 @@
 /** The data's columns: which are analysed, and as what type. */
 
 import { byId, fill, html, onSubmit, options } from "../dom.js";
-import { counted, whole } from "../format.js";
-import { state, update, watch } from "../state.js";
-import { readDesign, restoreDesign, rolesOf, showDesign } from "./design.js";
+import { whole } from "../format.js";
+import { own, setAt, state, update, watch } from "../state.js";
+import { worded } from "../terms.js";
+import { TYPES, rolesOf, tickedIn, variablesOf, withTicked } from "./input.js";
 
-const TYPES = ["continuous", "ordinal", "categorical"];
 const LONGEST_UNFILTERED = 10;
-
-const form = byId("variables-form");
-const sampleSize = form.elements["input.n"];
 
 /** One for each column, with its controls. */
 let rows = [];
 
-export const isMatrix = () => state.source?.dataset.parsed_as?.content === "matrix";
+function setTicks(names, isTicked) {
+  const ticked = tickedIn(state.source, state.input);
+  for (const name of names) ticked[isTicked ? "add" : "delete"](name);
+  update({ input: withTicked(state.source, state.input, ticked) });
+}
 
 function newRow(column) {
-  const isUsable = TYPES.includes(column.type);
-  const tick = html("input", { type: "checkbox", value: column.name, checked: isUsable });
+  const { name, missing, problem } = column;
+  const { holds } = state.source;
+  const tick = html("input", {
+    type: "checkbox",
+    value: name,
+    onchange: () => setTicks([name], tick.checked),
+  });
+  const retype = () =>
+    setAt(["input", "types", name], type.value === column.type ? undefined : type.value);
   const type = html(
     "select",
-    { "aria-label": `Type of ${column.name}` },
-    options(isUsable ? TYPES : [column.type, ...TYPES], column.type),
+    { "aria-label": `Type of ${name}`, onchange: retype },
+    options(TYPES.includes(column.type) ? TYPES : [column.type, ...TYPES]),
   );
   const role = html("span", { class: "status" });
   const element = html(
@@ -31,123 +39,65 @@ function newRow(column) {
     html(
       "th",
       { scope: "row" },
-      html("label", { class: "tick", title: column.name }, tick, html("bdi", {}, column.name)),
+      html("label", { class: "tick" }, tick, html("bdi", {}, name)),
+      problem && html("small", {}, worded({ message: problem, variables: [name] })),
     ),
-    !isMatrix() && [
+    holds === "rows" && [
       html("td", {}, type, role),
-      html("td", { class: column.missing ? null : "hint" }, whole(column.missing)),
+      html("td", { class: missing ? null : "hint" }, missing != null && whole(missing)),
     ],
   );
   return { column, element, tick, type, role };
 }
 
-function describe({ n_rows, columns, parsed_as: parsed }) {
-  if (isMatrix())
-    return `A matrix of ${counted(columns.length, "variable")}${parsed.n ? `, from ${counted(parsed.n, "row")}` : ""}.`;
-  return [
-    `${counted(n_rows, "row")} and ${counted(columns.length, "column")}.`,
-    parsed?.sheet && `From the sheet “${parsed.sheet}”.`,
-    parsed?.decimal === "," && "Commas were read as decimal marks.",
-    parsed?.header === false && "No header row was found.",
-    parsed?.total_row && "A last row of totals was left out.",
-    parsed?.missing_values.some(Boolean) &&
-      `Read as missing: ${parsed.missing_values.filter(Boolean).join(", ")}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
 function showColumns() {
-  byId("variables-step").hidden = !state.source;
-  if (!state.source) return update({ variables: [] });
-  const { dataset } = state.source;
-  const headings = isMatrix() ? [] : ["Column", "Type", "Missing"];
-  form.reset();
-  sampleSize.value = state.source.sampleSize ?? "";
-  rows = dataset.columns.map(newRow);
+  const { source } = state;
+  byId("variables-step").hidden = !source;
+  rows = source?.columns.map(newRow) ?? [];
+  const [head, body] = byId("columns").children;
+  head.hidden = source?.holds !== "rows";
+  body.classList.toggle("compact", head.hidden);
   fill(
-    byId("columns"),
-    !isMatrix() &&
-      html(
-        "thead",
-        {},
-        html(
-          "tr",
-          {},
-          headings.map((text) => html("th", { scope: "col" }, text)),
-        ),
-      ),
-    html(
-      "tbody",
-      { class: isMatrix() && "compact" },
-      rows.map(({ element }) => element),
-    ),
+    body,
+    rows.map(({ element }) => element),
   );
-  byId("parsed-as").textContent = state.source.about ?? describe(dataset);
-  byId("sample-size").hidden = sampleSize.disabled = !isMatrix() || dataset.parsed_as.n !== null;
-  byId("column-tools").hidden = rows.length <= LONGEST_UNFILTERED;
-  byId("design").hidden = isMatrix();
-  showDesign(dataset.columns.map(({ name }) => name));
-  applyChoices();
+  byId("column-filter").value = "";
+  byId("column-tools").hidden = rows.length <= LONGEST_UNFILTERED || source.holds === "statements";
 }
 
-const chosenRows = () => rows.filter(({ tick }) => tick.checked && !tick.disabled);
-
-/** Take the columns that the design uses out of the choice, and publish what is left. */
-function applyChoices() {
-  const design = readDesign();
-  const roles = rolesOf(design);
+function showChoices() {
+  const { source, input } = state;
+  if (!source) return update({ variables: [] });
+  const [roles, ticked] = [rolesOf(input), tickedIn(source, input)];
   for (const { column, tick, type, role } of rows) {
-    tick.disabled = tick.indeterminate = type.hidden = roles.has(column.name);
+    tick.checked = ticked.has(column.name);
+    tick.indeterminate = type.hidden = roles.has(column.name);
+    tick.disabled = type.hidden || source.holds === "statements";
+    type.value = own(input.types, column.name) ?? column.type;
     role.textContent = roles.get(column.name) ?? "";
   }
-  const variables = [
-    ...chosenRows().map(({ column }) => column.name),
-    ...Object.keys(design.plausible_values ?? {}),
-  ];
+  const size = byId("sample-size");
+  size.hidden = source.holds !== "matrix";
+  const field = size.querySelector("input");
+  const stated = source.dataset?.parsed_as?.n ?? input.n_eff;
+  field.required = !size.hidden && stated == null;
+  field.placeholder = stated ?? "";
+  const variables = variablesOf(source, input);
   byId("variables-digest").textContent = `${whole(variables.length)} chosen`;
-  update({ variables });
-}
-
-/** The `input` of a request. */
-export function readInput() {
-  const input = { type: "dataset", id: state.source.dataset.id, ...readDesign() };
-  const isEverything =
-    chosenRows().length === rows.length && rows.every(({ column }) => TYPES.includes(column.type));
-  if (!isEverything) input.variables = state.variables;
-  const retyped = chosenRows().filter(({ column, type }) => type.value !== column.type);
-  if (retyped.length)
-    input.types = Object.fromEntries(retyped.map(({ column, type }) => [column.name, type.value]));
-  if (!sampleSize.disabled) input.n = sampleSize.valueAsNumber;
-  return input;
-}
-
-export function restoreInput(input) {
-  const chosen = input.variables && new Set(input.variables);
-  const types = new Map(Object.entries(input.types ?? {}));
-  for (const { column, tick, type } of rows) {
-    tick.checked = chosen?.has(column.name) ?? tick.defaultChecked;
-    type.value = types.get(column.name) ?? column.type;
-  }
-  sampleSize.value = input.n ?? "";
-  restoreDesign(input);
-  applyChoices();
-}
-
-function tickVisible(checked) {
-  for (const { element, tick } of rows) if (!element.hidden) tick.checked = checked;
-  applyChoices();
+  if (JSON.stringify(variables) !== JSON.stringify(state.variables)) update({ variables });
 }
 
 export function startColumns() {
-  form.onchange = applyChoices;
-  onSubmit(form, () => {});
-  byId("all-columns").onclick = () => tickVisible(true);
-  byId("no-columns").onclick = () => tickVisible(false);
+  const visible = () =>
+    rows.filter(({ element }) => !element.hidden).map(({ column }) => column.name);
+  onSubmit(byId("variables-form"), () => {});
+  byId("all-columns").onclick = () => setTicks(visible(), true);
+  byId("no-columns").onclick = () => setTicks(visible(), false);
   byId("column-filter").oninput = ({ target }) => {
-    const query = target.value.toLowerCase();
+    const query = target.value.trim().toLowerCase();
     for (const { column, element } of rows)
       element.hidden = !column.name.toLowerCase().includes(query);
   };
   watch(["source"], showColumns);
+  watch(["source", "input"], showChoices);
 }

@@ -1,21 +1,10 @@
-/** Survey weights, the sampling design, plausible values and missing cells. */
+/** The roles of columns: weights and design, time, and contexts with their interventions. */
 
-import { byId, fill, html, options } from "../dom.js";
-
-const SINGLE_ROLES = { weights: "Weights", clusters: "Clusters", strata: "Strata" };
-const REPLICATE_METHODS = [["fay", "Fay"], ["brr", "BRR"], "jackknife", "bootstrap"];
-const MISSING_RULES = [
-  ["auto", "use every cell"],
-  ["complete_cases", "drop the row"],
-];
-const NONE = ["", "none"];
+import { button, byId, fill, html, named, options } from "../dom.js";
+import { own, setAt, state, watch } from "../state.js";
 
 /** @type {Map<string, string[]>} Columns that differ only by a number, such as `PV#MATH`. */
 let families = new Map();
-
-const field = (option) => byId("variables-form").elements[`input.${option}`];
-
-const drawTicks = () => [...byId("plausible-values").elements];
 
 function familiesOf(names) {
   const found = new Map();
@@ -29,70 +18,103 @@ function familiesOf(names) {
   return new Map([...found].filter(([, members]) => members.length > 1));
 }
 
-const familyOf = (columns) =>
-  [...families.keys()].find((key) => JSON.stringify(families.get(key)) === JSON.stringify(columns));
+/** A request may name a set that no pattern describes, which then joins the families. */
+function familyOf(columns) {
+  const known = [...families].find(
+    ([, members]) => JSON.stringify(members) === JSON.stringify(columns),
+  );
+  const pattern = known?.[0] ?? `${columns[0]} … ${columns.at(-1)}`;
+  families.set(pattern, columns);
+  return pattern;
+}
 
 /** `PV#MATH` gives MATH. */
 const variableOf = (pattern) => pattern.replace(/^pv_?#_?(?=.)|_?#/i, "") || pattern;
 
-/** @param {string[]} names The data's columns. */
-export function showDesign(names) {
+function showColumns() {
+  const names = state.source?.columns.map(({ name }) => name) ?? [];
   families = familiesOf(names);
+  byId("roles").hidden = state.source?.holds !== "rows";
+  for (const select of byId("roles").querySelectorAll("[data-none]")) {
+    fill(select, options([["", select.dataset.none], ...names]));
+  }
+}
+
+function showFamilies() {
+  const { replicate_weights: replicates, plausible_values: draws = {} } = state.input;
+  const chosen = replicates ? familyOf(replicates.columns) : "";
+  const drawn = new Map(Object.entries(draws).map(([name, columns]) => [familyOf(columns), name]));
   const sets = [...families].map(([pattern, { length }]) => [pattern, `${pattern} (${length})`]);
-  const select = (label, option, choices) =>
-    html("label", {}, label, html("select", { name: `input.${option}` }, options(choices)));
-  const tick = ([value, label]) =>
-    html("label", { class: "tick" }, html("input", { type: "checkbox", value }), label);
-  fill(
-    byId("design-fields"),
-    Object.entries(SINGLE_ROLES).map(([role, label]) => select(label, role, [NONE, ...names])),
-    select("Missing cells", "missing", MISSING_RULES),
+  const tick = ([pattern, label]) => {
+    const path = ["input", "plausible_values", drawn.get(pattern) ?? variableOf(pattern)];
+    const onchange = ({ target }) =>
+      setAt(path, target.checked ? families.get(pattern) : undefined);
+    const box = html("input", {
+      type: "checkbox",
+      checked: drawn.has(pattern),
+      "data-key": pattern,
+      onchange,
+    });
+    return html("label", { class: "tick" }, box, label);
+  };
+  byId("families").hidden = !sets.length;
+  fill(byId("replicates"), options([["", "none"], ...sets], chosen));
+  byId("replicates-method").hidden = !replicates;
+  fill(byId("plausible-values"), sets.map(tick));
+}
+
+function setTargets(level, names) {
+  setAt(["input", "interventions", level], names.length ? [...new Set(names)] : undefined);
+}
+
+function showTimeAndContext() {
+  const { time, context, interventions = {} } = state.input;
+  const levels = state.source?.columns.find(({ name }) => name === context)?.labels ?? [];
+  const item = (level, names, name) =>
     html(
-      "div",
-      { class: "fields wide", hidden: !sets.length },
-      select("Replicate weights", "replicate_weights.columns", [NONE, ...sets]),
-      select("Made by", "replicate_weights.method", REPLICATE_METHODS),
-      html(
-        "fieldset",
-        { id: "plausible-values", class: "fields wide scroll" },
-        html("legend", { class: "hint" }, "Plausible values of one variable"),
-        sets.map(tick),
+      "li",
+      { class: "row spread" },
+      html("span", {}, "In ", named(level), ", ", named(name), " was set"),
+      button(
+        "Remove",
+        () =>
+          setTargets(
+            level,
+            names.filter((other) => other !== name),
+          ),
+        { class: "quiet" },
       ),
+    );
+  byId("time-fields").hidden = !time;
+  byId("intervention-fields").hidden = !context;
+  fill(byId("context-levels"), options(levels));
+  fill(byId("intervened"), options(state.variables, byId("intervened").value));
+  fill(
+    byId("interventions"),
+    Object.entries(interventions).map(([level, names]) =>
+      names.map((name) => item(level, names, name)),
     ),
   );
 }
 
-/** The row options of an input, without those left at their defaults. */
-export function readDesign() {
-  const design = {};
-  for (const role of Object.keys(SINGLE_ROLES))
-    if (field(role).value) design[role] = field(role).value;
-  if (field("missing").value !== "auto") design.missing = field("missing").value;
-  const columns = families.get(field("replicate_weights.columns").value);
-  if (columns)
-    design.replicate_weights = { columns, method: field("replicate_weights.method").value };
-  const draws = drawTicks()
-    .filter(({ checked }) => checked)
-    .map(({ value }) => [variableOf(value), families.get(value)]);
-  if (draws.length) design.plausible_values = Object.fromEntries(draws);
-  return design;
-}
-
-export function restoreDesign(input) {
-  for (const role of Object.keys(SINGLE_ROLES)) field(role).value = input[role] ?? "";
-  field("missing").value = input.missing ?? "auto";
-  field("replicate_weights.columns").value = familyOf(input.replicate_weights?.columns) ?? "";
-  field("replicate_weights.method").value = input.replicate_weights?.method ?? "fay";
-  const patterns = Object.values(input.plausible_values ?? {}).map(familyOf);
-  for (const tick of drawTicks()) tick.checked = patterns.includes(tick.value);
-}
-
-/** @returns {Map<string, string>} The columns that a design uses up, each with its role. */
-export function rolesOf(design) {
-  const roles = new Map();
-  for (const role of Object.keys(SINGLE_ROLES)) if (design[role]) roles.set(design[role], role);
-  for (const name of design.replicate_weights?.columns ?? []) roles.set(name, "replicate");
-  for (const name of Object.values(design.plausible_values ?? {}).flat())
-    roles.set(name, "plausible value");
-  return roles;
+export function startDesign() {
+  byId("replicates").onchange = ({ target }) => {
+    const columns = families.get(target.value);
+    setAt(
+      ["input", "replicate_weights"],
+      columns && { method: "fay", ...state.input.replicate_weights, columns },
+    );
+  };
+  byId("add-intervention").onclick = () => {
+    const { value: level } = byId("context-level");
+    if (level)
+      setTargets(level, [
+        ...(own(state.input.interventions, level) ?? []),
+        byId("intervened").value,
+      ]);
+    else byId("context-level").focus();
+  };
+  watch(["source"], showColumns);
+  watch(["source", "input"], showFamilies);
+  watch(["input", "variables"], showTimeAndContext);
 }

@@ -1,16 +1,22 @@
-/** From the setup to a request, and back. */
+/** From the choices to a request, and back. */
 
 import { Problem } from "../api.js";
 import { byId } from "../dom.js";
-import { run } from "../jobs.js";
-import { attempt, reveal } from "../problems.js";
-import { NO_KNOWLEDGE, state, update } from "../state.js";
-import { readInput, restoreInput } from "./columns.js";
-import { chooseMethod, readMethod, restoreOptions } from "./method.js";
+import { isBusy, run } from "../jobs.js";
+import { attempt } from "../problems.js";
+import { optionsOf } from "../sources.js";
+import { BLANK, NO_KNOWLEDGE, state, update, withKeys } from "../state.js";
+import { reveal } from "../terms.js";
+import { inputOf } from "./input.js";
+import { makesTests, methodNamed, peersOf, spelledOut } from "./method.js";
 import { restricted } from "./rules.js";
 
 /** Separating sets and correlations grow with the square of this. */
 export const MOST_VARIABLES_WITH_EXTRAS = 500;
+/** Past this, the check of the fit takes longer than the search, and waits to be asked for. */
+const MOST_VARIABLES_WITH_FIT = 100;
+/** What the page makes anew for each request. A webhook is for its own job's sender alone. */
+const REBUILT = ["input", "method", "knowledge", "label", "include", "webhook", "job", "graph"];
 
 /** The input and any knowledge: what every analysis of the data starts from. */
 export function dataRequest() {
@@ -19,55 +25,78 @@ export function dataRequest() {
   const known = Object.entries(restricted(state.knowledge, state.variables)).filter(
     ([, items]) => items.length,
   );
-  return { input: readInput(), ...(known.length && { knowledge: Object.fromEntries(known) }) };
-}
-
-/** The chosen method on the data, with the extras that explain its graph. */
-export function searchRequest() {
-  const method = readMethod();
-  const extras = method.name === "pc" ? ["correlation", "separating_sets"] : ["correlation"];
   return {
-    ...dataRequest(),
-    method,
-    include: state.variables.length <= MOST_VARIABLES_WITH_EXTRAS ? extras : [],
+    input: inputOf(state.source, state.input),
+    ...(known.length && { knowledge: Object.fromEntries(known) }),
+    ...(state.label && { label: state.label }),
   };
 }
 
-/** The values of a tab's form, nested as the names of its fields say. */
-export function readForm(form) {
-  const values = {};
-  for (const { name, type, value } of form.querySelectorAll("[name]")) {
-    const [key, group] = name.split(".").reverse();
-    (group ? (values[group] ??= {}) : values)[key] = type === "number" ? Number(value) : value;
-  }
-  return values;
+/** The chosen method on the data, with the extras that explain its graph. */
+export function searchRequest(checks = ["fit"]) {
+  const { length } = state.variables;
+  const tests = makesTests(state.method) ? ["separating_sets", "colliders"] : [];
+  const include = [
+    ...(length <= MOST_VARIABLES_WITH_EXTRAS ? ["correlation", ...tests] : []),
+    ...(length <= MOST_VARIABLES_WITH_FIT && state.source?.holds !== "statements" ? checks : []),
+  ];
+  return { ...dataRequest(), method: methodNamed(state.method), include };
 }
 
 /** Send the request that `build` makes, unless a field is invalid or such a job is running. */
-export function launch(kind, build, basisId) {
-  const scope =
-    kind === "monte-carlo" ? "#method-form" : "#method-form, #variables-form:not([hidden] *)";
-  const invalid = document.querySelector(`:is(${scope}) :is(input, select):invalid`);
+export function launch(kind, build, alongside) {
+  const fields =
+    kind === "monte-carlo" ? [] : byId("setup").querySelectorAll("[data-bind]:invalid");
+  const invalid = [...fields].find((field) => !field.closest("[hidden]"));
   if (invalid) {
     reveal(invalid);
     invalid.reportValidity();
-  } else if (!state.running[kind]) {
+  } else if (!isBusy(kind)) {
     update({ view: kind });
     byId("results").scrollIntoView();
-    attempt(() => run(kind, build(), basisId));
+    attempt(() => run(kind, build(), alongside));
   }
 }
 
-export const findGraph = () => launch("discover", searchRequest, state.discover?.id);
+export const findGraph = () => launch("discover", searchRequest, { earlier: state.discover?.id });
 
-export function restoreRequest(kind, request) {
-  for (const field of byId(kind).querySelectorAll(".controls [name]")) {
-    field.value = field.name.split(".").reduce((value, key) => value[key], request);
+/** The methods of a comparison become the setup's, if it can hold them: one of each. */
+function methodChoices(methods, before) {
+  const names = methods.map(({ name }) => name);
+  const chosen = methods.map(({ name, ...options }) => [name, options]);
+  return {
+    method: names.includes(before.method) ? before.method : names[0],
+    options: { ...before.options, ...Object.fromEntries(chosen) },
+  };
+}
+
+/** The choices that would send this request again, given those `before` it is opened. */
+export function choicesIn(kind, request, before) {
+  const rest = withKeys(request, (key) => !REBUILT.includes(key) && request[key] !== null);
+  const choices = {};
+  if (request.input) {
+    const method = request.method ?? (kind === "effects" ? "boss" : "pc");
+    const methods = (kind === "compare" ? (request.methods ?? ["pc", "ges"]) : [method]).map(
+      spelledOut,
+    );
+    Object.assign(choices, methodChoices(methods, before), {
+      input: optionsOf(request.input),
+      knowledge: { ...NO_KNOWLEDGE, ...request.knowledge },
+      // A trial run must not become the newest job of a label that others watch.
+      label: "",
+      question: {},
+    });
+    if (kind === "compare") rest.methods = methods;
+    if (String(rest.methods?.map(({ name }) => name)) === String(peersOf(choices.method)))
+      delete rest.methods;
   }
-  (request.methods ?? [request.method]).forEach(restoreOptions);
-  if (request.method) chooseMethod(request.method.name);
-  if (request.input && state.source) {
-    restoreInput(request.input);
-    update({ knowledge: { ...NO_KNOWLEDGE, ...request.knowledge } });
+  if (kind === "effects") return { ...choices, question: rest };
+  if (kind === "monte-carlo") {
+    rest.methods ??= ["pc", "ges"];
+    rest.simulation = { ...BLANK.controls[kind].simulation, ...rest.simulation };
   }
+  return {
+    ...choices,
+    controls: { ...before.controls, [kind]: { ...BLANK.controls[kind], ...rest } },
+  };
 }

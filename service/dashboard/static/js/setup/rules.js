@@ -38,13 +38,8 @@ export const withoutRule = (knowledge, rule) =>
     rulesOf(knowledge).filter((other) => !sameRule(rule, other)),
   );
 
-/** A rule replaces the others on its pair, except that both arrows can be forbidden. */
-export function withRule(knowledge, rule) {
-  const stays = (other) =>
-    !samePair(rule, other) ||
-    (oppositeWay(rule, other) && rule.kind === "forbidden" && other.kind === "forbidden");
-  return withRules(knowledge, [...rulesOf(knowledge).filter(stays), rule]);
-}
+export const withRule = (knowledge, rule) =>
+  withRules(knowledge, [...rulesOf(withoutRule(knowledge, rule)), rule]);
 
 /** Counted from 0; -1 for a variable in no tier. */
 export const tierOf = ({ tiers = [] }, name) => tiers.findIndex((tier) => tier.includes(name));
@@ -61,13 +56,15 @@ function withTiers(knowledge, tiers) {
   };
 }
 
-/** Move variables to a tier: -1 frees them, and one past the last makes a new tier. */
-export function moved(knowledge, names, index) {
+/** Move variables to a tier, or with -1 to none. `isNew` makes a tier before the one at `index`. */
+export function moved(knowledge, names, index, isNew = false) {
   const tiers = [...knowledge.tiers, []].map((tier) =>
     tier.filter((name) => !names.includes(name)),
   );
+  if (isNew) tiers.splice(index, 0, []);
   tiers[index]?.push(...names);
-  return withTiers(knowledge, tiers);
+  const apart = knowledge.forbid_within_tiers.map((at) => (isNew && at >= index ? at + 1 : at));
+  return withTiers({ ...knowledge, forbid_within_tiers: apart }, tiers);
 }
 
 /** Only what concerns these variables. */

@@ -2,64 +2,98 @@
 
 import * as api from "../api.js";
 import { byId, onSubmit } from "../dom.js";
-import { resultOf, setSource } from "../jobs.js";
+import { advance } from "../history.js";
+import { resultOf } from "../jobs.js";
+import { onOtherData } from "../opening.js";
 import { attempt, clearProblems } from "../problems.js";
-import { state, update, watch } from "../state.js";
+import { offerUndo } from "../shell/announcements.js";
+import { datasetSource, sourceAt } from "../sources.js";
+import { NO_CHOICES, state, update, watch, withKeys } from "../state.js";
+import { carriedOver } from "./input.js";
 
-// The effective size of the weighted sample behind the table.
-const PISA_SAMPLE_SIZE = 3481;
-const PISA_NOTE =
-  "Students in the United States: parents’ occupational status (HISEI), home possessions, immigrant background, grade, gender and mathematics score.";
+export const PISA = {
+  name: "PISA 2022",
+  // The effective size of the weighted sample behind the table.
+  input: { n: 3481 },
+  about:
+    "Students in the United States: parents’ occupational status (HISEI), home possessions, immigrant background, grade, gender and mathematics score.",
+};
 const SIMULATION = { n_variables: 12, n: 2000, edge_probability: 0.25, signs: "mixed", seed: 1 };
 
-/** The last file or text, kept so that it can be read again with other options. */
-let lastFile = null;
+const form = byId("reading-form");
+/** @type {Map<string, {file: File, reading: object}>} By data set: the service keeps no file. */
+const uploads = new Map();
+/** The upload that the form reads again: that of the data on show, or a later one that failed. */
+let offered;
 /** Counts choices of data, so that a slow upload cannot replace a later choice. */
 let choices = 0;
 
-/** @param {() => Promise<import("../state.js").Source>} fetchSource */
-async function load(fetchSource, file = null) {
+function offer(upload) {
+  offered = upload;
+  byId("reading").hidden = !upload;
+  byId("reading-name").textContent = upload?.file.name ?? "";
+  for (const field of form.querySelectorAll("[name]"))
+    field.value = upload?.reading[field.name] ?? "";
+}
+
+/** @param {(source: object) => object} choicesFor The choices that the new data start with. */
+async function load(fetchSource, choicesFor = () => ({})) {
   const choice = ++choices;
-  lastFile = file;
-  byId("reading").hidden = !file;
   byId("source-status").textContent = "Reading the data…";
   try {
     const source = await fetchSource();
     if (choice !== choices) return;
-    setSource(source);
-    update({ view: "discover" });
+    const replaced = state.source;
+    // With no data on show, the choices were made for these, or for a copy that has expired.
+    const kept = !replaced && keptChoices(source);
+    advance({ ...onOtherData(source), ...kept, ...choicesFor(source), view: "data" });
+    if (replaced) offerUndo(`The data are now ${source.name}.`);
   } finally {
     if (choice === choices) byId("source-status").textContent = "";
   }
 }
 
-const uploaded = async (label, file, readOptions) => ({
-  label,
-  dataset: await api.upload(file, readOptions),
+const keptChoices = (source) => ({
+  ...withKeys(state, (key) => key in NO_CHOICES),
+  input: carriedOver(state.input, source),
 });
 
-const useFile = (file, readOptions) => load(() => uploaded(file.name, file, readOptions), file);
+async function uploaded(file, reading = {}) {
+  offer({ file, reading });
+  const dataset = await api
+    .upload(file, { ...reading, name: file.name.slice(-200) })
+    .catch((error) => {
+      // Another way of reading it may succeed.
+      byId("reading").open = true;
+      update({ view: "data" });
+      throw error;
+    });
+  uploads.set(dataset.id, { file, reading });
+  return datasetSource(dataset);
+}
+
+const useFile = (file) => load(() => uploaded(file));
+
+function readAgain() {
+  const { file } = offered;
+  const reading = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  const isOnShow = uploads.get(state.source?.origin.dataset)?.file === file;
+  return load(() => uploaded(file, reading), isOnShow ? keptChoices : undefined);
+}
 
 async function pisaSource() {
-  const file = await (await api.send("static/examples/pisa.csv")).blob();
-  return { ...(await uploaded("PISA 2022", file)), sampleSize: PISA_SAMPLE_SIZE, about: PISA_NOTE };
+  const blob = await (await api.send("static/examples/pisa.csv")).blob();
+  return uploaded(new File([blob], PISA.name));
 }
 
-/** The data set of a `simulate` job, with the truth behind it. */
-export async function simulatedSource(job) {
-  const result = await resultOf(job);
-  const dataset = await api.get(`v1/datasets/${result.dataset_id}`);
-  return { label: "Simulation", dataset, truth: result.truth, simulationId: job.id };
+async function simulatedSource() {
+  const { dataset_id: dataset } = await resultOf(await api.post("v1/simulate", SIMULATION));
+  return sourceAt({ dataset });
 }
-
-export const useSimulation = (job) => load(() => simulatedSource(job));
 
 const choose = (action) => attempt(action, byId("source-problem"));
 
-function chooseFile(file) {
-  byId("reading-form").reset();
-  if (file) choose(() => useFile(file));
-}
+const chooseFile = (file) => file && choose(() => useFile(file));
 
 /** A file can be dropped anywhere on the page. */
 function acceptDrops() {
@@ -101,16 +135,14 @@ export function startSource() {
     // Or choosing the same file again, once it is mended, would do nothing.
     target.value = "";
   };
-  byId("example-pisa").onclick = () => choose(() => load(pisaSource));
-  byId("example-simulation").onclick = () =>
-    choose(async () => useSimulation(await api.post("v1/simulate", SIMULATION)));
-  onSubmit(byId("reading-form"), () => {
-    const given = [...new FormData(byId("reading-form"))].filter(([, value]) => value);
-    choose(() => useFile(lastFile, given));
-  });
+  byId("example-pisa").onclick = () =>
+    choose(() => load(pisaSource, () => ({ input: PISA.input })));
+  byId("example-simulation").onclick = () => choose(() => load(simulatedSource));
+  onSubmit(form, () => attempt(readAgain));
   watch(["source"], () => {
     const step = byId("data-step");
-    byId("source-label").textContent = state.source?.label ?? "";
+    offer(uploads.get(state.source?.origin.dataset));
+    byId("source-label").textContent = state.source?.name ?? "";
     if (step.contains(document.activeElement)) step.querySelector("summary").focus();
     step.open = !state.source;
   });

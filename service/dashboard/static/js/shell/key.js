@@ -29,12 +29,20 @@ export function askForKey({ refused }) {
 }
 
 /** What is on show belongs to the key that fetched it, so another key starts from a clean page. */
-const startOver = () => location.replace(location.pathname);
+function startOver() {
+  history.pushState(null, "", location.pathname);
+  location.reload();
+}
 
 export function startKey() {
   byId("open-key").hidden = storedKey() === null;
   byId("open-key").onclick = async () => {
-    if (await askForKey({ refused: false })) startOver();
+    const before = storedKey();
+    await askForKey({ refused: false });
+    if (storedKey() === before) return;
+    // With no key before, nothing was fetched, and the address may be waiting for this one.
+    if (before === null) location.reload();
+    else startOver();
   };
   byId("forget-key").onclick = () => {
     sessionStorage.removeItem(STORAGE_NAME);

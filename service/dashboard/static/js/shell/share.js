@@ -1,17 +1,19 @@
 /** Taking a result away: as files, as code, or as a link. */
 
-import { linkTo } from "../address.js";
 import * as api from "../api.js";
 import { button, hint, html, options } from "../dom.js";
+import { METHOD_NAMES } from "../format.js";
+import { asPng, asSvg } from "../graph/picture.js";
+import { address, linkTo } from "../history.js";
+import { state, withKeys } from "../state.js";
 import { attemptInSheet, openSheet } from "./dialogs.js";
+import { save, saveAnswer } from "./files.js";
 import { storedKey } from "./key.js";
 import { asCurl, asPython } from "./snippets.js";
 
 /** @typedef {import("../state.js").Analysis} Analysis */
 
 const FORMATS = {
-  svg: "SVG",
-  png: "PNG",
   csv: "CSV edge list",
   dot: "Graphviz DOT",
   graphml: "GraphML",
@@ -24,32 +26,65 @@ const FORMATS = {
   pcalg: "pcalg",
 };
 
-function save(blob, fileName) {
-  const href = URL.createObjectURL(blob);
-  html("a", { href, download: fileName }).click();
-  URL.revokeObjectURL(href);
-}
+const action = (label, act) => button(label, () => attemptInSheet(act));
 
-async function saveGraph(id, format, which) {
-  const response = await api.send(
-    `${api.jobPath(id)}/graph?${new URLSearchParams({ format, which })}`,
+const group = (title, ...buttons) =>
+  html(
+    "section",
+    { class: "stack", "aria-label": title },
+    html("h3", {}, title),
+    html("div", { class: "formats" }, buttons),
   );
-  const [, suffix] = response.headers.get("Content-Disposition").match(/filename="[^.]*(.*)"/);
-  save(await response.blob(), `sepset-${which}${suffix}`);
-}
 
-function openDownloads({ id, kind, result }, graphs) {
+/** @param {Analysis} analysis */
+function openDownloads({ id, kind, label, source, result }, graphs, explorer) {
   const which = html("select", {}, options(graphs));
-  const formats = Object.entries(FORMATS).map(([format, label]) =>
-    button(label, () => attemptInSheet(() => saveGraph(id, format, which.value))),
-  );
-  const saveResult = () =>
-    save(new Blob([JSON.stringify(result)], { type: "application/json" }), `sepset-${kind}.json`);
+  const graphOf = (key) => result[key] ?? result.results[key].graph;
+  const words = (...more) => [
+    label ?? source?.name,
+    kind === "discover" ? METHOD_NAMES[result.method.name] : kind,
+    ...more,
+    id.slice(0, 6),
+  ];
+  const graphWords = () => words(graphs.length > 1 && which.selectedOptions[0].text);
+  const labels = () => {
+    const nodes = graphs.length ? graphOf(which.value).nodes : [];
+    return JSON.stringify(withKeys(state.labels, (name) => nodes.includes(name)));
+  };
+  const savePdf = async () => {
+    const response = await api.sendJson("v1/graphs/export", {
+      format: "pdf",
+      ...explorer.exportOf(graphOf(which.value)),
+    });
+    save(await response.blob(), graphWords(), ".pdf");
+  };
+  const saveGraph = (format) =>
+    saveAnswer(`${api.jobPath(id)}/graph`, { format, which: which.value }, graphWords());
+  const saveReport = (format) =>
+    saveAnswer(`${api.jobPath(id)}/report`, { format, labels: labels() }, words("report"));
   openSheet(
     "Download",
+    explorer?.isDrawn &&
+      group(
+        "What is on screen",
+        action("SVG", () => save(asSvg(explorer.picture()), words(), ".svg")),
+        action("PNG", async () => save(await asPng(explorer.picture()), words(), ".png")),
+      ),
+    group(
+      "The analysis",
+      action("Report", () => saveReport("html")),
+      action("Report as Markdown", () => saveReport("md")),
+      action("Result as JSON", () =>
+        save(new Blob([JSON.stringify(result)]), words("result"), ".json"),
+      ),
+    ),
     graphs.length > 1 && html("label", {}, "Graph", which),
-    graphs.length > 0 && html("div", { class: "formats" }, formats),
-    button("The whole result, as JSON", saveResult),
+    graphs.length > 0 &&
+      group(
+        "The graph, for other programs",
+        explorer.isDrawn && action("PDF, as laid out here", savePdf),
+        Object.entries(FORMATS).map(([format, name]) => action(name, () => saveGraph(format))),
+      ),
   );
 }
 
@@ -66,11 +101,11 @@ function copyable(title, text) {
       status.textContent = "Selected: copy it with your keyboard";
     }
   }
-  const action = button("Copy", copy, { "aria-label": `Copy ${title}` });
+  const copier = button("Copy", copy, { "aria-label": `Copy ${title}` });
   return html(
     "section",
     { class: "copyable" },
-    html("div", { class: "row" }, html("h3", {}, title), status, action),
+    html("div", { class: "row" }, html("h3", {}, title), status, copier),
     code,
   );
 }
@@ -80,24 +115,25 @@ function openCode({ id, kind, request }) {
   const needsKey = storedKey() !== null;
   openSheet(
     "Link and code",
-    copyable("Link", api.urlOf(linkTo(id))),
+    copyable("Link", api.urlOf(address().includes(`job=${id}`) ? address() : linkTo(id))),
     request
       ? [
           copyable("curl", asCurl(api.urlOf(`v1/${kind}`), request, needsKey)),
           copyable("Python", asPython(api.urlOf("."), kind, request, needsKey)),
         ]
-      : hint("This job was sent from elsewhere, so its request is not known here."),
+      : hint("This job ran under a release that kept no requests."),
   );
 }
 
 /**
  * @param {Analysis} analysis
  * @param {[which: string, label: string][]} graphs The result's graphs that can be exported.
+ * @param {import("../graph/explorer.js").Explorer} [explorer] Where they are drawn.
  */
-export const shareButtons = (analysis, graphs = []) =>
+export const shareButtons = (analysis, graphs = [], explorer) =>
   html(
     "div",
     { class: "row" },
-    button("Download", () => openDownloads(analysis, graphs)),
+    button("Download", () => openDownloads(analysis, graphs, explorer)),
     button("Link and code", () => openCode(analysis)),
   );

@@ -20,12 +20,18 @@ export function startTabs() {
   });
   byId("skip").onclick = () => byId("results").focus();
 
+  for (const tab of tabs) {
+    const view = viewOf(tab);
+    const outcome = byId(view).querySelector(".outcome");
+    watch(["jobs", view], () => (outcome.ariaBusy = state.jobs[view] !== state[view]?.id));
+  }
   watch(["view"], () => {
     for (const tab of tabs) {
       const isOpen = viewOf(tab) === state.view;
       tab.ariaSelected = isOpen;
       tab.tabIndex = isOpen ? 0 : -1;
       byId(viewOf(tab)).hidden = !isOpen;
+      if (isOpen) byId("tabs").scrollLeft = tab.offsetLeft - byId("tabs").clientWidth / 2;
     }
   });
 }

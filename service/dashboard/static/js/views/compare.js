@@ -9,15 +9,16 @@ import {
   asAbsent,
   badgeSample,
   byStrength,
-  legend,
+  markSamples,
   sample,
   strengthSamples,
 } from "../graph/looks.js";
+import { JOININGS, lagText } from "../graph/marks.js";
 import { byPair, pairKey } from "../graph/model.js";
-import { readEveryMethod } from "../setup/method.js";
+import { methodNamed, peersOf } from "../setup/method.js";
 import { dataRequest } from "../setup/request.js";
 import { shareButtons } from "../shell/share.js";
-import { state } from "../state.js";
+import { setAt, state } from "../state.js";
 import {
   headline,
   launchFromForm,
@@ -25,18 +26,20 @@ import {
   notices,
   sampleFacts,
   showInTab,
+  showLineup,
   titleOf,
 } from "./panel.js";
+import { pairPlot } from "./plot.js";
 
 const SIGNS = { adjacency: "!", direction: "~" };
-const MARKS = { forward: "→", backward: "←", undirected: "no arrow", absent: "no edge" };
+const MARKS = { ...JOININGS, absent: "no edge" };
 const MOST_LISTED = 500;
 
 function figureOf({ graph, method }, index, disagreements) {
   const disputed = byPair(disagreements);
   const absent = disagreements
     .filter(({ marks }) => marks[index] === "absent")
-    .map(({ source, target }) => asAbsent({ source, target, type: "undirected" }));
+    .map(({ source, target, lag }) => asAbsent({ source, target, lag, type: "undirected" }));
   const present = graph.edges.map((edge) => ({
     ...byStrength(edge),
     badge: SIGNS[disputed.get(pairKey(edge))?.about],
@@ -49,10 +52,14 @@ function figureOf({ graph, method }, index, disagreements) {
 
 function disagreementTable({ results, agreement: { disagreements } }, explorer) {
   if (!disagreements.length) return hint("The methods agree on every edge and every direction.");
-  const row = ({ source, target, marks }) => [
-    button([named(source), ", ", named(target)], () => explorer.goTo([source, target]), {
-      class: "link",
-    }),
+  const row = ({ source, target, lag, marks }) => [
+    button(
+      [named(source), ", ", named(target), lagText({ lag })],
+      () => explorer.goTo([source, target], lag),
+      {
+        class: "link",
+      },
+    ),
     ...marks.map((mark) => MARKS[mark]),
   ];
   const caption =
@@ -80,7 +87,7 @@ function fitTable({ results, metrics }) {
   return [
     table(metrics ? "Fit, and accuracy against the truth" : "Fit", headings, rows),
     hint(
-      "A lower BIC is a better fit.",
+      "Every BIC is on one scale, and lower is better.",
       metrics && " SHD counts the pairs that are marked wrongly.",
     ),
   ];
@@ -97,42 +104,56 @@ function allNotices(results) {
       message: `${methodName(method)}: ${conflict.message}`,
     })),
   );
-  return { graph: results[0].graph, warnings: [...warnings.values()], conflicts };
+  const count = results.reduce((sum, result) => sum + result.n_conflicts, 0);
+  return {
+    n_conflicts: count,
+    graph: results[0].graph,
+    warnings: [...warnings.values()],
+    conflicts,
+  };
 }
 
 function draw(analysis) {
   const { results, agreement } = analysis.result;
-  const { nodes } = results[0].graph;
+  const nodes = [...new Set(results.flatMap(({ graph }) => graph.nodes))];
   const edges = results.flatMap(({ graph }) => graph.edges);
   const inspector = inspectorCard();
-  const key = legend(
-    strengthSamples(edges),
-    badgeSample(SIGNS.adjacency, "not in every graph"),
-    badgeSample(SIGNS.direction, "directions differ"),
-    sample({ tone: "absent", weight: 0 }, "only in another graph"),
-  );
-  const explorer = new Explorer(
-    nodes,
+  const explorer = new Explorer({ graph: { nodes }, knowledge: results[0].knowledge }, describe);
+  const kinds = Map.groupBy(results, ({ graph }) => (graph.kind === "pag" ? "pag" : "pdag"));
+  explorer.show(
     results.map((result, index) => figureOf(result, index, agreement.disagreements)),
-    key,
-    describe,
+    [
+      strengthSamples(edges),
+      badgeSample(SIGNS.adjacency, "not in every graph"),
+      badgeSample(SIGNS.direction, "directions differ"),
+      sample({ tone: "absent", weight: 0 }, "only in another graph"),
+      [...kinds].map(([kind, own]) =>
+        markSamples({ kind, edges: own.flatMap(({ graph }) => graph.edges) }),
+      ),
+    ],
   );
 
   function describe() {
-    const pairs = [...byPair(edges).values()].map(({ source, target }) => ({ source, target }));
-    const verdict = (result, a, b) =>
+    const pairs = [...byPair(edges).values()].map(({ source, target, lag }) => ({
+      source,
+      target,
+      lag,
+      type: lag ? "directed" : "undirected",
+    }));
+    const verdict = (result, a, b, lag) =>
       html(
         "div",
         { class: "stack" },
-        html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b)),
-        explainPair(a, b, result, analysis.request),
+        html("h3", {}, `${methodName(result.method)}: `, pairName(result.graph.edges, a, b, lag)),
+        explainPair(a, b, lag, result),
       );
-    const pair = (a, b) => [
+    const pair = (a, b, lag) => [
       heading(explorer, "What each method says"),
       html(
         "div",
         { class: "abreast" },
-        results.map((result) => verdict(result, a, b)),
+        results.map((result) => verdict(result, a, b, lag)),
+        pairPlot(analysis, { source: a, target: b, lag }),
       ),
     ];
     describeSelection(inspector, explorer, { nodes, edges: pairs }, { pair });
@@ -142,7 +163,7 @@ function draw(analysis) {
   const facts = [
     `${counted(agreement.in_all, "edge")} in every graph`,
     counted(agreement.disagreements.length, "disagreement"),
-    ...sampleFacts(results[0].sample, analysis.request),
+    ...sampleFacts(results[0]),
   ];
   return [
     headline(
@@ -151,6 +172,7 @@ function draw(analysis) {
       shareButtons(
         analysis,
         results.map(({ method }, index) => [String(index), methodName(method)]),
+        explorer,
       ),
     ),
     notices(allNotices(results), explorer),
@@ -165,15 +187,25 @@ function draw(analysis) {
   ];
 }
 
-function request() {
+/** A job from elsewhere may have compared others than the setup's. */
+const methods = () => state.controls.compare?.methods ?? peersOf(state.method).map(methodNamed);
+
+function request(rest) {
   const data = dataRequest();
   const { truth } = state.source;
   // Leaving a variable out makes a hidden cause, and the simulation's DAG is then not the truth.
   const isWhole = truth?.nodes.length === state.variables.length;
-  return { ...data, methods: readEveryMethod(), ...(isWhole && { truth }) };
+  return { ...data, ...(isWhole && { truth }), ...rest, methods: methods() };
 }
 
 export function startCompare() {
   launchFromForm("compare", request);
+  const useSetup = () => setAt(["controls", "compare", "methods"], undefined);
+  showLineup("compare", () => ({
+    methods: methods(),
+    change:
+      state.controls.compare?.methods &&
+      button("Use the setup’s methods", useSetup, { class: "link" }),
+  }));
   showInTab("compare", "compare", draw);
 }

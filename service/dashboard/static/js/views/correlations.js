@@ -21,7 +21,7 @@ function draw(analysis) {
   return [
     headline(titleOf("Correlations", analysis), [
       counted(result.graph.nodes.length, "variable"),
-      ...sampleFacts(result.sample),
+      ...sampleFacts(result),
     ]),
     result.correlation
       ? heatMap(result.correlation, showInGraph)

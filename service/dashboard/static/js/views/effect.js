@@ -1,190 +1,194 @@
-/** A treatment and an outcome: what to adjust for, and the effect or its range. */
+/** The question of an effect, which `state.question` holds, and its answer. */
 
 import * as api from "../api.js";
-import { fill, hint, html, listed, longList, named, options, prose, svg } from "../dom.js";
-import { significant } from "../format.js";
-import { mediatorsOf } from "../graph/model.js";
-import { dropEffect, run } from "../jobs.js";
+import { button, fill, hint, html, listed, options, prose } from "../dom.js";
+import { shortNames } from "../format.js";
+import { analysisOf, isBusy, run } from "../jobs.js";
 import { attempt, reporting } from "../problems.js";
-import { isMatrix } from "../setup/columns.js";
-import { shareButtons } from "../shell/share.js";
-import { state } from "../state.js";
-import { notices } from "./panel.js";
+import { own, setAt, state, update, withKeys, withValue } from "../state.js";
+import { describeEffect, rolesIn } from "./estimate.js";
 
-const span = ([low, high]) => `${significant(low)} to ${significant(high)}`;
+const ENDS = ["treatment", "outcome"];
+/** What a new treatment or outcome leaves without meaning. */
+const OUTDATED = { treatment: ["contrast", "adjust"], outcome: ["adjust"] };
+const ESTIMATORS = [["", "auto"], "linear", "additive", "aipw"];
+const ESTIMANDS = [
+  ["", "everyone"],
+  ["att", "the treated"],
+];
 
-const setOf = (names) => (names.length ? listed(names) : "none");
-
-/** Each possible effect as a point and its interval, on one scale that includes zero. */
-function possibleEffects(effects) {
-  const ends = [0, ...effects.flatMap(({ interval }) => interval)];
-  const [low, high] = [Math.min(...ends), Math.max(...ends)];
-  const x = (value) => `${4 + (92 * (value - low)) / (high - low || 1)}%`;
-  const draw = ({ parents, estimate, interval }) => [
-    html(
-      "div",
-      { class: "row spread" },
-      html("span", {}, setOf(parents)),
-      html("strong", {}, significant(estimate)),
-    ),
-    svg(
-      "svg",
-      { class: "interval", role: "img", "aria-label": `95% interval ${span(interval)}` },
-      svg("title", {}, `95% interval ${span(interval)}`),
-      svg("line", { class: "zero", x1: x(0), x2: x(0), y1: 0, y2: "100%" }),
-      svg("line", { x1: x(interval[0]), x2: x(interval[1]), y1: "50%", y2: "50%" }),
-      svg("circle", { cx: x(estimate), cy: "50%", r: 3.5 }),
-    ),
-  ];
-  return [html("h4", {}, "If the treatment’s direct causes are…"), longList(effects, draw, {}, 8)];
-}
-
-/** What a unit is, where the data do not make that plain. */
-function units({ sample: { types } }, request) {
-  if (!request || !state.source || isMatrix())
-    return " With a correlation matrix, a unit is one standard deviation.";
-  const hasLevels = [request.treatment, request.outcome].some(
-    (name) => types[name] === "categorical",
-  );
-  return hasLevels && " Two levels of text count as 0 and 1, in sorted order.";
-}
-
-/** @param {import("../state.js").Analysis} analysis */
-function describeEffect(analysis) {
-  const { result: effect, request } = analysis;
-  const [treatment, outcome] = request
-    ? [named(request.treatment), named(request.outcome)]
-    : ["the treatment", "the outcome"];
-  const isEstimated = effect.adjustment_set !== null;
-  return [
-    html(
-      "p",
-      { class: "estimate" },
-      effect.identifiable ? significant(effect.estimate) : span(effect.bounds),
-    ),
-    prose`The change in ${outcome} for one more unit of ${treatment}.${isEstimated && ` Its 95% interval is ${span(effect.interval)}.`}${!effect.identifiable && " The range spans what the graph allows, and is no confidence interval."}`,
-    !effect.identifiable && possibleEffects(effect.possible_effects),
-    effect.truncated && hint("There are more possibilities than are listed."),
-    hint("This takes the graph as right and the effects as linear.", units(effect, request)),
-    notices(effect),
-    shareButtons(analysis),
-  ];
-}
-
-/** For an effect whose graph this browser does not know. */
-export const effectAlone = (analysis) =>
-  html(
-    "section",
-    { class: "card stack" },
-    html("h2", {}, "Effect"),
-    html("p", {}, analysis.result.explanation),
-    describeEffect(analysis),
-  );
+/** The service takes a level by its label, or by the number that it is. */
+const levelOf = (text) => (text.trim() && String(Number(text)) === text ? Number(text) : text);
 
 export class EffectCard {
   #basis;
   #explorer;
-  #treatment;
-  #outcome;
-  #questions = 0;
-  #adjustment = html("div", { class: "stack" });
-  #estimate = html("div", { class: "stack" });
+  /** @type {Map<string, string[] | null>} Of the treatments tried so far. */
+  #levels = new Map();
+  #fields = html("div", { class: "fields" });
+  #options = html("div", { class: "fields" });
   #problem = html("div");
+  #answer = html("div", { class: "stack" });
 
   /**
    * @param {import("../state.js").Analysis} basis The search whose graph is used.
    * @param {import("../graph/explorer.js").Explorer} explorer
    */
   constructor(basis, explorer) {
-    const onchange = () => attempt(() => this.#ask(), this.#problem);
-    const choice = () =>
-      html("select", { onchange }, options([["", "choose"], ...basis.result.graph.nodes]));
     this.#basis = basis;
     this.#explorer = explorer;
-    this.#treatment = choice();
-    this.#outcome = choice();
     this.element = html(
       "section",
       { class: "card stack", "aria-label": "Effect", "aria-live": "polite" },
       html("h3", {}, "Estimate an effect"),
-      html(
-        "div",
-        { class: "fields" },
-        html("label", {}, "Treatment", this.#treatment),
-        html("label", {}, "Outcome", this.#outcome),
-      ),
+      this.#fields,
+      html("details", { class: "more" }, html("summary", {}, "How to estimate it"), this.#options),
       this.#problem,
-      this.#adjustment,
-      this.#estimate,
+      this.#answer,
+    );
+    this.show();
+    // A question outlives the graph that it was first put to.
+    reporting(async () => {
+      const last = state.jobs.effects && (await analysisOf(state.jobs.effects).catch(() => null));
+      if (last?.request?.job === basis.id) await this.#learnLevels().then(() => this.show());
+      else await this.#ask();
+    }, this.#problem);
+  }
+
+  /** The question, less what this graph lacks. */
+  get #question() {
+    const { nodes, lags } = this.#basis.result.graph;
+    const isStray = (key) =>
+      key === "lag" ? !lags : ENDS.includes(key) && !nodes.includes(state.question[key]);
+    return withKeys(state.question, (key) => !isStray(key));
+  }
+
+  get #isAsked() {
+    return Boolean(this.#question.treatment && this.#question.outcome);
+  }
+
+  show() {
+    const effect = state.effects?.request?.job === this.#basis.id ? state.effects : null;
+    const again = () => isBusy("effects") || attempt(() => this.#ask(), this.#problem);
+    this.#showFields();
+    this.#explorer.label(rolesIn(effect?.result ?? this.#question));
+    fill(
+      this.#answer,
+      effect ? describeEffect(effect) : this.#isAsked && button("Estimate", again),
     );
   }
 
-  /** @param {import("../state.js").Analysis | null} analysis */
-  show(analysis) {
-    fill(this.#estimate, analysis && describeEffect(analysis));
-    if (analysis) this.element.scrollIntoView({ block: "nearest" });
-    const request = analysis?.request;
-    if (
-      !request ||
-      (request.treatment === this.#treatment.value && request.outcome === this.#outcome.value)
-    )
-      return;
-    // It comes from a link, so the question is not yet on show.
-    this.#treatment.value = request.treatment;
-    this.#outcome.value = request.outcome;
-    reporting(() => this.#showAdjustment(this.#query()), this.#problem);
+  #change(key, value) {
+    const kept = withKeys(state.question, (other) => !OUTDATED[key]?.includes(other));
+    this.#explorer.select([]);
+    update({ question: withValue(kept, [key], value) });
+    attempt(() => this.#ask(), this.#problem);
   }
 
-  #query() {
-    return {
-      graph: this.#basis.result.graph,
-      treatment: this.#treatment.value,
-      outcome: this.#outcome.value,
+  #showFields() {
+    const question = this.#question;
+    const { nodes, lags } = this.#basis.result.graph;
+    const names = [["", "choose"], ...shortNames(nodes, 18)];
+    const labelled = (words, control) => html("label", {}, words, control);
+    const choice = (words, key, choices) => {
+      const onchange = ({ target }) => this.#change(key, target.value || undefined);
+      return labelled(
+        words,
+        html("select", { onchange, "data-key": key }, options(choices, question[key])),
+      );
     };
+    const onLag = ({ target }) =>
+      this.#change("lag", target.value ? target.valueAsNumber : undefined);
+    const levels = this.#levels.get(question.treatment);
+    const ends = ["From", "To"].map((words, end) => {
+      const value = String(question.contrast?.[end] ?? "");
+      const onchange = () => {
+        const contrast = ends.map(({ control }) => control.value);
+        if (contrast.every(Boolean)) this.#change("contrast", contrast.map(levelOf));
+        else if (!contrast.some(Boolean)) this.#change("contrast", undefined);
+      };
+      const attributes = {
+        onchange,
+        "data-key": words,
+        "data-terms": "contrast",
+        "data-words": "From and To",
+      };
+      return labelled(
+        words,
+        levels
+          ? html("select", attributes, options(levels, value || levels[end]))
+          : html("input", { ...attributes, type: "number", step: "any", value }),
+      );
+    });
+    fill(
+      this.#fields,
+      choice("Treatment", "treatment", names),
+      choice("Outcome", "outcome", names),
+      levels && ends,
+      lags > 0 &&
+        labelled(
+          "Steps later",
+          html("input", {
+            type: "number",
+            min: 0,
+            placeholder: 0,
+            value: question.lag,
+            onchange: onLag,
+            "data-key": "lag",
+            "data-terms": "lag",
+          }),
+        ),
+    );
+    fill(
+      this.#options,
+      choice("Estimator", "estimator", ESTIMATORS),
+      choice("The effect on", "estimand", ESTIMANDS),
+      !levels && ends,
+    );
   }
 
-  #label({ treatment, outcome }, adjusted = []) {
-    // Mediators get no word, but a close-up must show them: the adjustment set is their causes.
-    const mediators = mediatorsOf(this.#basis.result.graph.edges, treatment, outcome).map(
-      (name) => [name, ""],
-    );
-    const roles = [
-      [treatment, "treatment"],
-      [outcome, "outcome"],
-      ...mediators,
-      ...adjusted.map((name) => [name, "adjust for"]),
-    ];
-    this.#explorer.label(new Map(roles.filter(([name]) => name)));
+  async #learnLevels() {
+    const { treatment } = this.#question;
+    const { id, source, result } = this.#basis;
+    const isCategory =
+      source?.holds === "rows" && own(result.sample.types, treatment) === "categorical";
+    if (!isCategory || this.#levels.has(treatment)) return;
+    const { x } = await api.get(`${api.jobPath(id)}/pair`, {
+      x: treatment,
+      y: treatment,
+      limit: 1,
+    });
+    this.#levels.set(treatment, x.levels);
   }
 
   async #ask() {
-    const query = this.#query();
-    const question = ++this.#questions;
-    dropEffect();
-    fill(this.#adjustment);
-    this.#explorer.select([]);
-    this.#label(query);
-    if (!query.treatment || !query.outcome) return;
-    await this.#showAdjustment(query);
-    if (question !== this.#questions || state.discover !== this.#basis) return;
-    if (this.#basis.request)
-      await run("effects", { input: this.#basis.request.input, ...query }, this.#basis.id);
-    else
-      fill(this.#estimate, hint("An estimate needs the data, which this browser does not know."));
+    const asked = state.question;
+    const isCurrent = () => asked === state.question && state.discover === this.#basis;
+    if (!isCurrent()) return;
+    setAt(["jobs", "effects"], undefined);
+    await this.#learnLevels();
+    if (!isCurrent()) return;
+    this.show();
+    if (!this.#isAsked) return;
+    const { id, source } = this.#basis;
+    if (!source || source.holds === "statements") return this.#showAdjustment(isCurrent);
+    const levels = this.#levels.get(asked.treatment);
+    const contrast = levels?.length > 2 ? levels.slice(0, 2).map(levelOf) : undefined;
+    await run("effects", { job: id, contrast, ...this.#question });
   }
 
-  async #showAdjustment(query) {
-    const question = this.#questions;
+  /** With no data, the graph can still say what to adjust for. */
+  async #showAdjustment(isCurrent) {
+    const { treatment, outcome } = this.#question;
+    const query = { graph: this.#basis.result.graph, treatment, outcome };
     const { optimal_set: optimal, explanation } = await api.post("v1/graphs/adjustment", query);
-    if (question !== this.#questions) return;
-    this.#label(query, optimal ?? []);
+    if (!isCurrent()) return;
+    this.#explorer.label(rolesIn({ ...query, adjustment_set: optimal }));
     fill(
-      this.#adjustment,
+      this.#answer,
       html("p", {}, explanation),
-      optimal &&
-        (optimal.length
-          ? prose`Adjust for ${listed(optimal)}.`
-          : prose`Nothing needs adjusting for.`),
+      optimal?.length > 0 && prose`Adjust for ${listed(optimal)}.`,
+      hint("There are no data to estimate it from."),
     );
   }
 }

@@ -1,7 +1,7 @@
 /** A correlation matrix as a heat map. */
 
 import { fill, html, named, svg } from "../dom.js";
-import { fixed, shortened } from "../format.js";
+import { fixed, shortNames } from "../format.js";
 import { DIRECTIONS } from "../graph/camera.js";
 
 const SIDE = 600;
@@ -45,7 +45,7 @@ export function heatMap({ variables, matrix }, onPick) {
   const count = variables.length;
   const cell = SIDE / count;
   const middle = (index) => (index + 0.5) * cell;
-  const labels = count <= MOST_NAMED ? variables.map((name) => shortened(name, 18)) : [];
+  const labels = count <= MOST_NAMED ? [...shortNames(variables, 18).values()] : [];
   const fontSize = Math.min(15, cell * 0.85);
   const margin = 24 + fontSize * 0.75 * Math.max(0, ...labels.map(({ length }) => length));
   const readout = html(

@@ -1,11 +1,12 @@
 /** The Monte Carlo tab: each method's record on simulated truths. */
 
-import { hint, html, table } from "../dom.js";
+import { button, hint, html, table } from "../dom.js";
 import { counted, fixed } from "../format.js";
-import { readEveryMethod } from "../setup/method.js";
+import { methodNamed, methodText, peersOf } from "../setup/method.js";
 import { shareButtons } from "../shell/share.js";
+import { setAt, state } from "../state.js";
 import { histogram } from "./histogram.js";
-import { headline, launchFromForm, methodName, notices, showInTab } from "./panel.js";
+import { headline, launchFromForm, methodName, notices, showInTab, showLineup } from "./panel.js";
 
 const FIGURES = {
   skeleton_precision: { heading: "Precision", digits: 3 },
@@ -17,9 +18,9 @@ const FIGURES = {
   ci_tests: { heading: "Tests", digits: 0 },
 };
 
-function summaryTable(summary) {
-  const row = ({ method, mean, standard_error: error }) => [
-    methodName(method),
+function summaryTable(summary, asked) {
+  const row = ({ method, mean, standard_error: error }, at) => [
+    asked ? methodText(asked[at]) : methodName(method),
     ...Object.entries(FIGURES).map(([key, { digits }]) =>
       mean[key] === null
         ? "–"
@@ -56,8 +57,8 @@ function draw(analysis) {
   const facts = [
     counted(result.runs.length / result.summary.length, "replication"),
     result.failed_replications > 0 && `${result.failed_replications} more failed`,
-    request &&
-      `${counted(request.simulation.n_variables, "variable")}, ${counted(request.simulation.n, "row")}`,
+    request?.simulation?.n_variables && counted(request.simulation.n_variables, "variable"),
+    request?.simulation?.n && counted(request.simulation.n, "row"),
   ];
   return [
     headline("Accuracy on simulated data", facts, shareButtons(analysis)),
@@ -65,7 +66,7 @@ function draw(analysis) {
     html(
       "section",
       { class: "card stack" },
-      summaryTable(result.summary),
+      summaryTable(result.summary, request?.methods),
       hint(
         "Precision, recall and skeleton F1 ignore directions. CPDAG F1 counts an edge only if its direction is right too, and lenient F1 unless it points the wrong way. SHD counts the pairs that are marked wrongly, so lower is better.",
       ),
@@ -74,7 +75,21 @@ function draw(analysis) {
   ];
 }
 
+/** Options that suit one's own data may not suit these, so a study takes them only when told to. */
+function lineup() {
+  const { methods } = state.controls["monte-carlo"];
+  const [defaults, setup] = [(name) => ({ name }), methodNamed].map((method) =>
+    peersOf(state.method).map(method),
+  );
+  const offer = (words, others) =>
+    button(words, () => setAt(["controls", "monte-carlo", "methods"], others), { class: "link" });
+  const differs = (others) => String(others.map(methodText)) !== String(defaults.map(methodText));
+  if (methods && differs(methods)) return { methods, change: offer("Use the defaults", undefined) };
+  return { methods: defaults, change: differs(setup) && offer("Use the setup’s options", setup) };
+}
+
 export function startStudy() {
-  launchFromForm("monte-carlo", (values) => ({ ...values, methods: readEveryMethod() }));
+  launchFromForm("monte-carlo", (rest) => ({ ...rest, methods: lineup().methods }));
+  showLineup("monte-carlo", lineup);
   showInTab("monte-carlo", "monte-carlo", draw);
 }
