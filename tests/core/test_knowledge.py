@@ -194,7 +194,7 @@ def test_a_cycle_of_forced_arrows_loses_its_weakest_edge():
         (
             {"required": arrows("AB"), "tiers": [["A", "B"]], "forbid_within_tiers": [0]},
             "contradictory_knowledge",
-            "tier 0",
+            "within their tier",
         ),
         ({"tiers": [["A"], ["A"]]}, "contradictory_knowledge", "two tiers"),
         ({"forbid_within_tiers": [0]}, "unknown_tier", "0 tiers"),

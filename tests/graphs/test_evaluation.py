@@ -39,7 +39,8 @@ def test_each_metric_on_a_small_example():
             "shd": 5,
             "cpdag_f1": 2 / 9,
             "lenient_f1": 4 / 9,
-            "false_causes": 3 / 4,
+            # D -> C and A -> B. B does cause D, through C.
+            "false_causes": 2 / 4,
         }
     )
 

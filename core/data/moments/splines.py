@@ -32,7 +32,7 @@ def curve_columns(draws: Floats, weights: Floats, width: int) -> Floats:
     beyond = np.maximum(scaled - knots[:-1, None], 0.0)
     cubes = beyond * beyond * beyond / (1 - knots[:-1, None])
     basis = np.vstack((np.ones(len(values)), scaled, cubes[:-1] - cubes[-1]))
-    triangle = np.linalg.qr((basis * np.sqrt(shares / shares.sum())).T, mode="r")
+    triangle = np.asarray(np.linalg.qr((basis * np.sqrt(shares / shares.sum())).T, mode="r"))
     is_new = np.abs(triangle.diagonal()) > _NEGLIGIBLE * np.linalg.norm(triangle, axis=0)
     size = max(int(np.cumprod(is_new).sum()), 2)
     columns = np.full((size - 2, *draws.shape), np.nan)
