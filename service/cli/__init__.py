@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import os
 import sys
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -171,14 +173,29 @@ def openapi() -> None:
     print(json.dumps(create_app().openapi(), indent=2))
 
 
+_succeeded = threading.Event()
+
+
+def _skip_teardown() -> None:
+    """Freeing every module in turn would take a twentieth of a short run."""
+    if _succeeded.is_set():
+        sys.stdout.flush()
+        os._exit(0)
+    gc.freeze()
+
+
 def main() -> None:
     limit_blas_threads()
-    # Importing numba makes a million objects that stay. Looking for cycles among them, at every
-    # few hundred and again at exit, is a fifth of a short run.
+    # Importing numba makes a million objects that stay, and cycles are sought among them all.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    # The first to be registered runs last.
+    atexit.register(_skip_teardown)
     try:
         app(prog_name="sepset")
+    except SystemExit as ending:
+        if ending.code:
+            raise
+        _succeeded.set()
     except (SepsetError, OSError) as error:
         sys.exit(f"sepset: {error}")
     except ValueError as error:

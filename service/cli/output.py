@@ -7,7 +7,6 @@ from typing import Any, cast, get_args
 import numpy as np
 
 from core.data.table import Dataset, Table
-from core.io.export import export_graph, figure_for
 from core.models.base import Model
 from core.models.errors import InvalidInput
 from core.models.figures import Figure
@@ -37,6 +36,8 @@ def write_result(
     elif format_name == "json":
         content = f"{result.model_dump_json(indent=2)}\n".encode()
     else:
+        from core.io.export import export_graph, figure_for
+
         graph = analysis.graph_in(result, which)
         figure = figure_for(result, graph, figure)
         content = export_graph(graph, cast(ExportFormat, format_name), figure).content

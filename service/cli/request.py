@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from core.analysis.registry import ANALYSES
+from core.analysis.discover import DISCOVER
 from core.io.decoding import decode
 from core.models.base import Model
 from core.models.datasets import ReadOptions
@@ -87,6 +87,11 @@ def change(document: dict[str, Any], changes: Mapping[str, Any]) -> None:
 
 def choose_analysis(document: Mapping[str, Any], kind: str | None) -> Analysis[Any, Any]:
     """The analysis named, or else the first that takes all of the document's fields."""
+    if kind is None and {"input"} <= document.keys() <= DISCOVER.request.model_fields.keys():
+        # The usual case need not wait for the other analyses to load.
+        return DISCOVER
+    from core.analysis.registry import ANALYSES
+
     if kind is not None:
         if kind not in ANALYSES:
             raise InvalidInput("invalid_option", f"--analysis is one of {', '.join(ANALYSES)}.")
