@@ -103,7 +103,7 @@ def count(rows: Rows) -> Counts:
     for v, name in enumerate(rows.names):
         own, levels[v], has_rare = _recode(rows.draws(v), name)
         # A variable with fewer draws than others repeats them.
-        codes[v] = np.resize(own, draws * n)
+        codes[v] = own if len(own) == draws * n else np.resize(own, draws * n)
         if has_rare:
             rare.append(v)
     weights = rows.weights if rows.weights is not None and np.ptp(rows.weights) else None
@@ -132,9 +132,8 @@ def reweighted(counts: Counts, times: Floats, same_size: bool) -> Counts:
 
 def _recode(draws: Floats, name: str) -> tuple[Bytes, int, bool]:
     """The codes, the number of levels, and whether rare ones joined the commonest."""
-    shifted = draws.reshape(-1) + 1
-    shifted[np.isnan(shifted)] = MISSING
-    given = shifted.astype(np.intp)
+    # `fmax` turns NaN into the other value.
+    given = np.fmax(draws.reshape(-1) + 1, MISSING).astype(np.intp)
     sizes = np.bincount(given)
     present = np.flatnonzero(sizes[1:]) + 1
     if len(present) > np.iinfo(np.uint8).max:

@@ -18,6 +18,18 @@ def spelled(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def distinct_values(values: Floats) -> Floats:
+    """The values that occur, ascending. Small whole numbers, as categories have, need no sort."""
+    if (gaps := np.isnan(values)).any():
+        values = values[~gaps]
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.int8)
+    if not (small.size and (small == values).all()):
+        return np.unique(values)
+    possible = range(int(small.min()), int(small.max()) + 1)
+    return np.array([value for value in possible if (small == value).any()], np.float64)
+
+
 class Column(NamedTuple):
     name: str
     kind: ColumnKind = "number"

@@ -7,6 +7,7 @@ import pytest
 
 from core.data.prepare.column_types import default_types
 from core.io.files import records
+from core.models.errors import SepsetError
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
 from tests.manual import blocks
@@ -274,3 +275,14 @@ def test_the_matrix_in_the_manual():
     matrix, _ = read(printed)
     assert (matrix.n, matrix.names[2]) == (164, "Stress at work")
     assert matrix.matrix[0] == pytest.approx([1.2**2, 0.5 * 1.2 * 0.5, -0.2 * 1.2 * 0.8])
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_one_digit_cells_are_read_like_any_others(delimiter):
+    digits = np.random.default_rng(0).choice([*"0123456789", ""], (60, 4)).tolist()
+    rows = [[*"abcd"], *digits[:30], [""], *digits[30:]]
+    expected = [[float(cell or "nan") for cell in row] for row in digits]
+    table, _ = read(joined(delimiter, rows).rstrip("\n"))
+    np.testing.assert_array_equal(table.values.T, expected)
+    with pytest.raises(SepsetError, match="Line 63 has too many cells: 5"):
+        read(joined(delimiter, [*rows, [*"12345"], [*"1234"]]))

@@ -10,6 +10,7 @@ from core.data.form import PLAIN, Form
 from core.data.moments.blocks import BENDS, Blocks
 from core.data.moments.splines import curve_columns, spline_width
 from core.data.rows import Rows
+from core.data.table import distinct_values
 from core.runtime.arrays import Bools, Floats, Ints
 
 # An ordinal with more levels is represented by its normal scores alone.
@@ -85,7 +86,7 @@ def _measurement_block(rows: Rows, v: int, form: Form) -> Floats:
 
 
 def _has_many_levels(draws: Floats, kind: str) -> bool:
-    return kind == "ordinal" and len(np.unique(draws[~np.isnan(draws)])) > MOST_ORDINAL_LEVELS
+    return kind == "ordinal" and len(distinct_values(draws)) > MOST_ORDINAL_LEVELS
 
 
 def normal_scores_of(draws: Floats, weights: Floats | None) -> Floats:

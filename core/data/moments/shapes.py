@@ -66,13 +66,18 @@ def _shapes(rows: Rows, columns: Columns, first: int, last: int) -> Shapes:
 
 def _standard_scores(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
     """Scores and their squares less 1, both 0 where missing, and each column's observed share."""
-    missing, scores = np.isnan(values), values.copy()
-    observed = ~missing @ shares if missing.any() else np.ones(len(values))
-    scores[missing] = 0.0
-    scores -= (scores @ shares / observed)[:, None]
-    scores[missing] = 0.0
-    scores *= np.sqrt(observed / (np.square(scores) @ shares))[:, None]
-    return scores, np.square(scores) - ~missing, observed
+    missing, observed = np.isnan(values), np.ones(len(values))
+    if has_gaps := missing.any():
+        values, observed = np.where(missing, 0.0, values), ~missing @ shares
+    scores = values - (values @ shares / observed)[:, None]
+    if has_gaps:
+        scores[missing] = 0.0
+    excess = np.square(scores)
+    precision = (observed / (excess @ shares))[:, None]
+    scores *= np.sqrt(precision)
+    excess *= precision
+    excess -= ~missing if has_gaps else 1.0
+    return scores, excess, observed
 
 
 def sparseness(kurtosis: Floats, has_levels: Bools, n_eff: float) -> Floats | None:

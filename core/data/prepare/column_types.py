@@ -1,11 +1,12 @@
 """What a column is taken for when the request does not say."""
 
+import math
 import re
 from typing import Literal
 
 import numpy as np
 
-from core.data.table import Table
+from core.data.table import Table, distinct_values
 from core.runtime.arrays import Bools, Floats
 
 DefaultType = Literal["continuous", "ordinal", "categorical", "identifier", "date"]
@@ -97,11 +98,10 @@ def _are_epoch_times(name: str, values: Floats) -> bool:
 
 
 def has_few_whole_values(values: Floats, most: int = MOST_NUMBERED_LEVELS) -> bool:
-    for part in (values[:64], values):
-        distinct = np.unique(part[~np.isnan(part)], sorted=False)
-        if len(distinct) > most or not _are_whole(distinct).all():
-            return False
-    return len(distinct) > 0
+    if len({value for value in values[:64].tolist() if not math.isnan(value)}) > most:
+        return False
+    distinct = distinct_values(values)
+    return 0 < len(distinct) <= most and bool(_are_whole(distinct).all())
 
 
 def _are_whole(values: Floats) -> Bools:

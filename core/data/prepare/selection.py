@@ -7,7 +7,7 @@ from core.data.prepare.roles import Roles, check_numeric
 from core.data.rows import FEWEST_ROWS, Rows, check_size
 from core.data.survey.columns import check_weights, read_design, read_replicates
 from core.data.survey.design import Design, WeightReplicates
-from core.data.table import Table
+from core.data.table import Table, distinct_values
 from core.models.base import Notice
 from core.models.errors import InvalidInput, quoted
 from core.models.inputs import RowOptions
@@ -117,17 +117,22 @@ def _code_categories(
     levels = {}
     for v in (v for v, kind in enumerate(roles.types) if kind == "categorical"):
         draws = plausible.get(v, values[v : v + 1])
-        missing = np.isnan(draws)
-        levels[v] = np.unique(draws[~missing])
+        levels[v] = distinct_values(draws)
         # Text is coded so already, and then a large table need not be copied.
         if (levels[v] != np.arange(len(levels[v]))).any():
             if is_shared:
                 values, is_shared = values.copy(), False
-            codes = np.where(missing, np.nan, np.searchsorted(levels[v], draws))
+            codes = _places(draws, levels[v])
             values[v] = codes[0]
             if v in plausible:
                 plausible[v] = codes
     return values, levels
+
+
+def _places(draws: Floats, levels: Floats) -> Floats:
+    if levels[0] % 1 == 0 and (np.diff(levels) == 1).all():
+        return np.subtract(draws, levels[0])
+    return np.where(np.isnan(draws), np.nan, np.searchsorted(levels, draws))
 
 
 def _check_levels(levels: dict[int, Floats], names: list[str], most: int) -> None:

@@ -23,7 +23,7 @@ class Block(NamedTuple):
     texts: pl.Series  # every cell, row after row
     widths: Ints
     lines: Ints
-    # A sheet's own numbers, which are more exact than their text.
+    # The cells' numbers, if they are known already. A sheet's are more exact than their text.
     numbers: Floats | None = None
 
 

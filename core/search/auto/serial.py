@@ -14,12 +14,16 @@ _MOST_LAGS = 200
 _MOST_VARIABLES, _MOST_ROWS = 40, 100_000
 # Rows with equal sort keys count as a group while a group has this many on average.
 _GROUP_ROWS = 3
+_GLIMPSE = 512
 
 
 def standardised(values: Floats) -> Floats:
     """A missing cell becomes 0."""
-    centred: Floats = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
-    centred /= np.maximum(centred.std(axis=1, keepdims=True), 1e-150)
+    seen = ~np.isnan(values)
+    centred: Floats = np.where(seen, values, 0.0)
+    centred -= (centred.sum(axis=1) / np.maximum(np.count_nonzero(seen, axis=1), 1))[:, None]
+    centred *= seen
+    centred /= np.maximum(np.sqrt(np.vecdot(centred, centred) / values.shape[1]), 1e-150)[:, None]
     return centred
 
 
@@ -105,6 +109,9 @@ def _changes(values: Floats) -> Bools:
 
 def _is_sorted(values: Floats, starts: Bools, is_category: bool) -> bool:
     """Within each group. A category's levels may come in any order, each in one run."""
+    # The first rows settle most columns.
+    if len(values) > _GLIMPSE and not _is_sorted(values[:_GLIMPSE], starts[:_GLIMPSE], is_category):
+        return False
     if is_category:
         runs: Ints = np.flatnonzero(starts | _changes(values))
         pairs = np.cumsum(starts)[runs] + 1j * np.nan_to_num(values[runs], nan=-1)

@@ -14,7 +14,7 @@ from numba import int64
 from numpy.typing import NDArray
 
 from core.data.counts import COMMONEST, MISSING, Counts
-from core.runtime.arrays import Bools, Bytes, Floats, Ints
+from core.runtime.arrays import Bools, Bytes, Floats, Ints, vector_rows
 from core.runtime.jit import inlined, inner, primitive
 
 Made = TypeVar("Made")
@@ -95,8 +95,8 @@ def shared_data(counts: Counts) -> CodedRows:
 
 def _bit_masks(codes: Bytes, levels: Ints, first_bits: Ints) -> Words:
     n = codes.shape[1]
-    # Whole vectors of words spare the loops a remainder.
-    octets = np.zeros((levels.sum(), -(-n // 1024) * 128), np.uint8)
+    octets = vector_rows(levels.sum(), -(-n // 64)).view(np.uint8)
+    octets[:] = 0
     for level in range(levels.max()):
         having = np.flatnonzero(levels > level)
         packed = np.packbits(codes[having] == level + 1, axis=1)
@@ -106,7 +106,7 @@ def _bit_masks(codes: Bytes, levels: Ints, first_bits: Ints) -> Words:
 
 def new_crosstab(data: CodedRows) -> Crosstab:
     side = max(int(data.codes.max()), int(data.levels.max())) + 1
-    masks = np.empty((data.most_masks, data.bits.shape[1]), np.uint64)
+    masks = vector_rows(data.most_masks, data.bits.shape[1]).view(np.uint64)
     order, starts, spare = np.empty((3, data.codes.shape[1] + 1), np.uint32)
     sizes, places = np.empty(len(masks), np.int64), np.empty(side + 1, np.int64)
     return Crosstab(
