@@ -61,7 +61,7 @@ class Plan:
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
         found = self._search(statistics, context, keep_sets)
-        if not dict(self.method).get("orient"):
+        if not vars(self.method).get("orient"):
             return found
         assert self.sample
         test = asymmetry_test(self.sample, statistics, bool(self.method.serial))

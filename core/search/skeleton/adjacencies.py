@@ -11,7 +11,7 @@ import numpy as np
 
 from core.graph.knowledge.constraints import GIVEN, Constraints
 from core.graph.pdag.graph import Pdag, is_line
-from core.runtime.arrays import Bools, Floats, Ints, Shorts
+from core.runtime.arrays import Floats, Ints, Shorts
 from core.runtime.jit import inlined, inner, is_raised, kernel
 from core.search.skeleton.subsets import (
     SIZE,
@@ -42,7 +42,7 @@ class Level(NamedTuple):
     cursor: Ints
     is_stable: bool
     keeps_sets: bool
-    required: Bools
+    constraints: Constraints
     # Each variable's place in the order in which sets are tried.
     place: Ints
     start: Ints
@@ -79,7 +79,7 @@ def find_skeleton(
     order = np.arange(p) if order is None else order
     cursor[WORK] = pairs = _begin(graph, order, start)
     slots = np.empty(2 * pairs, np.int64), np.empty(2 * pairs), np.empty((0, 0), np.int16)
-    level = Level(cursor, is_stable, False, constraints.required, order.argsort(), start, *slots)
+    level = Level(cursor, is_stable, False, constraints, order.argsort(), start, *slots)
     separations = []
 
     def work(test: Test, subsets: Subsets, first: int, last: int, limit: int) -> None:
@@ -240,7 +240,8 @@ def _separate(
 
 @inlined
 def _is_required(level: Level, x: int, y: int) -> bool:
-    return bool(level.required[x, y] or level.required[y, x])
+    required = level.constraints.required
+    return bool(level.constraints.binding and (required[x, y] or required[y, x]))
 
 
 @kernel
