@@ -21,7 +21,12 @@ if TYPE_CHECKING:
 
 
 def row_resampler(full: Moments, rows: Rows, scheme: Scheme) -> Draw:
-    source = replace(full, is_redrawn=is_redrawn(scheme))
+    assert full.completions
+    # Weighting is several times quicker when each column lies in one piece.
+    columns = full.completions.columns
+    columns = replace(columns, values=np.ascontiguousarray(columns.values))
+    completions = replace(full.completions, columns=columns)
+    source = replace(full, is_redrawn=is_redrawn(scheme), completions=completions)
     return lambda random: _reweighted(source, rows, scheme, random)
 
 
@@ -40,7 +45,7 @@ def _reweighted(full: Moments, rows: Rows, scheme: Scheme, random: np.random.Gen
         scale = np.where(scale > 0, scale, full.scale)
     n_eff = full.n_eff if keeps_size(scheme) else kish_size(rows.row_weights, times)
     check_size(n_eff, "effective rows")
-    return _resampled(replace(full, times=times), correlation, scale, n_eff)
+    return _resampled(full, correlation, scale, n_eff, times)
 
 
 def wishart_resampler(full: Moments, names: list[str]) -> Draw:
@@ -61,7 +66,9 @@ def wishart_resampler(full: Moments, names: list[str]) -> Draw:
     return draw
 
 
-def _resampled(full: Moments, correlation: Floats, scale: Floats, n_eff: float) -> Moments:
+def _resampled(
+    full: Moments, correlation: Floats, scale: Floats, n_eff: float, times: Floats | None = None
+) -> Moments:
     """A resample keeps the full sample's design effects, so it can share its replicates."""
     share = n_eff / full.n_eff
     replicates = full.replicates and replace(
@@ -75,4 +82,5 @@ def _resampled(full: Moments, correlation: Floats, scale: Floats, n_eff: float) 
         n_eff=n_eff,
         n_score=n_score,
         replicates=replicates,
+        times=times,
     )
