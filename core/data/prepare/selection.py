@@ -131,7 +131,7 @@ def _code_categories(
 
 def _places(draws: Floats, levels: Floats) -> Floats:
     if levels[0] % 1 == 0 and (np.diff(levels) == 1).all():
-        return np.subtract(draws, levels[0])
+        return draws - float(levels[0])
     return np.where(np.isnan(draws), np.nan, np.searchsorted(levels, draws))
 
 
