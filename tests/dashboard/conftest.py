@@ -17,19 +17,14 @@ NO_CALLS_HOME = [
 
 # Playwright keeps an event loop running, which must end before other packages' tests start.
 @pytest.fixture(scope="package")
-def browsers():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="package")
-def tab(browsers):
+def tab():
     """The tests share it, since a new one takes longer than most of them."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium")
-    arguments = [*NO_CALLS_HOME, "--disable-gpu"]
-    with browsers.chromium.launch(executable_path=chromium, args=arguments) as browser:
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        arguments = [*NO_CALLS_HOME, "--disable-gpu"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=arguments)
         page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
         page.set_default_timeout(PATIENCE_MS)
         yield page

@@ -62,18 +62,20 @@ def test_every_format_downloads(dashboard):
 def test_a_picture_is_what_is_on_screen(dashboard):
     dashboard.paste_known_matrix()
     dashboard.run()
-    dashboard.estimate("A", "C")
-    dashboard.node("A").click()
+    dashboard.estimate("C", "D")
+    dashboard.node("D").click()
     dashboard.inspector.get_by_label("Drawn as").fill("Age")
     dashboard.page.keyboard.press("Tab")
     dashboard.panel.get_by_label("Show").select_option("Neighbours")
-    expect(dashboard.nodes).to_have_count(2)
+    expect(dashboard.nodes).to_have_count(4)
     dashboard.press("Download")
     picture = ElementTree.fromstring(dashboard.download("SVG")[1])
     words = [text.text for text in picture.findall(".//{*}text")]
-    assert words[:6] == ["Age", "treatment", "C", "outcome", "positive", "negative"]
+    assert " ".join(words[:10]) == "A adjusted B adjusted C treatment Age outcome positive negative"
     courses = [path.get("d") for path in picture.findall(".//{*}path[@class='line']")]
-    assert dashboard.panel.locator(".drawing .line").get_attribute("d") == courses[0]
+    assert [
+        line.get_attribute("d") for line in dashboard.panel.locator(".drawing .line").all()
+    ] == courses[:3]
 
 
 def test_an_effect_names_its_levels_and_keeps_its_units_in_a_link(dashboard):

@@ -44,6 +44,7 @@ def test_a_pair_honours_codes_levels_conditions_and_lags(service):
     lagged = pair(service, table("zy", z, y, time={}), x="z", y="z", lag=2).json()
     assert lagged["x"]["name"] == "z[t-2]"
     assert lagged["x"]["values"][2:] == pytest.approx(lagged["y"]["values"][:-2])
+    assert pair(service, table("zy", z, y, time={}), x="z", y="y").json()["n"] == 400
     assert pair(service, source, x="x", y="w").json()["code"] == "unknown_variables"
     assert pair(service, SMALL["input"], x="A", y="B").json()["code"] == "no_rows"
 

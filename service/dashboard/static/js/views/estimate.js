@@ -56,7 +56,7 @@ export function describeEffect(analysis) {
     : "takes the graph as right";
   return [
     html("p", { class: "estimate" }, figure(effect)),
-    effect.bounds && [question(effect), effect.units && hint(`Units: ${effect.units}.`)],
+    effect.bounds && [question(effect), effect.units && hint(`Measured in ${effect.units}.`)],
     interval && prose`The 95% interval, ${html("strong", {}, span(interval))}, ${terms}.`,
     ratio && prose`The risk ratio is ${significant(ratio.estimate)} (${span(ratio.interval)}).`,
     html(
