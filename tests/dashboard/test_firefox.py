@@ -1,14 +1,13 @@
 """One pass in a second browser. Playwright drives only its own build of it, so Selenium does."""
 
-import shutil
-
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from tests.dashboard.driver import KNOWN_MATRIX, PATIENCE_MS
-from tests.running import ROOT, eventually
+from tests.running import eventually
+from tests.service.hazards import program
 
 NO_CALLS_HOME = {
     "network.dns.disabled": True,
@@ -22,13 +21,10 @@ NO_CALLS_HOME = {
 
 @pytest.fixture
 def firefox(tmp_path, monkeypatch):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    driver = shutil.which("geckodriver", path=ROOT / ".tools/gecko/bin")
-    if not (program and driver):
-        pytest.skip("needs Firefox, and the geckodriver that .ci/run installs")
+    driver = program("geckodriver", tools="gecko")
     monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     options = webdriver.FirefoxOptions()
-    options.binary_location = program
+    options.binary_location = program("firefox-esr")
     options.add_argument("--headless")
     saving = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
     for name, value in (NO_CALLS_HOME | saving).items():
@@ -54,7 +50,7 @@ def test_firefox_goes_from_data_to_an_effect_a_picture_and_back(service, firefox
     find("#sample-size input").send_keys("1000")
     press("Find the graph")
     for name in "AC":
-        find(f".node[aria-label={name}]").click()
+        find(f".node[aria-label={name}] .label").click()
     assert "It is part of a collider, A → C ← B." in find(".inspector").text
     Select(find("[data-key=treatment]")).select_by_value("C")
     Select(find("[data-key=outcome]")).select_by_value("D")
