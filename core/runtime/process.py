@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,17 @@ def limit_blas_threads() -> None:
     """
     for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(library, "1")
+
+
+class _NoPandas:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("sepset does without pandas", name=name)
+
+
+def hide_pandas() -> None:
+    """We never use it, but pyarrow imports it wherever it is installed, which takes a second."""
+    sys.meta_path.insert(0, _NoPandas())
 
 
 @contextmanager

@@ -4,10 +4,12 @@ import gc
 import importlib
 import os
 
+from core.runtime.process import hide_pandas
 from service.processes import become_child
 
 become_child("forkserver", os.getppid())
 gc.disable()
+hide_pandas()
 
 from core.analysis.warming import graph_steps  # noqa: E402
 from core.models.base import Model  # noqa: E402
@@ -16,10 +18,11 @@ from core.runtime.settings import configured_limits  # noqa: E402
 from core.runtime.warmup import load_if_compiled  # noqa: E402
 from workers.settings import store_settings  # noqa: E402
 
-# Importing polars before a fork is safe; using it is not.
+# Importing polars or pyarrow before a fork is safe; using them is not.
 _MODULES = (
     "service.api.app",
     "core.io.files.formats",
+    "core.io.files.typed",
     "multiprocessing.popen_forkserver",
     "networkx",
     "pygraphviz",

@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from core import __version__
 from core.models.errors import SepsetError
-from core.runtime.process import limit_blas_threads
+from core.runtime.process import hide_pandas, limit_blas_threads
 from service.cli.run import run
 
 app = typer.Typer(
@@ -186,6 +186,7 @@ def _skip_teardown() -> None:
 
 def main() -> None:
     limit_blas_threads()
+    hide_pandas()
     # Importing numba makes a million objects that stay, and cycles are sought among them all.
     gc.set_threshold(50_000)
     # The first to be registered runs last.

@@ -106,7 +106,7 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
     [
         ("--weights W", "'W'"),
         ("--method magic", "method"),
-        ("--format pdf", "svg"),
+        ("--format bmp", "svg"),
         ("--set x", "="),
     ],
 )

@@ -41,8 +41,15 @@ def place_numbers(courses: Sequence[Floats], texts: Sequence[str], boxes: Floats
         spots = np.vstack((path[_SPOTS] + shifts, path[_SPOTS] - shifts))
         others = np.delete(paths, edge, axis=0).reshape(-1, 2)
         obstacles = np.vstack((boxes, np.hstack((others, np.zeros_like(others)))))
-        gaps = abs(spots[:, None] - obstacles[:, :2]) - obstacles[:, 2:] - half
-        room = gaps.max(axis=2).min(axis=1).clip(max=_ENOUGH_ROOM)
+        # Most obstacles leave enough room to every spot.
+        reach = obstacles[:, 2:] + half + _ENOUGH_ROOM + 1
+        places = obstacles[:, :2]
+        outside = (places < spots.min(axis=0) - reach) | (places > spots.max(axis=0) + reach)
+        x, y, width, height = obstacles[~(outside[:, 0] | outside[:, 1])].T
+        gaps = np.maximum(
+            abs(spots[:, :1] - x) - width - half[0], abs(spots[:, 1:] - y) - height - half[1]
+        )
+        room = gaps.min(axis=1, initial=_ENOUGH_ROOM)
         off_centre = np.tile(abs(_SPOTS - _SAMPLES / 2), 2) / _SAMPLES
         centres.append(spots[np.argmax(room - 4 * off_centre)])
         if text:
