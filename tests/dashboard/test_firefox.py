@@ -39,6 +39,10 @@ def test_firefox_goes_from_data_to_an_effect_a_picture_and_back(service, firefox
     def find(selector):
         return firefox.find_element(By.CSS_SELECTOR, selector)
 
+    def estimate():
+        read = "return document.querySelector('.estimate')?.textContent"
+        return eventually(lambda: firefox.execute_script(read))
+
     def press(words):
         firefox.find_element(By.XPATH, f"//button[text()='{words}']").click()
 
@@ -54,11 +58,11 @@ def test_firefox_goes_from_data_to_an_effect_a_picture_and_back(service, firefox
     assert "It is part of a collider, A → C ← B." in find(".inspector").text
     Select(find("[data-key=treatment]")).select_by_value("C")
     Select(find("[data-key=outcome]")).select_by_value("D")
-    assert find(".estimate").text == "0.6"
+    assert estimate() == "0.6"
 
     firefox.refresh()
-    assert find(".estimate").text == "0.6"
-    assert find(".node[aria-label=C]").get_attribute("data-role") == "treatment"
+    assert estimate() == "0.6"
+    assert find(".node[data-role=treatment]").get_attribute("aria-label") == "C"
     press("Download")
     press("PNG")
     eventually(lambda: any(f.read_bytes().startswith(b"\x89PNG") for f in tmp_path.glob("*.png")))

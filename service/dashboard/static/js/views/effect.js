@@ -25,6 +25,8 @@ export class EffectCard {
   #explorer;
   /** @type {Map<string, string[] | null>} Of the treatments tried so far. */
   #levels = new Map();
+  /** What the fields show. They are left alone until it changes, since one may be in use. */
+  #shown;
   #fields = html("div", { class: "fields" });
   #options = html("div", { class: "fields" });
   #problem = html("div");
@@ -87,6 +89,10 @@ export class EffectCard {
 
   #showFields() {
     const question = this.#question;
+    const levels = this.#levels.get(question.treatment);
+    const shown = JSON.stringify([question, levels]);
+    if (shown === this.#shown) return;
+    this.#shown = shown;
     const { nodes, lags } = this.#basis.result.graph;
     const names = [["", "choose"], ...shortNames(nodes, 18)];
     const labelled = (words, control) => html("label", {}, words, control);
@@ -99,7 +105,6 @@ export class EffectCard {
     };
     const onLag = ({ target }) =>
       this.#change("lag", target.value ? target.valueAsNumber : undefined);
-    const levels = this.#levels.get(question.treatment);
     const ends = ["From", "To"].map((words, end) => {
       const value = String(question.contrast?.[end] ?? "");
       const onchange = () => {
