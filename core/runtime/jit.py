@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload
@@ -31,6 +32,12 @@ _OPTIONS: dict[str, Any] = {
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": PART}
 
 
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock, self._cache.turn_for(signature, self.targetctx.codegen()):
+            return super().compile(signature)
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached, and releases the GIL.
 
@@ -40,7 +47,7 @@ def kernel(function: F) -> F:
     if not isinstance(compiled, CPUDispatcher):
         # Compiled code divides by zero in silence, and so must its plain form.
         return np.errstate(all="ignore")(function)
-    compiled._cache = KernelCache(function)
+    compiled.__class__, compiled._cache = _Kernel, KernelCache(function)
     return cast(F, compiled)
 
 
