@@ -50,7 +50,15 @@ def statuses(api, label):
     return [job.status for job in api.jobs(label=label)]
 
 
-def test_ctrl_c_cancels_the_job_while_it_runs(service):
+@pytest.fixture
+def hears_ctrl_c():
+    """A shell's background job inherits an ignored SIGINT."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_cancels_the_job_while_it_runs(service, hears_ctrl_c):
     def press(job):
         signal.raise_signal(signal.SIGINT)
 

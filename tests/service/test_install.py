@@ -48,7 +48,8 @@ def test_the_built_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path
         [sys.executable, "-c", code, "run", ROOT / "examples" / "pisa.json"],
         cwd=site,
         # As plain Python, which also shows that a whole run needs no compiler.
-        env=environment(cache_dir=tmp_path / "cache") | {"NUMBA_DISABLE_JIT": "1"},
+        env=environment(cache_dir=tmp_path / "cache")
+        | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(site)},
         capture_output=True,
         text=True,
     )

@@ -124,7 +124,7 @@ def test_small_jobs_pass_endless_ones_and_a_queued_bootstrap(service, endless):
     assert statuses == ["running"] * 2 + ["queued"] * 6
 
 
-def test_a_job_that_outlasts_its_trial_gets_the_next_seat(service, endless):
+def test_a_job_that_outlasts_the_express_lane_gets_the_next_slot(service, endless):
     first, _, third = endless(), endless(), endless()
     stopped = f'"job_id": "{third}", "part": "whole", "outcome": "stopped"'
     eventually(lambda: stopped in service.log.read_text())
