@@ -7,7 +7,7 @@ import { setAt, state, update, watch } from "../state.js";
 /** Each method's counterpart that allows hidden causes. */
 const COUNTERPARTS = { pc: "fci", boss: "boss_fci" };
 const HINTS = {
-  boss: "Searches over orders of the variables. The most accurate of the three.",
+  boss: "Searches over orders of the variables. It usually makes the fewest errors.",
   pc: "Removes edges by independence tests, and names the test behind each missing edge.",
   ges: "Adds and removes edges greedily, to improve a score.",
   boss_fci: "boss, then a search for hidden common causes. It leaves more open, and claims less.",
