@@ -74,7 +74,7 @@ class _Run:
         skeleton = find_skeleton(
             self._testers,
             self._rules,
-            space.constraints._replace(allowed=space.joinable, binding=False),
+            space.constraints._replace(allowed=space.joinable),
             is_stable=method.skeleton == "stable",
             keep_sets_from=0 if task.keep_sets else 1,
             order=columns,
