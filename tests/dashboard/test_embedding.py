@@ -1,4 +1,4 @@
-"""The examples in docs/embedding.md."""
+"""The manual's examples of results in one's own pages."""
 
 import functools
 import json
@@ -16,7 +16,7 @@ from tests.service.workloads import SMALL
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 def test_the_shell_examples_run(service, tmp_path):
-    script = "".join(blocks("embedding.md", "sh"))
+    script = "".join(blocks("sharing.md", "sh", "In your own pages"))
     run_examples(script.replace("localhost:8000", f"localhost:{service.port}"), tmp_path)
     assert 'class="edge directed"' in (tmp_path / "consensus.svg").read_text()
     elements = json.loads((tmp_path / "graph.cyjs").read_text())["elements"]
@@ -26,7 +26,7 @@ def test_the_shell_examples_run(service, tmp_path):
 
 @pytest.fixture
 def other_site(friend_port, tmp_path):
-    (script,) = blocks("embedding.md", "js")
+    (script,) = blocks("sharing.md", "js")
     page = f'<link rel="icon" href="data:,"><img><script>{script}</script>'
     (tmp_path / "index.html").write_text(page)
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)

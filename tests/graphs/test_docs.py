@@ -7,7 +7,7 @@ from tests.manual import blocks
 from tests.running import ROOT
 
 # The later pages use names that the tutorial defines.
-PAGES = ["tutorial.md", "search.md", "hidden.md", "effects.md", "graphs.md"]
+PAGES = ["tutorial.md", "search.md", "trust.md", "effects.md", "sharing.md"]
 
 
 def test_every_example_prints_what_its_page_shows(service, tmp_path, monkeypatch):

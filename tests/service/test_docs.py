@@ -38,7 +38,7 @@ def test_the_api_examples_run(service, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
 def test_the_examples_of_figures_and_reports_run(service, tmp_path):
-    script = "".join(blocks("graphs.md", "sh"))
+    script = "".join(blocks("sharing.md", "sh", "Figures") + blocks("sharing.md", "sh", "Reports"))
     run_examples(script.replace("localhost:8000", f"localhost:{service.port}"), tmp_path)
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     assert "Mathematics" in (tmp_path / "figure.svg").read_text()
