@@ -2,9 +2,10 @@
 
 from core.analysis.discover import check_discover, discover
 from core.data.reading import Reading
-from core.data.sample import Sample
+from core.data.sample import Sample, check_dataset
+from core.data.table import Table
 from core.graph.metrics import Marks, check_truth, marks_in, score_graphs, stance
-from core.io.inputs import check_input, sample_from
+from core.io.inputs import load, sample_from
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement, Mark
 from core.models.graph import AnyGraph
@@ -29,10 +30,11 @@ def check_compare(request: CompareRequest, context: Context) -> None:
             check_discover(_alone(request, method), context)
         names = source.variables
     else:
+        dataset = load(source, context)
         for reading in dict.fromkeys(map(reading_of, request.methods)):
-            names = check_input(source, reading, context)
+            names = check_dataset(dataset, source, reading, context)
         for method in request.methods:
-            check_method(method, request.knowledge, names)
+            check_method(method, request.knowledge, names, isinstance(dataset, Table))
     if request.truth is not None:
         check_truth(request.truth, names, context.stop)
 

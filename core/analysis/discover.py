@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from core.analysis.check import included_fit
-from core.io.inputs import check_input, sample_from
+from core.data.sample import check_dataset
+from core.data.table import Table
+from core.io.inputs import load, sample_from
 from core.models.discovery import DiscoverRequest, Discovery, Extra
 from core.models.errors import InvalidInput
 from core.models.inputs import OracleInput
@@ -23,10 +25,11 @@ _BYTES_A_NUMBER, _BYTES_A_SET = 20, 55
 
 def check_discover(request: DiscoverRequest, context: Context) -> None:
     if isinstance(request.input, OracleInput):
-        names = _oracle(request.input, request, context).names
+        names, has_rows = _oracle(request.input, request, context).names, False
     else:
-        names = check_input(request.input, reading_of(request.method), context)
-    check_method(request.method, request.knowledge, names)
+        has_rows = isinstance(dataset := load(request.input, context), Table)
+        names = check_dataset(dataset, request.input, reading_of(request.method), context)
+    check_method(request.method, request.knowledge, names, has_rows)
     _check_extras(request, names, context.limits)
 
 

@@ -41,7 +41,7 @@ def check_effects(request: EffectRequest, context: Context) -> None:
     if options.time and options.time.lags != "auto":
         check_variable_count(len(names) * (1 + options.time.lags), context.limits)
     if basis.method:
-        check_method(basis.method, basis.knowledge, names)
+        check_method(basis.method, basis.knowledge, names, isinstance(dataset, Table))
     elif basis.graph:
         common = (options.context,) if options.context else ()
         asked = in_window(request, common)

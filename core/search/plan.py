@@ -9,6 +9,7 @@ from core.data.sample import Sample
 from core.data.statistics import Statistics
 from core.graph.knowledge.constraints import add_required, check_knowledge, kept_apart
 from core.graph.pdag.graph import Pdag
+from core.models.base import check_known
 from core.models.errors import InvalidInput, quoted
 from core.models.knowledge import Knowledge
 from core.models.methods import Method
@@ -36,11 +37,21 @@ def reading_of(method: Method) -> Reading:
     return "auto"
 
 
-def check_method(method: Method, knowledge: Knowledge | None, names: list[str]) -> None:
+def check_method(
+    method: Method, knowledge: Knowledge | None, names: list[str], has_rows: bool
+) -> None:
+    """Raise each fault that shows without the data. Analyses call this before a job exists."""
+    options = dict(method)
+    asked = [name for name in ("orient", "ranks", "trends", "serial") if options.get(name)]
+    asked += ["inflation"] * (method.inflation not in (None, 1))
+    if asked and not has_rows:
+        message = f"Rows of data are needed for {' and '.join(f'`{name}`' for name in asked)}."
+        raise InvalidInput("needs_rows", message)
+    check_known(method.trends or (), names, "`trends`")
     if knowledge is None:
         return
     check_knowledge(knowledge, names)
-    if SEARCHES[method.name].needs_score and (most := dict(method)["max_parents"]) is not None:
+    if SEARCHES[method.name].needs_score and (most := options["max_parents"]) is not None:
         arrows = {(arrow.source, arrow.target) for arrow in knowledge.required}
         counts = Counter(target for _, target in arrows)
         if crowded := sorted(name for name, count in counts.items() if count > most):
@@ -126,14 +137,15 @@ def make_plan(
     sample: Sample, method: Method, knowledge: Knowledge | None, context: Context | None = None
 ) -> Plan:
     """The plan's own sample may be in another form, and is the one to test and to resample."""
-    check_method(method, knowledge, sample.rows.variables if sample.rows else sample.names)
+    rows = sample.rows
+    check_method(method, knowledge, rows.variables if rows else sample.names, rows is not None)
     sample, filled = resolve(sample, method, context or Context())
     filled |= SEARCHES[method.name].defaults(method, sample)
     return _plan(sample.names, method.model_copy(update=filled), knowledge, sample)
 
 
 def oracle_plan(names: list[str], method: Method, knowledge: Knowledge | None) -> Plan:
-    check_method(method, knowledge, names)
+    check_method(method, knowledge, names, has_rows=False)
     return _plan(names, method, knowledge, None)
 
 
@@ -144,8 +156,6 @@ def _plan(
     if givens and SEARCHES[method.name].allows_hidden:
         message = f"`{method.name}` does not take `time` or `context`. Use `pc`, `ges` or `boss`."
         raise InvalidInput("method_not_applicable", message)
-    if dict(method).get("orient") and not (sample and sample.rows):
-        raise InvalidInput("needs_rows", "`orient` needs rows of data.")
     unforced = None
     if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
         rest = knowledge.model_copy(update={"required": []})

@@ -49,6 +49,24 @@ def test_a_refusal_has_its_code(kind, fields, code):
     assert raised.value.code == code
 
 
+@pytest.mark.parametrize(
+    "option", [{"orient": "asymmetry"}, {"serial": True}, {"ranks": True}, {"inflation": 2}]
+)
+def test_an_option_that_needs_rows_is_refused_before_a_job_exists(option):
+    method = {"name": "pc", **option}
+    for kind, fields in [
+        ("discover", {"input": MATRIX, "method": method}),
+        ("discover", {"input": DAG, "method": method}),
+        ("bootstrap", {"input": MATRIX, "method": method}),
+        ("compare", {"input": MATRIX, "methods": [{"name": "boss"}, method]}),
+        ("effects", {"input": MATRIX, "method": method, "treatment": "A", "outcome": "B"}),
+    ]:
+        with pytest.raises(SepsetError) as raised:
+            ANALYSES[kind].check(ANALYSES[kind].request.model_validate(fields), Context())
+        assert raised.value.code == "needs_rows"
+        assert f"`{next(iter(option))}`" in raised.value.message
+
+
 def test_methods_can_be_compared_on_an_oracle():
     methods = [{"name": "pc"}, {"name": "pc", "colliders": "sepset"}]
     assert analyse("compare", input=DAG, methods=methods).agreement.edge_counts == [1, 1]

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from core.data.form import PLAIN, Form
+from core.data.form import Form
 from core.data.reading import Reading
 from core.data.reshape import reshaped
 from core.data.sample import Sample
-from core.models.base import check_known
 from core.models.errors import InvalidInput, quoted
 from core.models.methods import Method
 from core.runtime.context import Context
@@ -58,11 +57,7 @@ def _asked(sample: Sample, method: Method, is_auto: bool) -> Form:
         inflation=method.inflation or 1.0,
     )
     if rows is None:
-        if form != PLAIN:
-            message = "`ranks`, `trends`, `serial` and `inflation` need rows of data, not a matrix."
-            raise InvalidInput("needs_rows", message)
         return form
-    check_known(form.trends, rows.variables, "`trends`")
     coded = [rows.names[v] for v in rows.levels if rows.columns[v].kind == "number"]
     if reading in ("mixed", "curves") or is_auto:
         kinds = dict(zip(rows.names, rows.types, strict=True))
