@@ -74,6 +74,9 @@ class Counts:
     def correlations(self) -> None:
         return None
 
+    def among(self, rows: Rows, times: Floats) -> "Counts":
+        return reweighted(self, times, False)
+
     def resampler(self, names: list[str], rows: Rows | None, scheme: Scheme) -> Draw:
         assert rows
         source, same_size = replace(self, is_redrawn=is_redrawn(scheme)), keeps_size(scheme)

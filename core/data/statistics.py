@@ -42,5 +42,8 @@ class Statistics(Protocol):
     def correlations(self) -> Correlations | None:
         """None if the statistics hold no signed measure of dependence."""
 
+    def among(self, rows: Rows, times: Floats) -> "Statistics":
+        """Of a full sample: the statistics of these rows if each counted so many times."""
+
     def resampler(self, names: list[str], rows: Rows | None, scheme: Scheme) -> Draw:
         """`rows` are those summarised, or None for a given matrix."""

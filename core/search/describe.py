@@ -23,6 +23,7 @@ from core.runtime.compiling import working_clock
 from core.runtime.context import Context
 from core.search.conflicts import conflicts
 from core.search.contexts import shifts_of
+from core.search.contexts.regimes import regimes
 from core.search.doubts import cycles, untested_edges
 from core.search.plan import Plan
 from core.search.space import Evidence, Found, SearchSpace, Separations
@@ -140,7 +141,10 @@ def bic(graph: Pdag | Pag, sample: Sample) -> float | None:
         return None
     # With curves a class has no one score, so it gets that of its lines.
     spec = registry.SCORES[registry.AUTO_SCORES[sample.reading].replace("spline", "mixed")]
-    total = cost_of_class(spec.build(sample.statistics, 1.0), graph)
+    total, log_n = 0.0, math.log(sample.statistics.n_score)
+    for nodes, statistics in regimes(sample, sample.statistics):
+        score = spec.build(statistics, log_n / math.log(statistics.n_score))
+        total += cost_of_class(score, graph, nodes)
     return total if math.isfinite(total) else None
 
 

@@ -14,6 +14,7 @@ from core.models.base import Notice
 from core.models.errors import quoted
 from core.models.graph import ConflictCode
 from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.jit import inlined
 
 # For each kind of conflict, its edges or triples as rows.
 Clashes = dict[ConflictCode, Ints]
@@ -46,9 +47,14 @@ class SearchSpace:
     def contexts(self) -> Contexts | None:
         return self.givens.contexts if self.givens else None
 
+    @property
+    def n_shown(self) -> int:
+        """The first nodes are a variable at some lag. Users never see the others."""
+        return self.givens.n_timed if self.givens else len(self.names)
+
     def shown(self, pairs: Ints) -> Ints:
         """Rows that start with two nodes, less those with a node that is no variable at any lag."""
-        return pairs[pairs[:, :2].max(axis=1) < self.givens.n_timed] if self.givens else pairs
+        return pairs[pairs[:, :2].max(axis=1) < self.n_shown] if self.givens else pairs
 
     def past_first(self, pairs: Ints) -> Ints:
         """Turn the rows whose second node lies in the past."""
@@ -77,6 +83,15 @@ class SearchSpace:
             return []
         message = message.format(quoted(names))
         return [Notice(code="search_truncated", message=message, variables=names)]
+
+
+@inlined
+def first_admitted(parents: Ints, max_parents: int, n_shown: int) -> int:
+    """The first node that may still join. Those that users never see do not count as parents."""
+    count = 0
+    for u in parents:
+        count += u < n_shown
+    return 0 if count < max_parents else n_shown
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,21 @@ from core.runtime.jit import kernel
 from core.stats.interface import Score, cost
 
 
-def cost_of_class(score: Score, graph: Pdag) -> float:
-    """The cost of the graph's members less the empty graph's. NaN if it extends to no DAG."""
-    dag = extension(graph)
-    return math.nan if dag is None else _cost_of_dag(score, dag, np.empty_like(dag.degree))
+def cost_of_class(score: Score, graph: Pdag, nodes: Ints | None = None) -> float:
+    """The cost of the graph's members less the empty graph's, over some `nodes` or all.
+
+    NaN if it extends to no DAG.
+    """
+    if (dag := extension(graph)) is None:
+        return math.nan
+    nodes = np.arange(len(dag.degree)) if nodes is None else nodes
+    return _cost_of_dag(score, dag, nodes, np.empty_like(dag.degree))
 
 
 @kernel
-def _cost_of_dag(score: Score, dag: Pdag, parents: Ints) -> float:
+def _cost_of_dag(score: Score, dag: Pdag, nodes: Ints, parents: Ints) -> float:
     total = 0.0
-    for v in range(len(dag.degree)):
+    for v in nodes:
         size = parents_of(dag, v, parents)
         total += cost(score, v, parents[:size]) - cost(score, v, parents[:0])
     return total

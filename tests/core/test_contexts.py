@@ -9,12 +9,22 @@ from benchmarks.autoregressions import autoregression, link_errors
 from benchmarks.contexts import as_marks, distance, essential_graph, interventional_bic
 from benchmarks.grouped import experiments, linear_model
 from benchmarks.structured import links_of, search, stored
+from core.graph.pdag.equivalence import extension
+from core.graph.pdag.graph import from_marks
 from core.io.inputs import sample_from
 from core.models.errors import InvalidInput
 from core.models.inputs import DatasetInput
+from core.models.methods import GES
+from core.runtime.context import Context
+from core.search.contexts import _with_indicators
+from core.search.definition import Task
+from core.search.ges import ges
+from core.search.ges.moves import make_moves
+from core.search.givens import space_of
 from core.stats.bound import LocalScore
+from core.stats.fit import cost_of_class
 from core.stats.gaussian.bic import regime_bic
-from core.stats.gaussian.interventional import regimes_of
+from core.stats.gaussian.interventional import TOLERANCE, regimes_of
 
 PERIOD = np.repeat([0, 1], [1700, 300])
 METHODS = ["pc", "ges", "boss"]
@@ -184,3 +194,89 @@ def test_bad_contexts_are_refused(groups, known, code):
     with pytest.raises(InvalidInput) as error:
         grouped(noise(3), groups=groups, interventions=known)
     assert error.value.code == code
+
+
+@pytest.mark.parametrize("method", ["ges", "boss"])
+@pytest.mark.parametrize("known", [{}, {"1": ["x2"]}])
+def test_the_context_is_none_of_the_parents_that_are_counted(method, known):
+    groups = np.arange(2000) % 2
+    rows = chain(noise(3)) + 2 * groups[:, None]
+    rows[1::2, 2] = noise(1, 1000, seed=1)[:, 0] if known else rows[1::2, 2]
+    for most, edges in enumerate(([], [(0, 1, 0), (1, 2, 0)])):
+        result = grouped(rows, {"name": method, "max_parents": most}, groups, interventions=known)
+        assert link_errors(links_of(result.graph), edges) == 0
+
+
+@pytest.mark.parametrize("method", ["ges", "boss"])
+@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
+def test_a_shift_of_the_other_end_does_not_turn_an_edge(method, order):
+    groups, rows = np.arange(2000) % 2, noise(2)
+    rows[:, 0] += 2 * groups
+    rows[:, 1] += rows[:, 0] * (1 - groups)
+    result = grouped(rows[:, order], method, groups, interventions={"1": [f"x{order[1]}"]})
+    assert links_of(result.graph) == {(*order, 0)}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("turned", [False, True])
+def test_the_bic_leaves_out_the_rows_where_a_variable_was_set(method, turned):
+    _, rows, contexts, is_set, known = experiment(0, 2.0)
+    if turned:
+        contexts, known = 3 - contexts, {str(3 - int(c)): names for c, names in known.items()}
+    result = grouped(rows, method, contexts, interventions=known)
+    dag, total = extension(from_marks(as_marks(links_of(result.graph), 8))).marks, 0.0
+    for v, parents in enumerate(dag.T):
+        own, levels = rows[~is_set[:, v]], np.eye(4)[contexts[~is_set[:, v]]]
+        columns = np.hstack((own[:, parents], levels))
+        left = own[:, v] - columns @ np.linalg.lstsq(columns, own[:, v])[0]
+        total += len(own) * np.log(left.var() / own[:, v].var())
+        total += np.log(len(rows)) * (parents.sum() + 3)
+    assert result.stats.bic == pytest.approx(total, rel=1e-3)
+
+
+def watched_ges(monkeypatch, score, space):
+    """The class's cost at the start and after each move, one move at a time."""
+    costs = []
+
+    def one_move(search, built, *others):
+        assert len(costs) < 500
+        costs.extend([] if costs else [cost_of_class(built, search.graph)])
+        made = make_moves(search, built, *others[:-1], 1)
+        costs.extend([cost_of_class(built, search.graph)] * made)
+        return made
+
+    monkeypatch.setattr("core.search.ges.make_moves", one_move)
+    ges(Task(space, score=score), GES(name="ges"), Context())
+    return costs
+
+
+def random_experiments(seed):
+    """Small samples in which contexts set several variables, and shift others."""
+    model = linear_model(6, 8, seed)
+    targets = model.random.random((4, 6)) < 0.25
+    levels = model.random.normal(0, 2, (4, 6)) * (model.random.random((4, 6)) < 0.5)
+    rows = np.vstack([model.draw(60, a, is_set=b) for a, b in zip(levels, targets, strict=True)])
+    source, context = stored(rows, {"group": np.arange(240) // 60})
+    sample = sample_from(DatasetInput(**source, context="group"), "continuous", context)
+    regimes = regimes_of(sample.statistics, sample.rows, targets, context.limits)
+    score = LocalScore(partial(regime_bic, regimes, 1.0, 240), TOLERANCE * 240)
+    return score, partial(_with_indicators, space=space_of(sample.names, None, sample)), targets
+
+
+@pytest.mark.parametrize("may_shift", [False, True])
+def test_each_move_of_ges_lowers_the_interventional_score(monkeypatch, may_shift):
+    for seed in range(40):
+        score, widened, targets = random_experiments(seed)
+        costs = watched_ges(monkeypatch, score, widened(targets, may_shift))
+        assert len(costs) > 1
+        assert (np.diff(costs) < 0).all()
+
+
+def test_ges_ends_even_if_the_members_of_a_class_differ_in_score(monkeypatch):
+    rises = 0
+    for seed in range(40):
+        score, widened, targets = random_experiments(seed)
+        # The classes now know nothing of the targets that the score uses.
+        costs = watched_ges(monkeypatch, score, widened(targets & False, True))
+        rises += (np.diff(costs) >= 0).any()
+    assert rises

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from core.data.missing.completion import Completions
 from core.data.moments.blocks import Blocks
-from core.data.moments.resampling import row_resampler, wishart_resampler
+from core.data.moments.resampling import moments_among, row_resampler, wishart_resampler
 from core.data.rows import FEWEST_ROWS, Rows
 from core.data.statistics import Correlations, Draw
 from core.models.stability import Scheme
@@ -76,6 +76,9 @@ class Moments:
     @property
     def correlations(self) -> Correlations:
         return Correlations(self.correlation, self.scale, self.blocks)
+
+    def among(self, rows: Rows, times: Floats) -> "Moments":
+        return moments_among(self, rows, times)
 
     def resampler(self, names: list[str], rows: Rows | None, scheme: Scheme) -> Draw:
         # Contexts are compared on the rows themselves.

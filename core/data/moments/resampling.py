@@ -48,6 +48,19 @@ def _reweighted(full: Moments, rows: Rows, scheme: Scheme, random: np.random.Gen
     return _resampled(full, correlation, scale, n_eff, times)
 
 
+def moments_among(full: Moments, rows: Rows, times: Floats) -> Moments:
+    """Over all the complete versions. A column that is constant there is unrelated to the rest."""
+    completions = full.completions
+    assert completions
+    weights = times * rows.row_weights
+    versions = np.ndindex(completions.draws, completions.imputations)
+    total = sum(covariance(completions.values(*version), weights) for version in versions)
+    correlation, scale = standardise(total / (completions.draws * completions.imputations))
+    share = kish_size(rows.row_weights, times) / kish_size(rows.row_weights)
+    scale = np.where(scale > 0, scale, full.scale)
+    return _resampled(full, correlation, scale, max(full.n_eff * share, FEWEST_ROWS), times)
+
+
 def wishart_resampler(full: Moments, names: list[str]) -> Draw:
     from scipy.linalg.lapack import dpstrf
 

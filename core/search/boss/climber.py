@@ -31,7 +31,7 @@ class Climber:
     ) -> None:
         self._problem, self._score, self._context = space, score, context
         self._tolerance, self._p = tolerance, len(space.names)
-        self._memo = new_memo(space.constraints, space.rank, max_parents)
+        self._memo = new_memo(space.constraints, space.rank, max_parents, space.n_shown)
         # The given nodes start the order, and never move.
         self._first = self._p - len(space.variables)
         self.families = new_families(self._p)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from core.graph.knowledge.constraints import Constraints
 from core.runtime.arrays import Floats, Ints
 from core.runtime.jit import inlined, inner
+from core.search.space import first_admitted
 from core.stats.interface import Score, additions, cost, removals
 
 # An entry is a run of cells: the family's key and cost, the parent best removed, where the run
@@ -25,7 +26,9 @@ _WORST = 1e15
 class Memo(NamedTuple):
     constraints: Constraints
     rank: Ints
+    # Only parents among the first `n_shown` nodes count towards it.
     max_parents: int
+    n_shown: int
     # A family's key is the exclusive or of random words: row 0 for the child, row 1 for parents.
     words: Ints
     # Where each entry starts, by open addressing on its key; 0 is a free slot.
@@ -38,7 +41,7 @@ class Memo(NamedTuple):
     merit: Floats
 
 
-def new_memo(constraints: Constraints, rank: Ints, max_parents: int) -> Memo:
+def new_memo(constraints: Constraints, rank: Ints, max_parents: int, n_shown: int) -> Memo:
     p = len(rank)
     slots = 1 << min((p * min(p, 32) * 160).bit_length(), 22)
     words = np.random.default_rng(0).integers(1, 2**63, (2, p))
@@ -48,6 +51,7 @@ def new_memo(constraints: Constraints, rank: Ints, max_parents: int) -> Memo:
         constraints,
         rank,
         max_parents,
+        n_shown,
         words=words,
         table=table,
         cells=cells,
@@ -90,12 +94,12 @@ def _enter(memo: Memo, score: Score, slot: int, key: int, v: int, parents: Ints)
     memo.table[slot] = at = used[1]
     cells[at + KEY], cells[at + USELESS] = key, UNKNOWN
     memo.numbers[at + COST] = min(cost(score, v, parents), _WORST)
-    end = at + OFFERS
-    if len(parents) < memo.max_parents:
+    end, first = at + OFFERS, first_admitted(parents, memo.max_parents, memo.n_shown)
+    if first < len(merit):
         additions(score, v, parents, merit)
         # Which variables gain is hard to predict, so they are first listed without a branch.
         listed = end
-        for u in range(len(merit)):
+        for u in range(first, len(merit)):
             cells[np.uint64(listed)] = u
             listed += merit[u] > 0
         for u in cells[at + OFFERS : listed]:

@@ -114,16 +114,16 @@ def _cost(score: Score, found: Found) -> float:
 
 
 def _with_indicators(targets: Bools, may_shift: bool, space: SearchSpace) -> SearchSpace:
-    """Each context is a node, with a required arrow into its targets.
-
-    The class of a graph with these nodes is the interventional essential graph.
+    """Each context is two nodes. One has a required arrow into its targets and no other, which
+    keeps apart the DAGs whose scores differ. The other may shift any variable that was not set.
     """
     allowed, required, tier, _ = space.constraints
     first, (count, p) = len(tier) - 1, targets.shape
-    nodes = np.minimum(np.arange(first + count), first)
+    nodes = np.minimum(np.arange(first + 2 * count), first)
     allowed, required = allowed[np.ix_(nodes, nodes)], required[np.ix_(nodes, nodes)]
-    required[first:, :p], allowed[first:, :p] = targets, targets | may_shift
-    names = space.names[:-1] + [f"{space.names[-1]}={code}" for code in range(count)]
+    required[first:, :p] = np.vstack((targets, np.zeros_like(targets)))
+    allowed[first:, :p] = np.vstack((targets, ~targets & may_shift))
+    names = space.names[:-1] + [f"{space.names[-1]}={code}" for code in range(2 * count)]
     return replace(
         space, names=names, constraints=Constraints(allowed, required, tier[nodes], True)
     )

@@ -15,6 +15,7 @@ from core.search.definition import Search, Task, default_penalty, penalty_for
 from core.search.ges.moves import make_moves
 from core.search.ges.state import BACKWARD, FORWARD, TURNING, GesState, Repair, new_scratch
 from core.search.space import Found
+from core.stats.fit import cost_of_class
 
 _STAGES = {FORWARD: "forward", BACKWARD: "backward", TURNING: "turning"}
 # With fewer targets than this for each, threads cost more than they save.
@@ -39,6 +40,7 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         space.by_name,
         space.rank,
         max_parents=p if method.max_parents is None else method.max_parents,
+        n_shown=space.n_shown,
         tolerance=tolerance,
         is_dag=False,
         gain=np.zeros(p),
@@ -61,10 +63,23 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         if parts > 1:
             context.map(score_part, range(parts))
 
-    def run_phase(phase: int) -> int:
+    lowest = math.inf
+
+    def is_best_so_far() -> bool:
+        nonlocal lowest
+        if is_best := (cost := cost_of_class(score, graph)) < lowest:
+            lowest = cost
+        return is_best
+
+    def run_phase(phase: int, may_circle: bool = False) -> int:
+        """If the members of a class differ in cost, moves that each gain can still go round. So
+        where they `may_circle`, they count only while they lead to a new lowest cost.
+        """
         score_all_targets(phase)
         moves, most = 0, 1
         while made := make_moves(search, score, scratch, repair, phase, space.by_name, most):
+            if may_circle and not is_best_so_far():
+                break
             moves, most = moves + made, _MOVES_PER_REPORT
             # The targets that still have a move are all that is known of the work ahead.
             context.progress(_STAGES[phase], moves, moves + int(np.count_nonzero(search.gain)))
@@ -78,15 +93,13 @@ def ges(task: Task, method: GES, context: Context) -> Found:
         extend(graph, dor_tarsi)
         assign(repair.before, graph)
         search = search._replace(is_dag=True)
-    if method.turning:
-        # A phase ends with no move of its own kind left, so two idle phases after it end all.
-        phase, settled = FORWARD, 0
-        while settled < len(_STAGES):
-            settled = 1 if run_phase(phase) else settled + 1
-            phase = (phase + 1) % len(_STAGES)
-    else:
-        run_phase(FORWARD)
-        run_phase(BACKWARD)
+    # These two end, as each only adds edges or only removes them.
+    run_phase(FORWARD)
+    phase, settled = TURNING, 1 if run_phase(BACKWARD) else 2
+    # A phase ends with no move of its own kind left, so two idle phases after it end all.
+    while method.turning and settled < len(_STAGES):
+        settled = 1 if run_phase(phase, may_circle=True) else settled + 1
+        phase = (phase + 1) % len(_STAGES)
     to_class(graph, constraints, dor_tarsi)
     return Found(graph, warnings=space.truncation(search.truncated, _TRUNCATED))
 

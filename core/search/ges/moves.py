@@ -22,6 +22,7 @@ from core.search.ges.state import (
     Repair,
     Scratch,
 )
+from core.search.space import first_admitted
 from core.stats.interface import Score, additions, cost, gain_at_most, removals
 
 # With more neighbours, scoring a target's cliques twice costs more than following its paths.
@@ -71,14 +72,17 @@ def _best_move(
     best, n_clique = 0.0, 0
     while n_clique >= 0 and not is_raised(search.stop):
         family = scratch.family[: n_parents + n_clique]
+        first = first_admitted(family, search.max_parents, search.n_shown)
         if phase == BACKWARD:
             u, gain = _best_removal(search, score, scratch, v, family)
-        elif len(family) >= search.max_parents:
-            u, gain = -1, 0.0
         elif phase == FORWARD:
             _bar_all(scratch, family[n_parents:])
+            for u in range(first):
+                bar(scratch.reach, u)
             beyond = scratch.beyond[:n_beyond]
             u, gain = _best_insertion(search, score, scratch, v, family, beyond, best, is_exact)
+        elif first > 0:
+            u, gain = -1, 0.0
         else:
             u, gain = _best_turn(search, score, scratch, v, family, n_parents, best)
         if gain > best + search.tolerance:

@@ -19,7 +19,9 @@ class GesState(NamedTuple):
     constraints: Constraints
     by_name: Ints
     rank: Ints
+    # Only parents among the first `n_shown` nodes count towards it.
     max_parents: int
+    n_shown: int
     # Gains that differ by less are equal, and a gain below it is none.
     tolerance: float
     # Whether the graph is one DAG rather than a class, as the score tells members apart.

@@ -1,7 +1,8 @@
 """The Gaussian BIC under known interventions (Hauser and Buehlmann, 2012).
 
 A variable's cost is taken over the rows in which it was not set. In place of the context's node
-come its indicators, so that a context may also shift a variable that it did not set.
+come a constant for each context, which only marks its targets, and then each one's indicator, so
+that a context may also shift a variable that it did not set.
 """
 
 import math
@@ -26,7 +27,7 @@ def regimes_of(moments: Moments, rows: Rows, targets: Bools, limits: Limits) -> 
     """`targets` is (contexts, variables). Variables set in the same contexts share a regime."""
     completions, nodes = moments.completions, len(rows.names) - 1
     assert completions
-    is_set = np.zeros((nodes + len(targets), len(targets)), np.bool_)
+    is_set = np.zeros((nodes + 2 * len(targets), len(targets)), np.bool_)
     is_set[: targets.shape[1]] = targets.T
     patterns, regime = np.unique(is_set, axis=0, return_inverse=True)
     if (size := 8 * len(patterns) * len(is_set) ** 2) > limits.max_stack_bytes:
@@ -44,7 +45,7 @@ def regimes_of(moments: Moments, rows: Rows, targets: Bools, limits: Limits) -> 
         for draw in range(completions.draws)
         for imputation in range(min(completions.imputations, _MOST_IMPUTATIONS))
     ]
-    means = np.hstack((np.zeros((len(targets), nodes)), np.eye(len(targets))))
+    means = np.hstack((np.zeros((len(targets), nodes + len(targets))), np.eye(len(targets))))
     covariances = np.zeros((len(patterns), len(is_set), len(is_set)))
     for code in np.flatnonzero(shares):
         values = np.hstack([version[:, codes == code] for version in versions])
