@@ -4,7 +4,7 @@ import numpy as np
 
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
-from core.runtime.jit import kernel
+from core.runtime.jit import inlined, kernel
 
 # Products are cut into tiles of this many columns, whatever the number of cores.
 TILE = 512
@@ -12,44 +12,70 @@ TILE = 512
 CONSTANT = 1e-13
 
 # With no more columns, BLAS spends longer on weighting and packing them than on their products.
-_FEW_COLUMNS, _ROWS_AT_ONCE = 32, 512
+_FEW_COLUMNS, _ROWS_AT_ONCE = 64, 1024
+
+Four = tuple[float, float, float, float]
 
 _ONE_CORE = Context().nested()
 
 
 def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:
     """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
-    (q, n), shares = values.shape, None if weights is None else weights / weights.sum()
-    if shares is None:
-        mean, result = values @ np.full(n, 1 / n), products(values, context)
+    q, n = values.shape
+    shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
+    if weights is None:
+        result = products(values, context)
         result /= n
     elif q > _FEW_COLUMNS:
-        mean, result = values @ shares, products(values * np.sqrt(shares), context)
+        result = products(values * np.sqrt(shares), context)
     else:
-        mean, result, values = np.zeros(q), np.zeros((q, q)), np.require(values, None, ("C", "W"))
-        _add_weighted(values, shares, np.empty(_ROWS_AT_ONCE), mean, result)
+        result = np.zeros((q, q))
+        _add_weighted(np.require(values, None, "CW"), shares, result)
+    mean = values @ shares
     result -= mean[:, None] * mean
-    constant = np.flatnonzero(result.diagonal() <= CONSTANT * mean**2)
-    result[constant] = result[:, constant] = 0.0
+    if len(constant := (result.diagonal() <= CONSTANT * mean**2).nonzero()[0]):
+        result[constant] = result[:, constant] = 0.0
     return result
 
 
 @kernel
-def _add_weighted(values: Floats, shares: Floats, row: Floats, mean: Floats, out: Floats) -> None:
-    for start in range(0, len(shares), len(row)):
-        end = start + len(row)
+def _add_weighted(values: Floats, shares: Floats, out: Floats) -> None:
+    """Four columns meet four others at once, so that each number that is loaded serves four sums."""
+    q = len(values)
+    for start in range(0, len(shares), _ROWS_AT_ONCE):
+        end = start + _ROWS_AT_ONCE
         weights = shares[start:end]
-        for a in range(len(values)):
-            column, total = values[a, start:end], 0.0
-            for i in range(len(weights)):
-                row[i] = weighted = column[i] * weights[i]
-                total += weighted
-            mean[a] += total
-            for b in range(a + 1):
-                column, total = values[b, start:end], 0.0
+        for a in range(0, q, 4):
+            a0, a1, a2, a3 = _four_columns(values, a, start, end)
+            for b in range(0, a + 1, 4):
+                b0, b1, b2, b3 = _four_columns(values, b, start, end)
+                s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0, 0.0)
                 for i in range(len(weights)):
-                    total += row[i] * column[i]
-                out[a, b] = out[b, a] = out[a, b] + total
+                    w = weights[i]
+                    row = b0[i] * w, b1[i] * w, b2[i] * w, b3[i] * w
+                    s0, s1 = _plus(s0, a0[i], row), _plus(s1, a1[i], row)
+                    s2, s3 = _plus(s2, a2[i], row), _plus(s3, a3[i], row)
+                for x in range(a, min(a + 4, q)):
+                    for y in range(b, min(b + 4, x + 1)):
+                        out[x, y] = out[y, x] = out[x, y] + (s0, s1, s2, s3)[x - a][y - b]
+
+
+@inlined
+def _four_columns(values: Floats, first: int, start: int, end: int) -> tuple[Floats, ...]:
+    """The last column stands in for any beyond it."""
+    last = len(values) - 1
+    return (
+        values[first, start:end],
+        values[min(first + 1, last), start:end],
+        values[min(first + 2, last), start:end],
+        values[min(first + 3, last), start:end],
+    )
+
+
+@inlined
+def _plus(sums: Four, factor: float, row: Four) -> Four:
+    a, b, c, d = sums
+    return a + factor * row[0], b + factor * row[1], c + factor * row[2], d + factor * row[3]
 
 
 def products(values: Floats, context: Context) -> Floats:
@@ -78,5 +104,5 @@ def standardise(covariance: Floats) -> tuple[Floats, Floats]:
     inverse = 1 / np.where(scale > 0, scale, np.inf)
     correlation = inverse[:, None] * inverse
     correlation *= covariance
-    np.fill_diagonal(correlation, 1.0)
+    correlation.flat[:: len(scale) + 1] = 1.0
     return correlation, scale

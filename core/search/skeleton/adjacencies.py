@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.graph.knowledge.constraints import GIVEN, Constraints
-from core.graph.pdag.graph import Pdag, is_line
+from core.graph.pdag.graph import Pdag, add_arrow, is_line
 from core.runtime.arrays import Floats, Ints, Shorts
 from core.runtime.jit import inlined, inner, is_raised, kernel
 from core.search.skeleton.subsets import (
@@ -33,7 +33,7 @@ from core.stats.interface import Test, critical_value, dependence, z_value
 
 
 class Level(NamedTuple):
-    """The tests with sets of one size. Slot start[x] + i is x's side of its i-th edge.
+    """The tests with sets of one size. From size 1, slot start[x] + i is x's side of its i-th edge.
 
     During a level the neighbour lists stay frozen, and a side that separates its pair only
     clears its own mark.
@@ -45,6 +45,7 @@ class Level(NamedTuple):
     constraints: Constraints
     # Each variable's place in the order in which sets are tried.
     place: Ints
+    order: Ints
     start: Ints
     tests: Ints
     # The least statistic, which ends as a z value.
@@ -74,12 +75,11 @@ def find_skeleton(
     """
     p, allowed = len(rules.tier), constraints.allowed
     marks = allowed | allowed.T if constraints.binding else allowed.copy()
-    graph = Pdag(marks, np.empty((p, p), np.int16), np.empty(p, np.int64))
-    start, cursor = np.empty(p + 1, np.int64), np.zeros(3, np.int64)
-    order = np.arange(p) if order is None else order
-    cursor[WORK] = pairs = _begin(graph, order, start)
+    graph = Pdag(marks, np.empty((p, p), np.int16), np.zeros(p, np.int64))
+    order, pairs = np.arange(p) if order is None else order, np.count_nonzero(marks) // 2
+    start, cursor = np.zeros(p + 1, np.int64), np.array([0, pairs, pairs])
     slots = np.empty(2 * pairs, np.int64), np.empty(2 * pairs), np.empty((0, 0), np.int16)
-    level = Level(cursor, is_stable, False, constraints, order.argsort(), start, *slots)
+    level = Level(cursor, is_stable, False, constraints, order.argsort(), order, start, *slots)
     separations = []
 
     def work(test: Test, subsets: Subsets, first: int, last: int, limit: int) -> None:
@@ -87,7 +87,7 @@ def find_skeleton(
 
     def close() -> None:
         if level.keeps_sets:
-            separations.append(_separations(graph, level))
+            separations.append(_separations(graph, rules, level))
         _close_level(graph, rules, level)
 
     while cursor[WORK]:
@@ -106,7 +106,12 @@ def find_skeleton(
     return Skeleton(graph, int(cursor[TESTS]), separations)
 
 
-def _separations(graph: Pdag, level: Level) -> Separations:
+def _separations(graph: Pdag, rules: Rules, level: Level) -> Separations:
+    if level.cursor[SIZE] == 0:
+        allowed, comes_first = level.constraints.allowed, level.place[:, None] < level.place
+        gone = (allowed | allowed.T) & comes_first & ~graph.marks
+        pairs = np.sort(np.argwhere(gone), axis=1)
+        return Separations(pairs, pairs[:, :0], rules.least_z[gone])
     x = np.repeat(np.arange(len(graph.degree)), graph.degree)
     y = graph.adjacent[x, np.arange(len(x)) - level.start[x]]
     first = ~graph.marks[x, y] & ((level.place[x] < level.place[y]) | graph.marks[y, x])
@@ -114,26 +119,10 @@ def _separations(graph: Pdag, level: Level) -> Separations:
     return Separations(pairs, level.sets[first].astype(np.int64), level.least[: len(x)][first])
 
 
-@kernel
-def _begin(graph: Pdag, order: Ints, start: Ints) -> int:
-    """List the neighbours, and return the number of marginal tests."""
-    p = len(graph.degree)
-    start[0] = 0
-    for x in range(p):
-        degree = 0
-        for y in order:
-            graph.adjacent[x, degree] = y
-            degree += graph.marks[x, y]
-        graph.degree[x] = degree
-        start[x + 1] = start[x] + degree
-    return int(start[p] // 2)
-
-
 @inlined
 def _is_settled(graph: Pdag, level: Level, x: int, y: int) -> bool:
     """Whether y's side, which comes first, has left x's side nothing to do."""
-    comes_first = level.place[y] < level.place[x]
-    return bool(comes_first and (level.cursor[SIZE] == 0 or not graph.marks[y, x]))
+    return bool(level.place[y] < level.place[x] and not graph.marks[y, x])
 
 
 @kernel
@@ -148,7 +137,11 @@ def _test_levels(
     limit: int,
 ) -> None:
     while True:
-        _test_level(test, subsets, graph, rules, level, first, last)
+        for x in range(first, last):
+            if level.cursor[SIZE] == 0:
+                _test_marginals(test, subsets, graph, rules, level, x)
+            elif graph.degree[x] > level.cursor[SIZE]:
+                _test_edges(test, subsets, graph, rules, level, x)
         if limit > 0:
             _close_level(graph, rules, level)
         if not 0 < level.cursor[WORK] < limit:
@@ -156,34 +149,50 @@ def _test_levels(
 
 
 @inner
-def _test_level(
-    test: Test, subsets: Subsets, graph: Pdag, rules: Rules, level: Level, first: int, last: int
+def _test_marginals(
+    test: Test, subsets: Subsets, graph: Pdag, rules: Rules, level: Level, x: int
 ) -> None:
-    size = level.cursor[SIZE]
-    for x in range(first, last):
-        degree, start = graph.degree[x], level.start[x]
-        if degree <= size:
-            continue
-        pending = 0
-        for i in range(degree):
-            y = subsets.others[i] = graph.adjacent[x, i]
-            if not _is_settled(graph, level, x, y):
-                level.tests[start + i], level.least[start + i] = 0, np.inf
-                subsets.pending[pending] = i
-                pending += 1
-        count = draw_candidates(graph, rules, subsets, x, size, degree)
-        # The original skeleton takes one edge at a time, as each removal changes the next's sets.
-        batch = max(pending, 1) if level.is_stable or size == 0 else 1
-        for at in range(0, pending, batch):
-            if batch == 1 and not level.is_stable:
-                count = _keep_adjacent(graph, subsets, x, count)
-            _separate(
-                test, subsets, graph, rules, level, x, count, subsets.pending[at : at + batch]
-            )
-        for i in range(degree):
-            y = subsets.others[i]
-            if not _is_settled(graph, level, x, y) and (graph.marks[x, y] or level.keeps_sets):
-                level.least[start + i] = z_value(test, level.least[start + i], size)
+    """Leave x a mark for each later variable that it depends on.
+
+    Most pairs end here, so they get no slots, and only x's own rows are written.
+    """
+    count, critical = 0, critical_value(test, rules.critical_z, 0)
+    for y in level.order[level.place[x] + 1 :]:
+        subsets.targets[count] = y
+        count += graph.marks[x, y]
+    graph.marks[x] = False
+    if count == 0 or is_raised(rules.stop):
+        return
+    dependence(test, x, subsets.given[:0], subsets.targets[:count], subsets.statistics)
+    for t in range(count):
+        y, statistic = subsets.targets[t], subsets.statistics[t]
+        stays = not statistic <= critical or _is_required(level, x, y)
+        if stays or level.keeps_sets:
+            graph.marks[x, y], rules.least_z[x, y] = stays, z_value(test, statistic, 0)
+
+
+@inner
+def _test_edges(
+    test: Test, subsets: Subsets, graph: Pdag, rules: Rules, level: Level, x: int
+) -> None:
+    size, degree, start, pending = level.cursor[SIZE], graph.degree[x], level.start[x], 0
+    for i in range(degree):
+        y = subsets.others[i] = graph.adjacent[x, i]
+        if not _is_settled(graph, level, x, y):
+            level.tests[start + i], level.least[start + i] = 0, np.inf
+            subsets.pending[pending] = i
+            pending += 1
+    count = draw_candidates(graph, rules, subsets, x, size, degree)
+    # The original skeleton takes one edge at a time, as each removal changes the next's sets.
+    batch = max(pending, 1) if level.is_stable else 1
+    for at in range(0, pending, batch):
+        if not level.is_stable:
+            count = _keep_adjacent(graph, subsets, x, count)
+        _separate(test, subsets, graph, rules, level, x, count, subsets.pending[at : at + batch])
+    for i in range(degree):
+        y = subsets.others[i]
+        if not _is_settled(graph, level, x, y) and (graph.marks[x, y] or level.keeps_sets):
+            level.least[start + i] = z_value(test, level.least[start + i], size)
 
 
 @inlined
@@ -246,7 +255,32 @@ def _is_required(level: Level, x: int, y: int) -> bool:
 
 @kernel
 def _close_level(graph: Pdag, rules: Rules, level: Level) -> None:
-    """Count the tests, and remove the separated edges."""
+    size, work = level.cursor[SIZE], 0.0
+    if size == 0:
+        _join_dependent(graph, rules, level)
+    else:
+        _remove_separated(graph, rules, level)
+    for x, degree in enumerate(graph.degree):
+        level.start[x + 1] = level.start[x] + degree
+        if degree > size + 1 and rules.tier[x] != GIVEN:
+            work += min(degree * choose(degree - 1, size + 1), rules.budget)
+    next_level(level.cursor, rules, work)
+
+
+@inner
+def _join_dependent(graph: Pdag, rules: Rules, level: Level) -> None:
+    """Each list of neighbours comes out in the level's order."""
+    for at, x in enumerate(level.order):
+        for y in level.order[at + 1 :]:
+            if graph.marks[x, y]:
+                add_arrow(graph, y, x)
+                rules.least_z[y, x] = rules.least_z[x, y]
+                # The sequential algorithm repeats this very test from the other end.
+                level.cursor[TESTS] += 1
+
+
+@inner
+def _remove_separated(graph: Pdag, rules: Rules, level: Level) -> None:
     p, size, tests = len(graph.degree), level.cursor[SIZE], 0
     for x in range(p):
         for i in range(graph.degree[x] if graph.degree[x] > size else 0):
@@ -255,13 +289,9 @@ def _close_level(graph: Pdag, rules: Rules, level: Level) -> None:
                 continue
             tests += level.tests[slot]
             if graph.marks[x, y]:
-                if size == 0:
-                    # The sequential algorithm repeats this very test from the other end.
-                    tests += 1
-                    rules.least_z[x, y] = np.inf
                 least = min(rules.least_z[x, y], level.least[slot])
                 rules.least_z[x, y] = rules.least_z[y, x] = least
-    work = 0.0
+    level.cursor[TESTS] += tests
     for x in range(p):
         degree = 0
         for y in graph.adjacent[x, : graph.degree[x]]:
@@ -269,8 +299,3 @@ def _close_level(graph: Pdag, rules: Rules, level: Level) -> None:
             graph.adjacent[x, degree] = y
             degree += stays
         graph.degree[x] = degree
-        level.start[x + 1] = level.start[x] + degree
-        if degree > size + 1 and rules.tier[x] != GIVEN:
-            work += min(degree * choose(degree - 1, size + 1), rules.budget)
-    level.cursor[TESTS] += tests
-    next_level(level.cursor, rules, work)
