@@ -40,7 +40,7 @@ def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_C
 
 @kernel
 def _add_weighted(values: Floats, shares: Floats, out: Floats) -> None:
-    """Four columns meet four others at once, so that each number that is loaded serves four sums."""
+    """Four columns meet four others at once, so each number that is loaded serves four sums."""
     q = len(values)
     for start in range(0, len(shares), _ROWS_AT_ONCE):
         end = start + _ROWS_AT_ONCE

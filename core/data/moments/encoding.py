@@ -23,7 +23,7 @@ MOST_CURVED_CELLS = 2**23
 
 @dataclass(frozen=True)
 class Columns:
-    # (columns, rows), shifted to lie near zero. NaN is missing.
+    # (columns, rows), near zero. NaN is missing. It may be the table's own array.
     values: Floats
     blocks: Blocks
     # A column's position, to its (draws, rows) plausible values.
@@ -43,7 +43,7 @@ def encode(rows: Rows, form: Form = PLAIN) -> Columns:
     p = len(rows.names)
     is_plain = not (form.ranks or form.curves or rows.plausible or rows.missing_cells)
     if is_plain and set(rows.types) == {"continuous"}:
-        return Columns(rows.values - rows.values[:, :1], Blocks.plain(p), {}, [])
+        return Columns(_near_zero(rows.values), Blocks.plain(p), {}, [])
 
     parts, rare, (leading, shaped) = [], [], np.ones((2, p), np.int64)
     for v, kind in enumerate(rows.types):
@@ -71,6 +71,13 @@ def encode(rows: Rows, form: Form = PLAIN) -> Columns:
     for bends, v in zip(values[offsets[-1] :].reshape(-1, BENDS, rows.n), curved, strict=True):
         bends[:] = _bends(values[offsets[v]], rows.row_weights)
     return Columns(values, Blocks(offsets, leading, shaped, has_levels, curved), plausible, rare)
+
+
+def _near_zero(values: Floats) -> Floats:
+    """A far centre would cost digits of the variance. Most data need no shift, and so no copy."""
+    head = values[:, :32]
+    is_near = np.abs(head[:, 0]) <= 2 * np.ptp(head, axis=1)
+    return values if is_near.all() else values - head[:, :1]
 
 
 def _measurement_block(rows: Rows, v: int, form: Form) -> Floats:

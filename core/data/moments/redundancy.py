@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 
 from core.data.missing.completion import Completions
-from core.data.moments.covariance import covariance, standardise
+from core.data.moments.covariance import TILE, covariance, standardise
 from core.data.moments.rounding import rounding_steps
 from core.data.rows import Rows
 from core.models.errors import InvalidInput, quoted
@@ -95,6 +95,14 @@ def smallest_pivot(correlation: Floats) -> float:
         return 0.0
 
 
+def _rough_pivot(correlation: Floats) -> float:
+    """In single precision, which is quicker for a large matrix even though scipy must load."""
+    from scipy.linalg.lapack import spotrf
+
+    root, failure = spotrf(correlation.T, lower=1, clean=0)
+    return 0.0 if failure else float(root.diagonal().min() ** 2)
+
+
 def check_exact_collinearity(correlation: Floats, names: list[str]) -> Floats:
     """Returns the precision matrix of columns that pass."""
     precision = _precision(correlation)
@@ -116,6 +124,8 @@ def _check_measurements(
         check_duplicates(correlation, names)
         return
     # A pivot can exceed what all other columns leave unexplained, hence the margins.
+    if p > TILE and _rough_pivot(correlation) > 10 * SUSPECT:
+        return
     if (pivot := smallest_pivot(correlation)) > 10 * SUSPECT:
         return
     steps = rounding_steps(values[:, :: max(n // GLIMPSE, 1)]).max(axis=1) / scale

@@ -161,7 +161,7 @@ class _Run:
         if is_vote:
             shown, ambiguous = colliders.vote(votes, unanimous=rule == "conservative")
             return triples, np.where(has_say, np.where(ambiguous, np.nan, shown - 0.5), strength)
-        scores = colliders.max_p_scores(votes)
+        scores = votes.scores
         return triples, np.where(has_no_set | (has_say & (scores != 0)), scores, strength)
 
     def _discriminate(self, path: list[int]) -> bool | None:

@@ -85,7 +85,7 @@ class _Orienter:
     """Each rule orients the graph in place, and returns the triples it took for colliders."""
 
     def __init__(self, space: SearchSpace, graph: Pdag, testers: Testers, rules: Rules) -> None:
-        self._problem, self._graph = space, graph
+        self._space, self._graph = space, graph
         self._triples = triples = colliders.list_triples(graph, rules.tier)
         self._votes = partial(colliders.collect_votes, testers, rules, graph, triples)
         self._is_unfounded = partial(colliders.has_untested_edge, triples.rows, rules)
@@ -96,41 +96,40 @@ class _Orienter:
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
         votes = self._votes(every_set=False)
-        scores = colliders.max_p_scores(votes)
-        orient_to_dag(graph, self._triples, scores, self._problem.rank)
+        scores = votes.scores
+        orient_to_dag(graph, self._triples, scores, self._space.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
         clashing: dict[ConflictCode, Bools] = {
             "collider_skipped": favoured & ~made,
             "collider_forced": made & ~favoured,
         }
         for code, chosen in clashing.items():
-            self.clashes[code], self.strengths[code] = rows[chosen], np.abs(scores[chosen]) / 1e6
-        to_class(graph, self._problem.constraints, new_dor_tarsi(len(graph.degree)))
-        self.tallies = colliders.tallies(votes)[favoured]
-        return rows[favoured]
+            self.clashes[code] = rows.compress(chosen, 0)
+            self.strengths[code] = np.abs(scores[chosen]) / 1e6
+        to_class(graph, self._space.constraints, new_dor_tarsi(len(graph.degree)))
+        self.tallies = votes.tallies.compress(favoured, 0)
+        return rows.compress(favoured, 0)
 
     def by_separating_set(self, separations: list[Separations]) -> Ints:
-        rows, allowed = self._triples.rows, self._problem.constraints.allowed
+        rows, allowed = self._triples.rows, self._space.constraints.allowed
         shown = colliders.outside_separating_set(rows, separations, len(allowed))
         shown &= ~self._is_unfounded()
         # A pair that knowledge keeps apart, or that was dropped from a cycle, has no such set.
         x, _, z = rows.T
-        dropped = self._problem.constraints.binding and ~(allowed[x, z] | allowed[z, x])
+        dropped = self._space.constraints.binding and ~(allowed[x, z] | allowed[z, x])
         if np.any(dropped):
-            shown = np.where(
-                dropped, colliders.max_p_scores(self._votes(every_set=False)) > 0, shown
-            )
+            shown = np.where(dropped, self._votes(every_set=False).scores > 0, shown)
         return self._orient_classically(rows[shown], rows[:0], overwrite=True)
 
     def by_vote(self, unanimous: bool) -> Ints:
         rows = self._triples.rows
         votes = self._votes(every_set=True)
         shown, ambiguous = colliders.vote(votes, unanimous)
-        self.tallies = colliders.tallies(votes)[shown]
+        self.tallies = votes.tallies[shown]
         return self._orient_classically(rows[shown], rows[ambiguous], overwrite=False)
 
     def _orient_classically(self, shown: Ints, ambiguous: Ints, overwrite: bool) -> Ints:
-        graph, (allowed, _, _, binding) = self._graph, self._problem.constraints
+        graph, (allowed, _, _, binding) = self._graph, self._space.constraints
         x, middle, z = shown.T
         possible: Bools = allowed[x, middle] & allowed[z, middle]
         both_ways = orient_classically(

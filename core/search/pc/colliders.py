@@ -51,6 +51,12 @@ class Votes(NamedTuple):
     statistic: Floats
     least_z: Floats
     separating: Ints
+    # For each triple: whether it rests on an edge that could not be tested; both its sides
+    # together, as `Evidence` keeps them; and how much better the best set without the middle
+    # separates than the best with it, in whole millionths of a z, so that rounding breaks no ties.
+    is_unfounded: Bools
+    tallies: Floats
+    scores: Ints
 
 
 def list_triples(graph: Pdag, tier: Ints | None = None) -> Triples:
@@ -59,9 +65,23 @@ def list_triples(graph: Pdag, tier: Ints | None = None) -> Triples:
     if tier is not None and tier[-1] == GIVEN:
         x, middle, z = (tier[rows] == GIVEN).T
         rows = rows[~(middle | (x & z))]
-    ends = rows[:, ::2].ravel()
-    sides = ends.argsort(kind="stable")
-    return Triples(rows, ends[sides].searchsorted(np.arange(len(graph.degree) + 1)), sides)
+    start, sides = np.zeros(len(graph.degree) + 1, np.int64), np.empty(2 * len(rows), np.int64)
+    _list_sides(triples := Triples(rows, start, sides))
+    return triples
+
+
+@kernel
+def _list_sides(triples: Triples) -> None:
+    """A counting sort by the near end, which is the far end of the other side."""
+    rows, start, sides = triples
+    for side in range(len(sides)):
+        start[far_end(rows, side ^ 1)] += 1
+    for v in range(1, len(start)):
+        start[v] += start[v - 1]
+    for side in range(len(sides) - 1, -1, -1):
+        end = far_end(rows, side ^ 1)
+        start[end] -= 1
+        sides[start[end]] = side
 
 
 def collect_votes(
@@ -74,9 +94,20 @@ def collect_votes(
     """
     count = len(triples.rows)
     statistic, least_z = np.full((2, 2 * count, 2), np.inf)
-    flags = np.ones(count, np.bool_), np.zeros(count, np.bool_)
-    separating = np.zeros((2 * count, 2), np.int64)
-    votes = Votes(np.array([0, 2 * count]), every_set, *flags, statistic, least_z, separating)
+    is_open, was_separated = np.zeros((2, count), np.bool_)
+    is_open.fill(True)
+    votes = Votes(
+        cursor=np.array([0, 2 * count]),
+        every_set=every_set,
+        is_open=is_open,
+        was_separated=was_separated,
+        statistic=statistic,
+        least_z=least_z,
+        separating=np.zeros((2 * count, 2), np.int64),
+        is_unfounded=has_untested_edge(triples.rows, rules),
+        tallies=np.empty((count, 4)),
+        scores=np.empty(count, np.int64),
+    )
 
     def work(test: Test, subsets: Subsets, first: int, last: int, limit: int) -> None:
         _vote_levels(test, subsets, graph, rules, triples, votes, first, last, limit)
@@ -86,36 +117,18 @@ def collect_votes(
 
     while votes.cursor[WORK]:
         testers.run_level("colliders", votes.cursor, work, close)
-    # Either answer then seems as good as the other.
-    unfounded = np.repeat(has_untested_edge(triples.rows, rules), 2)
-    votes.least_z[unfounded], votes.separating[unfounded] = np.inf, 0
     return votes
 
 
 def has_untested_edge(rows: Ints, rules: Rules) -> Bools:
     """An edge that stayed only because it could not be tested is no evidence for a collider."""
-    return np.asarray(np.isinf(rules.least_z[rows[:, ::2], rows[:, 1:2]]).any(axis=1))
-
-
-def max_p_scores(votes: Votes) -> Ints:
-    """How much better the best set without the middle separates than the best with it.
-
-    The scores are whole millionths of a z, so that rounding error breaks no ties.
-    """
-    best = np.minimum(np.minimum(votes.least_z[::2], votes.least_z[1::2]), _CERTAIN)
-    scores: Ints = np.rint((best[:, WITH] - best[:, WITHOUT]) * 1e6).astype(np.int64)
-    return scores
-
-
-def tallies(votes: Votes) -> Floats:
-    """Both sides of each triple together, as `Evidence` keeps them."""
-    least_z = np.minimum(votes.least_z[::2], votes.least_z[1::2])
-    return np.hstack((least_z, votes.separating[::2] + votes.separating[1::2]))
+    x, middle, z = rows[:, 0], rows[:, 1], rows[:, 2]
+    return np.isinf(rules.least_z[middle, x] + rules.least_z[middle, z])
 
 
 def vote(votes: Votes, unanimous: bool) -> tuple[Bools, Bools]:
     """Which triples are colliders by the separating sets' votes, and which are ambiguous."""
-    without, including = (votes.separating[::2] + votes.separating[1::2]).T
+    without, including = votes.tallies[:, 2:].T
     ambiguous = (without > 0) == (including > 0) if unanimous else without == including
     return (without > including) & ~ambiguous, ambiguous
 
@@ -235,6 +248,8 @@ def _close_level(graph: Pdag, rules: Rules, rows: Ints, votes: Votes) -> None:
     """Close the triples that are decided."""
     size, work = votes.cursor[SIZE], 0.0
     for t in range(len(rows)):
+        if votes.is_open[t]:
+            _tally(votes, t)
         votes.is_open[t] = votes.every_set or not votes.was_separated[t]
         for side in (2 * t, 2 * t + 1):
             separating = votes.separating[side, WITHOUT] + votes.separating[side, WITH]
@@ -243,3 +258,15 @@ def _close_level(graph: Pdag, rules: Rules, rows: Ints, votes: Votes) -> None:
             if votes.is_open[t] and degree > size:
                 work += min(choose(degree, size + 1), rules.budget)
     next_level(votes.cursor, rules, work)
+
+
+@inlined
+def _tally(votes: Votes, t: int) -> None:
+    tally = votes.tallies[t]
+    for kind in (WITHOUT, WITH):
+        tally[kind] = min(votes.least_z[2 * t, kind], votes.least_z[2 * t + 1, kind])
+        tally[2 + kind] = votes.separating[2 * t, kind] + votes.separating[2 * t + 1, kind]
+        if votes.is_unfounded[t]:
+            # Either answer then seems as good as the other.
+            tally[kind], tally[2 + kind] = np.inf, 0
+    votes.scores[t] = round((min(tally[WITH], _CERTAIN) - min(tally[WITHOUT], _CERTAIN)) * 1e6)
