@@ -8,7 +8,7 @@ import numpy as np
 from core.data.prepare.givens import context_label
 from core.data.sample import Sample
 from core.data.survey.design import Design
-from core.data.table import Dataset, Table
+from core.data.table import Dataset, Table, distinct_in
 from core.graph.lagged import split_name
 from core.graph.marks import END_MARKS, HEAD
 from core.graph.pdag.relatives import reachable
@@ -45,7 +45,7 @@ def without_overridden(
     if not (cut := [c for c, names in source.interventions.items() if on_path.intersection(names)]):
         return dataset, source, []
     j = dataset.names.index(source.context)
-    levels = np.unique(dataset.values[j][~np.isnan(dataset.values[j])])
+    levels = distinct_in(dataset.values, j)
     kept = [level for level in levels if context_label(dataset.columns[j], level) not in cut]
     reason = f"the outcome, or a variable on the way to it, was set in {quoted(cut)}"
     if not kept:

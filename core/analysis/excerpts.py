@@ -25,7 +25,7 @@ def preview(dataset: Dataset, query: PreviewQuery) -> Preview:
     if isinstance(dataset, MatrixFile):
         columns, values = tuple(map(Column, dataset.names)), dataset.matrix
     else:
-        columns, values = dataset.columns, dataset.values.T
+        columns, values = dataset.columns, dataset.values[:, : query.rows].T
     rows = [list(map(_cell, columns[shown], row)) for row in values[: query.rows, shown].tolist()]
     return Preview(columns=[column.name for column in columns[shown]], rows=rows)
 

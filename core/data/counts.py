@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from core.data.narrow import MISSING_BYTE, Narrow, as_bytes
 from core.data.reading import Reading
 from core.data.resampling import draw_times, is_redrawn, keeps_size
 from core.data.rows import Rows, kish_size
 from core.data.statistics import Draw
 from core.data.survey.design import FEWEST_GROUPS, MOST_CLUSTERS, WeightReplicates
+from core.data.table import distinct_values
 from core.models.base import Notice
 from core.models.errors import InvalidInput, quoted
 from core.models.stability import Scheme
@@ -96,15 +98,15 @@ class Counts:
 
 def are_common(counts: Floats) -> Bools:
     """A rare level has a handful of rows, and in a small sample far less than an even share."""
-    return np.logical_or(counts > HANDFUL, counts >= float(counts.mean()) / 4)
+    return np.logical_or(counts > HANDFUL, counts >= float(counts.sum()) / len(counts) / 4)
 
 
 def count(rows: Rows) -> Counts:
     p, n = rows.values.shape
     draws = max(map(len, rows.plausible.values()), default=1)
     codes, levels, rare = np.empty((p, draws * n), np.uint8), np.empty(p, np.int64), []
-    for v, name in enumerate(rows.names):
-        own, levels[v], has_rare = _recode(rows.draws(v), name)
+    for v in range(p):
+        own, levels[v], has_rare = _recode(rows, v)
         # A variable with fewer draws than others repeats them.
         codes[v] = own if len(own) == draws * n else np.resize(own, draws * n)
         if has_rare:
@@ -133,22 +135,30 @@ def reweighted(counts: Counts, times: Floats, same_size: bool) -> Counts:
     return replace(resample, levels=np.where(codes.max(axis=1) > COMMONEST, counts.levels, 1))
 
 
-def _recode(draws: Floats, name: str) -> tuple[Bytes, int, bool]:
+def _recode(rows: Rows, v: int) -> tuple[Bytes, int, bool]:
     """The codes, the number of levels, and whether rare ones joined the commonest."""
-    # `fmax` turns NaN into the other value.
-    given = np.fmax(draws.reshape(-1) + 1, MISSING).astype(np.intp)
-    sizes = np.bincount(given)
-    present = np.flatnonzero(sizes[1:]) + 1
-    if len(present) > np.iinfo(np.uint8).max:
-        message = f"{name!r} has {len(present):,} levels; discrete tests and scores allow 255."
+    values, j = rows.values, v
+    if not isinstance(values, Narrow) or v in values.wide or v in rows.plausible:
+        values, j = Narrow(_as_bytes(rows.draws(v).reshape(1, -1), rows.names[v])), 0
+    cells, sizes = values.octets[j].tobytes(), values.tally(j)
+    # Levels of one size stand in the order of their first rows.
+    ranked = sorted(sizes.keys() - {MISSING_BYTE}, key=lambda at: (-sizes[at], cells.find(at)))
+    draws = len(cells) // rows.n
+    common = int(np.count_nonzero(are_common(np.array([sizes[at] / draws for at in ranked]))))
+    code = bytearray([COMMONEST]) * 256
+    code[MISSING_BYTE] = MISSING
+    for level, at in enumerate(ranked[:common], COMMONEST):
+        code[at] = level
+    return np.frombuffer(cells.translate(code), np.uint8), common, common < len(ranked)
+
+
+def _as_bytes(codes: Floats, name: str) -> Bytes:
+    octets, fits = as_bytes(codes)
+    if not fits.all():
+        levels = len(distinct_values(codes))
+        message = f"{name!r} has {levels:,} levels; discrete tests and scores allow 255."
         raise InvalidInput("too_many_levels", message, [name])
-    if len(set(sizes[present])) < len(present):
-        present = present[np.argsort([np.argmax(given == level) for level in present])]
-    ranked = present[np.argsort(-sizes[present], kind="stable")]
-    common = ranked[are_common(sizes[ranked] / len(draws))]
-    code = np.full(len(sizes), COMMONEST, np.uint8)
-    code[MISSING], code[common] = MISSING, np.arange(len(common)) + 1
-    return code.take(given), len(common), len(common) < len(present)
+    return octets
 
 
 def _design_variance(replicates: WeightReplicates, weights: Floats) -> DesignVariance:

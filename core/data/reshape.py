@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from core.data.counts import summarise_counts
 from core.data.form import Form
 from core.data.moments.estimate import summarise_moments
@@ -12,6 +10,7 @@ from core.data.rows import Rows
 from core.data.sample import Sample
 from core.data.statistics import Statistics
 from core.data.survey.design import Design
+from core.data.table import distinct_in, places_among
 from core.models.base import Notice
 from core.runtime.context import Context
 
@@ -29,9 +28,8 @@ def with_categories(rows: Rows, variables: list[int]) -> Rows:
         return rows
     values, levels, types = rows.values.copy(), dict(rows.levels), list(rows.types)
     for v in variables:
-        seen = ~np.isnan(values[v])
-        levels[v], values[v, seen] = np.unique(values[v, seen], return_inverse=True)
-        types[v] = "categorical"
+        levels[v], types[v] = distinct_in(values, v), "categorical"
+        values[v] = places_among(levels[v], values[v])
     return replace(rows, values=values, levels=levels, types=types)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.data.givens import Givens
+from core.data.narrow import Values
 from core.data.survey.design import Design, WeightReplicates
 from core.data.table import Column
 from core.models.errors import InvalidInput
@@ -20,7 +21,7 @@ class Rows:
     names: list[str]
     types: list[VariableType]
     # (variables, rows). NaN is missing; a categorical variable is coded 0, 1, ...
-    values: Floats
+    values: Values
     # Positive, with a mean of 1.
     weights: Floats | None = None
     replicates: WeightReplicates | None = None
@@ -60,7 +61,7 @@ class Rows:
 
     def draws(self, v: int) -> Floats:
         """(draws, rows): a variable's plausible values, or else its only values."""
-        return self.plausible.get(v, self.values[v : v + 1])
+        return self.plausible[v] if v in self.plausible else self.values[v : v + 1]
 
 
 def kish_size(weights: Floats, times: Floats | float = 1.0) -> float:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from core.data.narrow import Narrow, Values, bytes_in, columns_of, narrowed
 from core.models.inputs import VariableType
 from core.runtime.arrays import Floats
 
@@ -28,6 +29,19 @@ def distinct_values(values: Floats) -> Floats:
         return np.unique(values)
     possible = range(int(small.min()), int(small.max()) + 1)
     return np.array([value for value in possible if (small == value).any()], np.float64)
+
+
+def distinct_in(values: Values, j: int) -> Floats:
+    """The `distinct_values` of one column."""
+    found = bytes_in(values, j)
+    return distinct_values(values[j]) if found is None else np.array(found, np.float64)
+
+
+def places_among(levels: Floats, values: Floats) -> Floats:
+    """Each value's position among the distinct ones."""
+    if levels[0] % 1 == 0 and (np.diff(levels) == 1).all():
+        return values - float(levels[0])
+    return np.where(np.isnan(values), np.nan, np.searchsorted(levels, values))
 
 
 class Column(NamedTuple):
@@ -63,13 +77,13 @@ class Table:
     columns: tuple[Column, ...]
     # One row of this array for each column. NaN is missing, and text is coded 0, 1, ... Dates are
     # microseconds since 1970, or coded like text if they could not be read.
-    values: Floats
+    values: Values
     # Once imputations are unstacked: the (imputations, rows) of each column in which they differ.
     imputed: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def from_numbers(cls, names: Sequence[str], rows: Floats) -> "Table":
-        return cls(tuple(map(Column, names)), rows.T)
+        return cls(tuple(map(Column, names)), narrowed(rows.T))
 
     @property
     def names(self) -> list[str]:
@@ -81,12 +95,13 @@ class Table:
 
     def draws(self, j: int) -> Floats:
         """(imputations, rows): a column's imputations, or else its only values."""
-        return self.imputed.get(self.columns[j].name, self.values[j : j + 1])
+        name = self.columns[j].name
+        return self.imputed[name] if name in self.imputed else self.values[j : j + 1]
 
     def ranges(self, columns: list[int]) -> tuple[list[float], list[float]]:
         """The least and the greatest value of some columns; NaN for an empty one."""
         if 4 * len(columns) < len(self.columns):
-            lows, highs = _ranges(self.values[columns])
+            lows, highs = _ranges(columns_of(self.values, columns))
         else:
             lows, highs = (ends[columns] for ends in self._all_ranges)
         return lows.tolist(), highs.tolist()
@@ -96,7 +111,13 @@ class Table:
         return _ranges(self.values)
 
 
-def _ranges(values: Floats) -> tuple[Floats, Floats]:
+def _ranges(values: Values) -> tuple[Floats, Floats]:
+    if isinstance(values, Narrow):
+        ends = np.empty((2, len(values)))
+        for j in range(len(values)):
+            found = bytes_in(values, j)
+            ends[:, j] = (found[0], found[-1]) if found else np.ravel(_ranges(values[j : j + 1]))
+        return ends[0], ends[1]
     return np.fmin.reduce(values, 1, initial=np.nan), np.fmax.reduce(values, 1, initial=np.nan)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.data.narrow import Values, narrowed
 from core.data.table import Column, Table, spelled
 from core.io.dates import microseconds_of
 from core.io.spelling import Spelling, is_date, is_no_number, parse_number, tidy
@@ -42,7 +43,7 @@ class Cells:
 
     names: list[str]
     # A number, NaN for an empty cell or, where `is_word`, a position in `words`.
-    values: Floats
+    values: Values
     is_word: Bools
     words: Sequence[str]
     # Says where a row is, in terms that the user can find.
@@ -55,19 +56,20 @@ def table_from_cells(cells: Cells, spelling: Spelling, limits: Limits) -> Table:
     """Replace every word by a number or a code, in place. The table takes over the array."""
     missing_numbers = spelling.missing_numbers()
     columns = []
-    for index, (values, is_word) in enumerate(zip(cells.values, cells.is_word, strict=True)):
+    for index, is_word in enumerate(cells.is_word):
         for word, number in missing_numbers.items():
-            if (found := (values == number) & ~is_word).any():
-                values[found] = np.nan
+            if (found := (cells.values[index] == number) & ~is_word).any():
+                cells.values[index] = np.where(found, np.nan, cells.values[index])
                 spelling.seen.add(word)
         name = cells.names[index]
         column = cells.declared.get(name) or Column(name)
         if is_word.any():
-            column = _WordyColumn(cells, index, spelling).settle()
+            wordy = _WordyColumn(cells, index, spelling)
+            column, cells.values[index] = wordy.settle(), wordy.values
             if len(column.labels) > limits.max_levels and not column.codes:
                 column = column._replace(labels=())
         columns.append(column)
-    return Table(tuple(columns), cells.values)
+    return Table(tuple(columns), narrowed(cells.values))
 
 
 def _renumber(positions: Ints) -> tuple[Ints, Ints]:

@@ -60,8 +60,8 @@ def save(
     description = DatasetDescription(
         name=name, n_rows=dataset.n_rows, columns=describe_columns(dataset), parsed_as=parsed_as
     )
-    # The size is that in memory, which is what those who load it need to know.
-    size, text = array_of(dataset).nbytes, description.model_dump_json()
+    # The size is that in memory as doubles, the most that those who load it may need.
+    size, text = 8 * array_of(dataset).size, description.model_dump_json()
     chunks = to_chunks(dataset)
     # The header is JSON, which holds no line break.
     with blobs.written(owner, chain([next(chunks), b"\n"], chunks), patience) as blob_id:

@@ -76,6 +76,7 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
         chosen = blocks.offsets[measured]
         correlation, scale = correlation[np.ix_(chosen, chosen)], scale[chosen]
         names, values = [names[v] for v in measured], values[chosen if ranks else measured]
+    values = np.asarray(values)
     if len(names) > 1 and rows.missing_cells:
         _check_incomplete_measurements(values, correlation, names, context)
     elif len(names) > 1:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.narrow import rows_of
 from core.data.prepare.column_types import default_types, has_few_whole_values
 from core.data.table import Table
 from core.models.base import Notice
@@ -72,7 +73,7 @@ def _counts_cells(table: Table, j: int) -> bool:
         else:
             keys.append(k)
             alike *= np.square(sizes / n).sum()
-            are_levels &= table.columns[k].kind != "number" or has_few_whole_values(table.values[k])
+            are_levels &= table.columns[k].kind != "number" or has_few_whole_values(table.values, k)
         if others > 2 * is_named or not (are_levels or alike >= (1 if is_named else 3)):
             return False
     cells = np.nan_to_num(table.values[keys], nan=np.inf)
@@ -102,7 +103,8 @@ def expand_counts(table: Table, name: str, limits: Limits) -> Table:
             f"{len(table.columns):,} columns the limit is {most:,}."
         )
         raise InvalidInput("too_many_cases", message, [name])
-    return replace(table, values=np.repeat(table.values, counts.astype(np.int64), axis=1))
+    cases = np.repeat(np.arange(table.n_rows), counts.astype(np.int64))
+    return replace(table, values=rows_of(table.values, cases))
 
 
 def unstack(table: Table, name: str, fixed: set[str], warnings: list[Notice]) -> Table:
@@ -125,7 +127,7 @@ def unstack(table: Table, name: str, fixed: set[str], warnings: list[Notice]) ->
         )
         raise InvalidInput("invalid_imputations", message, [name])
     rows = np.array([np.flatnonzero(numbers == label) for label in labels])
-    first = replace(table, values=table.values[:, rows[0]])
+    first = replace(table, values=rows_of(table.values, rows[0]))
     for k, kind in enumerate(default_types(first)):
         # Cases are matched by an identifier that all imputations share, or else by their order.
         cases = table.values[k][rows]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from core.data.narrow import Values, bytes_in
 from core.data.table import Table, distinct_values
 from core.runtime.arrays import Bools, Floats
 
@@ -41,24 +42,21 @@ def default_types(table: Table) -> list[DefaultType]:
     maybe_time = np.asarray((head >= _LEAST_DAY_NUMBER).any(axis=1))
     shuffled = []
     for j in np.flatnonzero(maybe_whole | maybe_time).tolist():
-        column, values = table.columns[j], table.values[j]
+        column = table.columns[j]
         name = column.name
-        is_time = maybe_time[j] and (
-            _are_day_numbers(name, values) or _are_epoch_times(name, values)
-        )
-        if column.kind == "date" or is_time:
+        if column.kind == "date" or (maybe_time[j] and _are_times(name, table.values[j])):
             types[j] = "date"
         elif not maybe_whole[j]:
             continue
-        elif column.kind == "text" and _is_near_unique(values):
+        elif column.kind == "text" and _is_near_unique(table.values[j]):
             types[j] = "identifier"
-        elif column.kind != "number" or has_few_whole_values(values):
+        elif column.kind != "number" or has_few_whole_values(table.values, j):
             types[j] = column.measure or "categorical"
-        elif _ID_NAME.search(name) and _are_whole(values).all():
+        elif _ID_NAME.search(name) and _are_whole(values := table.values[j]).all():
             observed = values[~np.isnan(values)]
             is_group = len(np.unique(observed)) <= min(_MOST_NAMED_GROUPS, len(observed) / 2)
             types[j] = "categorical" if is_group else "identifier"
-        elif _is_distinct_and_whole(values):
+        elif _is_distinct_and_whole(values := table.values[j]):
             telling = len(values) >= FEWEST_TELLING_ROWS
             if _ROW_NAME.fullmatch(name) or (telling and _are_serial_numbers(values)):
                 types[j] = "identifier"
@@ -75,6 +73,10 @@ def _are_serial_numbers(values: Floats) -> bool:
     steps = np.diff(values)
     is_long = values[0] >= 1e6 and np.ptp(values) < values[0] / 100
     return bool((steps == 1).all() or (is_long and (steps > 0).all()))
+
+
+def _are_times(name: str, values: Floats) -> bool:
+    return _are_day_numbers(name, values) or _are_epoch_times(name, values)
 
 
 def _are_epoch_times(name: str, values: Floats) -> bool:
@@ -97,10 +99,12 @@ def _are_epoch_times(name: str, values: Floats) -> bool:
     return bool(is_regular or (is_ordered and high - low < low / 50))
 
 
-def has_few_whole_values(values: Floats, most: int = MOST_NUMBERED_LEVELS) -> bool:
-    if len({value for value in values[:64].tolist() if not math.isnan(value)}) > most:
+def has_few_whole_values(values: Values, j: int, most: int = MOST_NUMBERED_LEVELS) -> bool:
+    if (found := bytes_in(values, j)) is not None:
+        return 0 < len(found) <= most
+    if len({value for value in values[j, :64].tolist() if not math.isnan(value)}) > most:
         return False
-    distinct = distinct_values(values)
+    distinct = distinct_values(values[j])
     return 0 < len(distinct) <= most and bool(_are_whole(distinct).all())
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.narrow import columns_of
 from core.data.table import Column, Table
 
 _GLIMPSE = 1024
@@ -104,4 +105,7 @@ def with_categories(table: Table, groups: list[Indicators]) -> Table:
         if len(codes) > 1:
             imputed[category.name] = codes
     every = (*table.columns, *(group.category for group in groups))
-    return replace(table, columns=every, values=np.vstack([table.values, *added]), imputed=imputed)
+    values = columns_of(table.values, [*range(len(table.columns)), *[0] * len(added)])
+    for j, codes in enumerate(added, len(table.columns)):
+        values[j] = codes
+    return replace(table, columns=every, values=values, imputed=imputed)

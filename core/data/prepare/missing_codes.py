@@ -51,7 +51,8 @@ def without_codes(
     values, changed = table.values.copy(), list(columns)
     for j, words in found.items():
         blank = _blank_labels if columns[j].kind == "text" else _blank_numbers
-        changed[j] = blank(columns[j], values[j], words)
+        changed[j] = blank(columns[j], cells := values[j], words)
+        values[j] = cells
     return replace(table, columns=tuple(changed), values=values)
 
 

@@ -53,7 +53,7 @@ def assign_roles(
     }
     for name, columns in draws.items():
         check_numeric(table, columns, "Plausible values")
-        few = has_few_whole_values(table.values[columns].ravel())
+        few = has_few_whole_values(table.values[columns].reshape(1, -1), 0)
         defaults[name] = "categorical" if few else "continuous"
         position[name] = columns[0]
     check_known(options.types, position, "`types`")

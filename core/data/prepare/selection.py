@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from core.data.narrow import Narrow, Values, columns_of, gaps_in, rows_of
 from core.data.prepare.faults import check_observed_together
 from core.data.prepare.roles import Roles, check_numeric
 from core.data.rows import FEWEST_ROWS, Rows, check_size
 from core.data.survey.columns import check_weights, read_design, read_replicates
 from core.data.survey.design import Design, WeightReplicates
-from core.data.table import Table, distinct_values
+from core.data.table import Table, distinct_in, distinct_values, places_among
 from core.models.base import Notice
 from core.models.errors import InvalidInput, quoted
 from core.models.inputs import RowOptions
@@ -26,7 +27,7 @@ def select_rows(
         kept &= ~missing.any(axis=0) if complete_only else ~missing.all(axis=0)
     if not kept.all():
         check_size(int(kept.sum()), "usable rows")
-        values = np.compress(kept, values, axis=1)
+        values = rows_of(values, np.flatnonzero(kept))
         plausible = {v: draws[:, kept] for v, draws in plausible.items()}
         missing = None if missing is None else missing[:, kept]
     if missing is not None:
@@ -55,11 +56,13 @@ def select_rows(
     return rows
 
 
-def _read_values(table: Table, roles: Roles) -> tuple[Floats, dict[int, Floats]]:
+def _read_values(table: Table, roles: Roles) -> tuple[Values, dict[int, Floats]]:
     """The table's own array if possible, so it must not be written to."""
     whole_table = roles.columns == list(range(len(table.columns))) and not roles.plausible
     whole_table &= not table.imputed
-    values = table.values if whole_table else table.values[roles.columns]
+    values = table.values if whole_table else columns_of(table.values, roles.columns)
+    if roles.reading in ("continuous", "ranks"):
+        values = np.asarray(values)
     drawn = {v: table.values[columns] for v, columns in roles.plausible.items()}
     for v, name in enumerate(roles.names):
         if name in table.imputed:
@@ -73,14 +76,16 @@ def _read_values(table: Table, roles: Roles) -> tuple[Floats, dict[int, Floats]]
     return values, plausible
 
 
-def _missing_cells(values: Floats, names: list[str]) -> Bools | None:
-    if np.isfinite(values).all():
+def _missing_cells(values: Values, names: list[str]) -> Bools | None:
+    if not isinstance(values, Narrow) and np.isfinite(values).all():
         return None
-    if infinite := [names[v] for v in np.flatnonzero(np.isinf(values).any(axis=1))]:
+    floats = values.wide.items() if isinstance(values, Narrow) else enumerate(values)
+    if infinite := [names[v] for v, column in floats if np.isinf(column).any()]:
         raise InvalidInput(
             "not_finite", f"There are infinite values in {quoted(infinite)}.", infinite
         )
-    return np.isnan(values)
+    gaps = gaps_in(values)
+    return gaps if gaps.any() else None
 
 
 def _check_observed(missing: Bools, names: list[str]) -> None:
@@ -111,28 +116,21 @@ def _usable_rows(table: Table, options: RowOptions, warnings: list[Notice]) -> B
 
 
 def _code_categories(
-    values: Floats, plausible: dict[int, Floats], roles: Roles, is_shared: bool
-) -> tuple[Floats, dict[int, Floats]]:
+    values: Values, plausible: dict[int, Floats], roles: Roles, is_shared: bool
+) -> tuple[Values, dict[int, Floats]]:
     """Replace each category's values by 0, 1, ... in their order, and say what those stand for."""
     levels = {}
     for v in (v for v, kind in enumerate(roles.types) if kind == "categorical"):
-        draws = plausible.get(v, values[v : v + 1])
-        levels[v] = distinct_values(draws)
+        levels[v] = distinct_values(plausible[v]) if v in plausible else distinct_in(values, v)
         # Text is coded so already, and then a large table need not be copied.
-        if (levels[v] != np.arange(len(levels[v]))).any():
+        if levels[v].tolist() != list(range(len(levels[v]))):
             if is_shared:
                 values, is_shared = values.copy(), False
-            codes = _places(draws, levels[v])
+            codes = places_among(levels[v], plausible.get(v, values[v : v + 1]))
             values[v] = codes[0]
             if v in plausible:
                 plausible[v] = codes
     return values, levels
-
-
-def _places(draws: Floats, levels: Floats) -> Floats:
-    if levels[0] % 1 == 0 and (np.diff(levels) == 1).all():
-        return draws - float(levels[0])
-    return np.where(np.isnan(draws), np.nan, np.searchsorted(levels, draws))
 
 
 def _check_levels(levels: dict[int, Floats], names: list[str], most: int) -> None:

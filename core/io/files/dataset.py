@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from core.data.narrow import Narrow, columns_of, rows_of
 from core.data.table import Dataset, Table
 from core.io.cells import Cells, table_from_cells
 from core.io.files.columns import check_lengths, name_of, wanted_columns
@@ -47,7 +48,7 @@ def finish(
         return finish_matrix(table.names, matrix, options, parsed)
     if options.columns and may_be_matrix:
         kept = wanted_columns(table.names, options)
-        table = Table(tuple(table.columns[j] for j in kept), table.values[kept])
+        table = Table(tuple(table.columns[j] for j in kept), columns_of(table.values, kept))
     notes = parsed.notes + [f"A row of totals was left out: {last_row}."] * has_total
     update = {"n": None, "index_column": has_index, "total_row": has_total, "notes": notes}
     return table, parsed.model_copy(update=update)
@@ -71,7 +72,8 @@ def _without_total(cells: Cells) -> tuple[Cells, bool]:
             return cells, False
     if not stands_out:
         return cells, False
-    return replace(cells, values=cells.values[:, :-1], is_word=cells.is_word[:, :-1]), True
+    values = rows_of(cells.values, slice(-1))
+    return replace(cells, values=values, is_word=cells.is_word[:, :-1]), True
 
 
 def _kept_columns(cells: Cells, labels: MatrixLabels | None) -> tuple[list[int], bool]:
@@ -95,9 +97,9 @@ def _select(cells: Cells, kept: list[int]) -> Cells:
     names = [name_of(cells.names[index], index) for index in kept]
     check_lengths(names)
     check_distinct(names)
-    return replace(
-        cells, names=names, values=_pack(cells.values, kept), is_word=_pack(cells.is_word, kept)
-    )
+    values = cells.values
+    values = columns_of(values, kept) if isinstance(values, Narrow) else _pack(values, kept)
+    return replace(cells, names=names, values=values, is_word=_pack(cells.is_word, kept))
 
 
 def _pack(array: NDArray[Scalar], kept: list[int]) -> NDArray[Scalar]:

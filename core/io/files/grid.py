@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from core.data.narrow import Values, new_values, put_rows, rows_of
 from core.io.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
 from core.io.files.outline import Outline, is_remark
 from core.models.datasets import DecimalMark
@@ -31,8 +32,8 @@ def gather(
     blocks: Iterable[Block], outline: Outline, most_rows: int, decimal: DecimalMark, unit: str
 ) -> Cells:
     """`unit` is what the source calls a line."""
-    values = np.empty((outline.width, most_rows))
-    is_word = np.zeros(values.shape, np.bool_)
+    values: Values = np.empty((outline.width, 0))
+    is_word = np.zeros((outline.width, most_rows), np.bool_)
     lines = np.empty(most_rows, np.int64)
     vocabulary = Vocabulary()
     n_rows = 0
@@ -45,7 +46,10 @@ def gather(
         if positions is not None:
             numbers = np.append(numbers, np.nan)[positions]
             wordy = np.append(wordy, False)[positions]
-        values[:, rows] = numbers.reshape(-1, outline.width).T
+        columns = numbers.reshape(-1, outline.width).T
+        if not n_rows:
+            values = new_values(columns, most_rows)
+        put_rows(values, n_rows, columns)
         if wordy.any():
             is_word[:, rows] = wordy.reshape(-1, outline.width).T
         lines[rows] = block.lines[kept]
@@ -59,7 +63,8 @@ def gather(
         return f"{unit} {lines[row]} (data row {row + 1})"
 
     names = outline.header or [f"V{index + 1}" for index in range(outline.width)]
-    return Cells(names, values[:, :n_rows], is_word[:, :n_rows], list(vocabulary), locate)
+    values = rows_of(values, slice(n_rows))
+    return Cells(names, values, is_word[:, :n_rows], list(vocabulary), locate)
 
 
 def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

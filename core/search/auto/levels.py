@@ -71,7 +71,7 @@ def few_valued(rows: Rows) -> list[int]:
         for v in np.flatnonzero(~(np.floor(head) < head).any(axis=1)).tolist()
         if v not in rows.levels
         and v not in rows.plausible
-        and has_few_whole_values(rows.values[v], MOST_ORDINAL_LEVELS)
+        and has_few_whole_values(rows.values, v, MOST_ORDINAL_LEVELS)
     ]
 
 

@@ -26,6 +26,8 @@ from core.stats.spline.bic import columns_in_use
 
 MOST_ROWS, MOST_VARIABLES, MOST_PARENTS = 20_000, 100, 10
 _ENOUGH_ROWS = 100
+# A large table is read in parts, so that it is never copied whole.
+_PART_ROWS = 2**13
 
 
 class Pilot(NamedTuple):
@@ -69,7 +71,9 @@ def pilot_rows(rows: Rows, statistics: Statistics, is_serial: bool) -> Rows:
     taken = plain[:MOST_ROWS]
     if not is_serial:
         mixture = np.sqrt(np.arange(len(chosen)) + 2.5)
-        order = plain[np.argsort((mixture @ np.nan_to_num(rows.values[chosen]))[plain])]
+        parts = (rows.values[chosen, at : at + _PART_ROWS] for at in range(0, rows.n, _PART_ROWS))
+        keys = np.concatenate([mixture @ np.nan_to_num(part, copy=False) for part in parts])
+        order = plain[np.argsort(keys[plain])]
         taken = order[np.arange(len(taken)) * len(plain) // len(taken)]
     values, weights = rows.values[np.ix_(chosen, taken)], rows.row_weights[taken]
     varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from core.data.narrow import Narrow, Values
 from core.runtime.arrays import Floats
 from core.runtime.jit import kernel
 
@@ -27,7 +28,9 @@ class Margins(NamedTuple):
     autocorrelation: Floats
 
 
-def margins_of(values: Floats) -> Margins:
+def margins_of(values: Values) -> Margins:
+    if isinstance(values, Narrow):
+        return Margins(*np.hstack([margins_of(column[None]) for column in values]))
     out = np.empty((len(Margins._fields), len(values)))
     _margins(np.require(values, requirements=("C", "W")), out)
     return Margins(*out)

@@ -86,20 +86,24 @@ def _sort_keys(rows: Rows) -> tuple[list[int], Bools | None]:
 
     That is None if the rows are not sorted, by a variable or by their weights.
     """
-    columns = [*rows.values, *([] if rows.weights is None else [rows.weights])]
+    p = len(rows.names)
+
+    def column(v: int) -> Floats:
+        return rows.values[v] if v < p else rows.row_weights
+
     keys: list[int] = []
     starts = np.arange(rows.n) == 0
     while True:
-        others = (v for v in range(len(columns)) if v not in keys)
-        key = next((v for v in others if _is_sorted(columns[v], starts, v in rows.levels)), None)
+        others = (v for v in range(p + (rows.weights is not None)) if v not in keys)
+        key = next((v for v in others if _is_sorted(column(v), starts, v in rows.levels)), None)
         if key is None:
             break
         keys.append(key)
-        finer = starts | _changes(columns[key])
+        finer = starts | _changes(column(key))
         if _GROUP_ROWS * np.count_nonzero(finer) > rows.n:
             break
         starts = finer
-    return [v for v in keys if v < len(rows.names)], starts if keys else None
+    return [v for v in keys if v < p], starts if keys else None
 
 
 def _changes(values: Floats) -> Bools:

@@ -39,7 +39,7 @@ class Observed:
 
     @classmethod
     def of(cls, rows: Rows, times: Floats | None = None, ranks: bool = False) -> "Observed":
-        values, is_category = rows.values, np.array(rows.types) == "categorical"
+        values, is_category = np.asarray(rows.values), np.array(rows.types) == "categorical"
         if ranks:
             values = values.copy()
             for v in np.flatnonzero(~is_category):
