@@ -1,5 +1,3 @@
-import os
-
 from core.runtime.process import limit_blas_threads
 
 limit_blas_threads()
@@ -22,14 +20,3 @@ def configure(monkeypatch):
     """Changes this process's SEPSET_* settings for one test."""
     with configuring(monkeypatch) as change:
         yield change
-
-
-@pytest.fixture(autouse=True)
-def _import_path_restored():
-    """An API in this process sets its fork server's import path, which later commands must lack."""
-    before = {name: os.environ.get(name) for name in ("PYTHONPATH", "PYTHONSAFEPATH")}
-    yield
-    for name, value in before.items():
-        os.environ.pop(name, None)
-        if value is not None:
-            os.environ[name] = value

@@ -18,10 +18,11 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from multiprocessing.reduction import recv_handle, send_handle
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Self
 
 from pydantic import BaseModel
 
+from core.io.export import ExportedFile
 from core.models.errors import InvalidInput, SepsetError
 from core.models.problems import Problem, Refused, internal_error
 from core.runtime import compiling
@@ -57,6 +58,12 @@ class Reply(BaseModel):
     suffix: str | None = None
     problem: Problem | None = None
 
+    @classmethod
+    def of(cls, answer: BaseModel | ExportedFile) -> Self:
+        if isinstance(answer, BaseModel):
+            return cls(content=answer.model_dump_json().encode())
+        return cls(content=answer.content, media_type=answer.media_type, suffix=answer.suffix)
+
 
 class _Child(NamedTuple):
     """A process that waits for its one call."""
@@ -65,10 +72,20 @@ class _Child(NamedTuple):
     connection: Connection
 
 
+def fork_server_environment() -> dict[str, str]:
+    """With this it loads the code and kernels that we did, and nothing from the working folder.
+
+    `multiprocessing` gives it our own environment, also when it restarts one that died. So the
+    command that owns the process sets these, and an application within another program does not.
+    """
+    return {
+        "PYTHONSAFEPATH": "1",
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "SEPSET_CACHE_DIR": str(CACHE_DIRECTORY.parent),
+    }
+
+
 def start_fork_server() -> None:
-    # It must import what this process does, not what the working folder holds.
-    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
-    os.environ["SEPSET_CACHE_DIR"] = str(CACHE_DIRECTORY.parent)
     _PROCESSES.set_forkserver_preload(["service.api.forkserver"])
     multiprocessing.forkserver.ensure_running()
 

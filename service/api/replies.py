@@ -2,13 +2,17 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from core.models.errors import SepsetError
+from service.api.access import owner_of
+from service.api.bodies import Payload
+from service.api.isolation import Call
 from service.api.spool import LIGHT_BYTES, Spool
+from service.settings import service_settings
 from workers.store.blobs import Blob, Content, size_of
 
 _SLICE_BYTES = 2**16
@@ -29,6 +33,17 @@ async def reply(
     return StreamingResponse(
         await stream(owner, parts), status, {**(headers or {}), **length}, media_type
     )
+
+
+async def respond_apart(
+    request: Request, call: Call, body: Payload = b"", stem: str = "graph"
+) -> Response:
+    """The answer of a call in a process of its own. A file is named after `stem`."""
+    owner, seconds = owner_of(request), service_settings().max_graph_seconds
+    answer = await request.state.isolation.run(owner, call, body, seconds=seconds)
+    naming = {"Content-Disposition": f'inline; filename="{stem}{answer.suffix}"'}
+    headers = naming if answer.suffix else {}
+    return await reply(owner, [answer.content], 200, headers, answer.media_type)
 
 
 async def stream(owner: str, parts: Sequence[Content]) -> AsyncIterator[bytes]:
@@ -57,18 +72,15 @@ async def _from_memory(owner: str, content: bytes) -> AsyncIterator[bytes]:
     if len(content) <= LIGHT_BYTES:
         yield content
         return
+    starts = range(0, len(content), LIGHT_BYTES)
     with Spool(owner) as spool:
         try:
-            for start in _starts(len(content)):
+            for start in starts:
                 await spool.add(content[start : start + LIGHT_BYTES])
             file = await spool.as_file()
         except SepsetError:  # Reads must work on a full disk.
             yield content
             return
         del content
-        for start in _starts(len(spool)):
+        for start in starts:
             yield await asyncio.to_thread(os.pread, file.fileno(), LIGHT_BYTES, start)
-
-
-def _starts(size: int) -> Iterator[int]:
-    return iter(range(0, size, LIGHT_BYTES))

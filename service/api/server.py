@@ -1,10 +1,12 @@
 """Running the API."""
 
+import os
 import socket
 
 import uvicorn
 
 from service.api.app import create_app
+from service.api.isolation import fork_server_environment
 from service.api.listening import listen
 from service.api.protocol import Protocol, most_connections
 from workers.settings import store_settings
@@ -47,6 +49,7 @@ class _Server(uvicorn.Server):
 
 def run_api(host: str, port: int) -> None:
     """Serve until SIGTERM."""
+    os.environ.update(fork_server_environment())
     server = _Server()
     server.run([listen(host, port)])
     if server.has_failed:

@@ -14,12 +14,14 @@ from tests.service.workloads import SMALL, answer
 def test_a_job_goes_through_the_api(tmp_path, configure):
     with Redis(tmp_path) as redis:
         configure(redis_url=redis.url)
+        environment = dict(os.environ)
         with api_client() as client:
             job = client.post("/v1/discover", json=SMALL)
             assert (job.status_code, job.json()["status"]) == (202, "queued")
             work()
             result = client.get(job.headers["location"]).json()["result"]
     assert answer(result) == undisturbed("discover", SMALL)
+    assert os.environ == environment
 
 
 class Misbehaviour(Call):

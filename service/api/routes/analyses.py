@@ -31,7 +31,6 @@ router = APIRouter(tags=["analyses"], route_class=JsonRoute)
 
 # With a light body, and a data set up to this size, checking a request in a thread holds the GIL
 # for a few milliseconds at most.
-
 _LIGHT_DATASET_BYTES = 16 * MB
 
 IdempotencyKey = Annotated[
@@ -67,8 +66,7 @@ class Submission(Call):
         return jobs.submit(self.owner, self.kind, request, body, idempotency, wake_up())
 
     def perform(self, body: bytes) -> Reply:
-        job = self.store(body, is_light=False)
-        return Reply(content=job.model_dump_json().encode())
+        return Reply.of(self.store(body, is_light=False))
 
 
 async def _admit(request: Request, submission: Submission, body: Payload) -> JobSummary:

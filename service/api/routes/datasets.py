@@ -73,7 +73,7 @@ class Ingestion(Call):
         stored = datasets.save(
             self.owner, *read_file(path, self.options, limits), name=self.options.name
         )
-        return Reply(content=stored.model_dump_json().encode())
+        return Reply.of(stored)
 
 
 async def _file_in_form(content_type: str, body: IO[bytes]) -> IO[bytes]:

@@ -16,8 +16,8 @@ from service.api.access import owner_of
 from service.api.bodies import received
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
+from service.api.replies import respond_apart
 from service.api.routes.datasets import DatasetId
-from service.api.routes.graphs import respond_apart
 from service.api.routes.jobs import JobId
 from workers.store import jobs
 from workers.store.datasets import OwnedDatasets
@@ -38,8 +38,7 @@ class Previewing(Call):
     query: PreviewQuery
 
     def perform(self, body: bytes) -> Reply:
-        shown = preview(OwnedDatasets(self.owner).load(self.dataset_id), self.query)
-        return Reply(content=shown.model_dump_json().encode())
+        return Reply.of(preview(OwnedDatasets(self.owner).load(self.dataset_id), self.query))
 
 
 class Pairing(Call):
@@ -53,13 +52,12 @@ class Pairing(Call):
         context = Context(
             cores=lambda: 1, datasets=OwnedDatasets(self.owner), limits=configured_limits()
         )
-        rows = pair(getattr(request, "input", None), self.query, context)
-        return Reply(content=rows.model_dump_json().encode())
+        return Reply.of(pair(getattr(request, "input", None), self.query, context))
 
 
 class KnowledgeReading(Call):
     def perform(self, body: bytes) -> Reply:
-        return Reply(content=read_knowledge(body).model_dump_json().encode())
+        return Reply.of(read_knowledge(body))
 
 
 @router.get(

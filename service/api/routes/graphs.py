@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
-from core.io.export import ExportedFile, export_graph, figure_for
+from core.io.export import export_graph, figure_for
 from core.models.base import Model
 from core.models.figures import Figure
 from core.models.graph_operations import ExportFormat
@@ -17,12 +17,11 @@ from core.models.problems import FieldError
 from core.runtime.context import Context
 from core.runtime.settings import configured_limits
 from service.api.access import owner_of
-from service.api.bodies import JsonRoute, Payload, unparsed
+from service.api.bodies import JsonRoute, unparsed
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
-from service.api.replies import reply
+from service.api.replies import respond_apart
 from service.api.routes.jobs import JobId
-from service.settings import service_settings
 from service.validation import invalid_fields, parse_request
 from workers.store import jobs
 
@@ -37,19 +36,14 @@ FILE_RESPONSE = {
 }
 
 
-def _reply(result: Model | ExportedFile) -> Reply:
-    if isinstance(result, Model):
-        return Reply(content=result.model_dump_json().encode())
-    return Reply(content=result.content, media_type=result.media_type, suffix=result.suffix)
-
-
 class GraphCall(Call):
     name: str
 
     def perform(self, body: bytes) -> Reply:
         operation = GRAPH_OPERATIONS[self.name]
         request = parse_request(operation.request, body)
-        return _reply(operation.run(request, Context(cores=lambda: 1, limits=configured_limits())))
+        context = Context(cores=lambda: 1, limits=configured_limits())
+        return Reply.of(operation.run(request, context))
 
 
 class FigureQuery(BaseModel):
@@ -98,17 +92,7 @@ class ResultExport(Call):
         result = job.opened()
         graph = ANALYSES[job.summary.kind].graph_in(result, self.query.which)
         figure = figure_for(result, graph, self.query.figure())
-        return _reply(export_graph(graph, self.query.format, figure))
-
-
-async def respond_apart(
-    request: Request, call: Call, body: Payload = b"", stem: str = "graph"
-) -> Response:
-    owner, seconds = owner_of(request), service_settings().max_graph_seconds
-    answer = await request.state.isolation.run(owner, call, body, seconds=seconds)
-    naming = {"Content-Disposition": f'inline; filename="{stem}{answer.suffix}"'}
-    headers = naming if answer.suffix else {}
-    return await reply(owner, [answer.content], 200, headers, answer.media_type)
+        return Reply.of(export_graph(graph, self.query.format, figure))
 
 
 def _endpoint(name: str) -> Callable[..., Any]:

@@ -12,7 +12,8 @@ from core.models.problems import Refused
 from service.api.access import owner_of
 from service.api.errors import problems
 from service.api.isolation import Call, Reply
-from service.api.routes.graphs import FigureQuery, respond_apart
+from service.api.replies import respond_apart
+from service.api.routes.graphs import FigureQuery
 from service.api.routes.jobs import JobId
 from service.report import ReportFormat, report
 from workers.store import jobs
@@ -51,7 +52,7 @@ class Reporting(Call):
         origin = f"This is job {summary.id}, which ended on {summary.finished_at:%Y-%m-%d}."
         query = self.query
         page = report(summary.kind, request, result, query.format, query.figure(), origin, earlier)
-        return Reply(content=page.content, media_type=page.media_type, suffix=page.suffix)
+        return Reply.of(page)
 
 
 @router.get(
