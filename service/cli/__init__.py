@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from core import __version__
-from core.models.errors import SepsetError
+from core.models.errors import InvalidInput, SepsetError
 from core.runtime.process import hide_pandas, limit_blas_threads
 from service.cli.run import run
 
@@ -43,9 +43,8 @@ def sepset(
 ) -> None:
     """Causal discovery, as a service or on one file.
 
-    Start with the method boss, or boss_fci if causes may be hidden.
-    Settings are SEPSET_* environment
-    variables.
+    Start with the method boss, or boss_fci if causes may be hidden. Settings are SEPSET_*
+    environment variables.
     """
 
 
@@ -151,7 +150,14 @@ def rotate_key() -> None:
     from workers.keys import KEYLESS_OWNER, read_entry
 
     old = (getpass.getpass("The old entry: ") if sys.stdin.isatty() else sys.stdin.read()).strip()
-    print(f"{secrets.token_hex(24)} as {read_entry(old)[1] if old else KEYLESS_OWNER}")
+    # Several entries would be read as one key, which owns nothing.
+    if "," in old or "\n" in old:
+        raise InvalidInput("invalid_option", "Give one entry of SEPSET_API_KEYS at a time.")
+    try:
+        owner = read_entry(old)[1] if old else KEYLESS_OWNER
+    except ValueError as error:
+        raise InvalidInput("invalid_option", f"{error}.") from None
+    print(f"{secrets.token_hex(24)} as {owner}")
 
 
 @app.command("compile")

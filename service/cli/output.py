@@ -1,6 +1,7 @@
 """Writing a result in the format asked for."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -21,6 +22,16 @@ _FORMATS = ("table", "json", *REPORT_FORMATS, *get_args(ExportFormat))
 def check_format(format_name: str) -> None:
     if format_name not in _FORMATS:
         raise InvalidInput("invalid_option", f"--format is one of {', '.join(_FORMATS)}.")
+
+
+def check_targets(*targets: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Before the work, whose result would otherwise be lost, or would replace what it came from."""
+    read = [path for path in inputs if path and path.is_file()]
+    for target in filter(None, targets):
+        if not target.parent.is_dir():
+            raise InvalidInput("invalid_option", f"There is no folder {target.parent} to write in.")
+        if target.exists() and any(map(target.samefile, read)):
+            raise InvalidInput("invalid_option", f"Writing to {target} would replace an input.")
 
 
 def write_result(

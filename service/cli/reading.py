@@ -18,8 +18,8 @@ from core.runtime.settings import configured_limits
 
 # The id of FILE itself, when it is a data file.
 THE_FILE = "FILE"
-# A brace before any other printed character of ASCII.
-_OPENS_OBJECT = re.compile(rb"[^!-~]*\{")
+# A brace after any byte-order mark and white space. In UTF-16, every other byte of those is zero.
+_OPENS_OBJECT = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{")
 # For a larger file, handing the table over would cost more memory than the time is worth.
 _READ_AHEAD_BYTES = 16 * MB
 

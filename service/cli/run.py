@@ -13,22 +13,13 @@ def _names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",")]
 
 
-def _missing_values(given: list[str]) -> tuple[list[str], dict[str, list[str]]]:
-    """The codes for every column, and those given as COLUMN=CODES."""
-    codes, by_column = [], {}
-    for text in given:
-        column, _, listed = text.rpartition("=")
-        words = [word for word in _names(listed) or () if word]
-        if column:
-            by_column[column] = words
-        else:
-            codes += words
-    return codes, by_column
-
-
-def _interventions(given: list[str]) -> dict[str, list[str]]:
-    pairs = (text.rpartition("=") for text in given)
-    return {level: list(filter(None, _names(listed) or ())) for level, _, listed in pairs}
+def _lists_by_name(given: list[str] | None) -> dict[str, list[str]]:
+    """A repeated option NAME=A,B. What is given without a name stands under the empty one."""
+    lists: dict[str, list[str]] = {}
+    for text in given or ():
+        name, _, listed = text.rpartition("=")
+        lists.setdefault(name, []).extend(filter(None, _names(listed) or ()))
+    return lists
 
 
 def run(
@@ -134,13 +125,13 @@ def run(
     ] = None,
 ) -> None:
     """Run one analysis here, with no server."""
-    codes, codes_by_column = _missing_values(missing_values or [])
+    codes_by_column = _lists_by_name(missing_values)
     reading = {
         "delimiter": delimiter,
         "decimal": decimal,
         "header": header,
         "skip_rows": skip_rows,
-        "missing_values": codes,
+        "missing_values": codes_by_column.pop("", []),
         "sheet": sheet,
         "read_as": read_as,
         "columns": columns and [columns],
@@ -160,6 +151,7 @@ def run(
         from service.cli.progress import run_with_progress
 
     writing.check_format(format_name)
+    writing.check_targets(output, save_data, inputs=(file, knowledge))
     drawn = building.read_figure(figure)
     known = knowledge and read_knowledge(knowledge.read_bytes())
     fields = {
@@ -182,7 +174,7 @@ def run(
         "input.time.lags": lags and building.value_of(lags),
         "input.time.series": series,
         "input.context": context,
-        "input.interventions": _interventions(interventions or []) or None,
+        "input.interventions": _lists_by_name(interventions) or None,
         "input.n": n,
         "knowledge": known and known.model_dump(mode="json"),
         "resamples": bootstrap,

@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import subprocess
@@ -108,6 +109,7 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
         ("--method magic", "method"),
         ("--format bmp", "svg"),
         ("--set x", "="),
+        ("--output nowhere/graph.svg", "no folder nowhere"),
     ],
 )
 def test_a_bad_option_names_its_cause(csv, options, cause):
@@ -167,3 +169,27 @@ def test_a_search_says_whether_its_graph_fits_and_any_graph_can_be_checked(csv, 
     assert "The graph fits" in run(csv, "--orient", "asymmetry")
     empty = saved(tmp_path, "graph.json", {"nodes": ["X0", "X1"], "edges": []})
     assert "X0 and X1 are dependent" in run(csv, "--graph", empty)
+
+
+def test_a_packed_file_is_data_whatever_its_time_stamp(csv, tmp_path):
+    packed = saved(tmp_path, "chain.csv.gz", gzip.compress(csv.read_bytes(), mtime=ord("{")))
+    assert run(packed) == run(csv)
+
+
+def test_a_result_never_replaces_its_data(csv):
+    with pytest.raises(SepsetError, match="replace an input"):
+        run(csv, "--format", "csv", "--output", csv)
+    assert csv.read_bytes() == chain_csv()
+
+
+def test_a_repeated_option_adds_to_what_it_said_of_the_same_name(tmp_path):
+    rows = [f"{at % 17},{at * at % 23}" for at in range(170)]
+    data = saved(tmp_path, "data.csv", "\n".join(["A,B", *rows]).encode())
+    options = ["--missing-values", "A=1", "--missing-values", "A=2", "--format", "json"]
+    assert json.loads(run(data, *options))["sample"]["missing_cells"] == 20
+
+
+@pytest.mark.parametrize("old", ["first,second", "first\nsecond", "first as no/name"])
+def test_a_key_is_not_rotated_into_one_that_owns_nothing(old):
+    with pytest.raises(SepsetError, match=r"one entry|owner's name"):
+        CliRunner().invoke(app, ["rotate-key"], input=old, catch_exceptions=False)
