@@ -79,7 +79,7 @@ def _search(result: Discovery | Stability, setting: Setting) -> Contents:
     if isinstance(result, Stability):
         own, resampling = graphs.stability(result, name), methods.on_resampling(result)
     else:
-        own, resampling = graphs.conflicts(result.conflicts), iter(())
+        own, resampling = graphs.conflicts(result.conflicts, result.n_conflicts), iter(())
     blocks = chain(
         [Paragraph(graphs.overview(graph))],
         graphs.cautions(result.warnings),
@@ -178,6 +178,7 @@ def _estimates(result: Effect, name: Naming) -> Blocks:
 @contents_of.register
 def _effect(result: Effect, setting: Setting) -> Contents:
     name, graph = setting.name, result.graph or setting.given_graph
+    is_pag = graph is not None and graph.kind == "pag"
 
     def blocks() -> Blocks:
         yield Paragraph(result.explanation)
@@ -193,8 +194,8 @@ def _effect(result: Effect, setting: Setting) -> Contents:
         if result.method
         else (),
         methods.on_knowledge(result.knowledge, name),
-        methods.on_effect(result, setting.request.get("adjust") is not None),
-        methods.on_assumptions(graph is not None and graph.kind == "pag"),
+        methods.on_effect(result, setting.request.get("adjust") is not None, is_pag),
+        methods.on_assumptions(is_pag),
     )
     ends = result.treatment, result.outcome
     title = f"The effect of {name(ends[0])} on {name(ends[1])}" if ends[0] and ends[1] else "Effect"

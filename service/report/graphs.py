@@ -97,13 +97,16 @@ def edges(graph: AnyGraph, name: Naming, heading: str = "Edges") -> Blocks:
         yield Paragraph(f"No edge touches {listed(alone)}.")
 
 
-def conflicts(found: Sequence[Conflict]) -> Blocks:
+def conflicts(found: Sequence[Conflict], count: int) -> Blocks:
+    """`found` are those that the result lists, of `count` in all."""
     if found:
         yield Heading("Conflicts")
         yield Paragraph("The graph could not honour all of the evidence and knowledge at once.")
         yield Bullets([conflict.message for conflict in found[:_MOST_CONFLICTS]])
     if len(found) > _MOST_CONFLICTS:
-        yield Paragraph(f"The job's result lists all {len(found):,}.")
+        yield Paragraph(
+            f"There are {count:,} in all, of which the job's result lists {len(found):,}."
+        )
 
 
 def stability(result: Stability, name: Naming) -> Blocks:

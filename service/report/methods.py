@@ -61,11 +61,8 @@ _OPTIONS = {
     ("ranks", True): "Measurements were replaced by their normal scores.",
     ("serial", True): "Each row's dependence on the rows before it was allowed for.",
     ("turning", True): "The search included a turning phase (Hauser and Bühlmann, 2012).",
-    (
-        "orient",
-        "asymmetry",
-    ): "Edges were also directed by non-Gaussian noise (Shimizu et al., 2006) "
-    "or curvature (Hoyer et al., 2009).",
+    ("orient", "asymmetry"): "Edges were also directed by non-Gaussian noise (Shimizu et al., "
+    "2006) or curvature (Hoyer et al., 2009).",
 }
 _LIMITS = {
     "max_depth": "Conditioning sets held at most {} variables.",
@@ -85,7 +82,8 @@ SCHEMES = {
     "rows": "resamples of the rows, drawn with replacement (Friedman et al., 1999)",
     "subsample": "random halves of the rows",
     "design": "resamples of clusters within strata",
-    "parametric": "matrices drawn from a Wishart distribution",
+    "parametric": "samples that were simulated from the data's own distribution (a parametric "
+    "bootstrap)",
     "blocks": "resamples of blocks of consecutive rows (Künsch, 1989)",
 }
 ESTIMATORS = {
@@ -186,7 +184,7 @@ def on_resampling(result: Stability) -> Sentences:
     yield f"The consensus holds pairs that were joined in at least {100 * result.threshold:g}%."
 
 
-def on_effect(result: Effect, is_own_set: bool) -> Sentences:
+def on_effect(result: Effect, is_own_set: bool, is_pag: bool) -> Sentences:
     whom = "on the treated" if result.estimand == "att" else "in the population"
     yield f"The average total effect {whom} was estimated by {ESTIMATORS[result.estimator]}."
     if is_own_set:
@@ -197,7 +195,8 @@ def on_effect(result: Effect, is_own_set: bool) -> Sentences:
     elif not result.identifiable:
         yield "Each possible set of the treatment's parents gave an effect (Maathuis et al., 2009)."
     elif result.adjustment_set is not None:
-        yield "The adjustment set was read from the graph (Henckel et al., 2022)."
+        criterion = "(Perković et al., 2018)" if is_pag else "(Henckel et al., 2022)"
+        yield f"The adjustment set was read from the graph {criterion}."
     if result.includes_search:
         yield "The interval allows for the search, which was repeated on resamples."
     else:

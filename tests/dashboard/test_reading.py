@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.driver import TABLET, as_csv
+from tests.files.saving import case
 from tests.service.workloads import chain_rows, on_dataset
 
 
@@ -39,6 +40,19 @@ def test_a_conflict_is_in_view_and_its_arrow_is_not_passed_off_as_tested(dashboa
     dashboard.ask_about(forced["source"], forced["target"])
     expect(dashboard.inspector).to_contain_text("that the tests did not show")
     expect(dashboard.inspector).to_contain_text("The tests do not suggest GRADE → IMMIG ← HOMEPOS")
+
+
+def test_an_edge_that_could_not_be_tested_is_not_passed_off_as_tested(dashboard):
+    stored = dashboard.service.upload(case("untested-edges.csv").read_bytes())
+    request = on_dataset(stored)
+    request["input"] |= {
+        "variables": ["site", "yield", "rain", "slope"],
+        "types": {"site": "categorical"},
+    }
+    edges = dashboard.open_job("discover", request)["result"]["graph"]["edges"]
+    untested = next(edge for edge in edges if edge["p_value"] is None)
+    dashboard.ask_about(untested["source"], untested["target"])
+    expect(dashboard.inspector).to_contain_text("too thin to test")
 
 
 def test_the_graph_answers_to_the_mouse_and_the_keyboard(dashboard):

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from core.analysis.registry import ANALYSES
 from core.models import methods as choices
 from core.models.effects import EstimatorName
-from core.models.graph import GraphKind
+from core.models.graph import Conflict, GraphKind
 from core.models.stability import Scheme
 from service.report import graphs, methods
 from tests.running import ROOT, sepset
@@ -184,3 +184,9 @@ def test_every_choice_has_its_words_and_every_citation_its_work():
     citations = re.findall(r"[(;] ?([A-Z][^(;\n]*?, \d{4})", re.sub(r'"\n\s*f?"', "", source))
     assert len(citations) > 20
     assert [citation for citation in citations if not methods.cited_in(citation)] == []
+
+
+def test_it_counts_the_conflicts_that_a_result_does_not_list():
+    conflict = Conflict(code="cycle", message="A cycle.", variables=["A", "B", "C"])
+    *_, last = graphs.conflicts([conflict] * 500, 1200)
+    assert last.text == "There are 1,200 in all, of which the job's result lists 500."

@@ -51,6 +51,8 @@ function presence({ source, target, lag, p_value: p }, found, knowledge) {
     " and ",
     named(target),
   ];
+  if (p == null && found.warnings.some(({ code }) => code === "untested_edges"))
+    return prose`The data are too thin to test whether ${pair} are independent. The edge stays for want of evidence against it.`;
   if (p >= method.alpha)
     return prose`It was kept although a test found ${pair} independent.${closest}`;
   if (makesTests(method.name))
