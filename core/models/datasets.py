@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from core.models.base import Model
 
 DecimalMark = Literal[".", ","]
-FileFormat = Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff"]
+FileFormat = Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff", "npy"]
 ColumnType = Literal["continuous", "ordinal", "categorical", "identifier", "date"]
 
 _DELIMITER_NAMES = {

@@ -180,3 +180,35 @@ def test_too_many_columns(writer):
         refusal(saved(pl.DataFrame(np.ones((2, 600))), writer), limits=limits).code
         == "too_many_variables"
     )
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("layout", ["C", "F"])
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "i2", "u1"])
+def test_an_array_is_read_in_any_layout(dtype, layout):
+    values = np.array([[3, 1], [0, 8], [5, 2]], dtype, order=layout)
+    table, parsed = read(npy(values))
+    assert (table.names, parsed.format) == (["V1", "V2"], "npy")
+    np.testing.assert_array_equal(table.values, values.T)
+
+
+def test_an_array_of_records_names_its_columns():
+    table, _ = read(npy(np.array([(34, "b"), (45, "a")], [("age", "i4"), ("city", "U1")])))
+    assert (table.names, table.columns[1].labels) == (["age", "city"], ("a", "b"))
+
+
+def test_an_array_that_is_no_table_or_needs_pickle_is_refused():
+    whole = npy(np.ones((30, 2)))
+    assert refusal(npy(np.ones((2, 3, 4)))).code == "unsupported_format"
+    assert refusal(npy(np.ones((0, 3)))).code == "empty_file"
+    for content in (
+        npy(np.array([[print, 1]], object)),
+        whole[:200],
+        whole.replace(b"(30, 2), }" + b" " * 12, b"(30000000000000, 2), }"),
+        whole.replace(b"(30, 2)", b"(30, 2("),
+    ):
+        assert refusal(content).code == "unreadable_file"

@@ -1375,7 +1375,7 @@ class ParsedAs(Model):
     How the file was read. What does not apply to its format is null.
     """
 
-    format: Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff"]
+    format: Literal["text", "xlsx", "parquet", "arrow", "spss", "stata", "arff", "npy"]
     """
     Told from the content, not from the name.
     """

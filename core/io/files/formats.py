@@ -25,6 +25,7 @@ _ARCHIVE_ERRORS = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError, R
 _TYPED = {
     "parquet": re.compile(rb"PAR1[^\0]{0,995}\0"),
     "arrow": re.compile(rb"ARROW1\0|\xff\xff\xff\xff"),
+    "npy": re.compile(rb"\x93NUMPY"),
     "spss": re.compile(rb"\$FL[23]"),
     # Before version 13: a release number, the byte order, then 1 and 0.
     "stata": re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00"),

@@ -1,10 +1,11 @@
-"""Formats whose columns have types: Parquet, Arrow, SPSS and Stata."""
+"""Formats whose columns have types: Parquet, Arrow, NumPy, SPSS and Stata."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from tokenize import TokenError
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from pyarrow.parquet import ParquetFile
 
 from core.data.table import Column, ColumnKind, Dataset, spelled
 from core.io.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
-from core.io.files.columns import wanted_columns
+from core.io.files.columns import name_of, wanted_columns
 from core.io.files.dataset import finish
 from core.io.files.outline import Record
 from core.io.files.packed import arrow_size, parquet_size
@@ -26,9 +27,11 @@ from core.models.datasets import FileFormat, ParsedAs, ReadOptions
 from core.models.errors import InvalidInput
 from core.models.inputs import VariableType
 from core.runtime.arrays import Floats
-from core.runtime.limits import Limits
+from core.runtime.limits import MB, Limits
 
 _BATCH_CELLS = 4_000_000
+# It holds the columns' names, and parsing it takes a hundred times its size.
+_LONGEST_NUMPY_HEADER = 4 * MB
 _MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
 
 
@@ -55,6 +58,25 @@ def read_arrow(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Datas
         table = opener(data).read_all()
         cells = _gather(table.to_batches(), table.schema, table.num_rows, options, limits)
         return _finish(cells, "arrow", options, limits)
+
+
+def read_numpy(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Dataset, ParsedAs]:
+    """An array of two dimensions, or one of records whose fields name the columns."""
+    # The header is a Python literal, and may claim any size.
+    with _reading("NumPy", MemoryError, RecursionError, SyntaxError, TokenError, TypeError):
+        array = np.load(io.BytesIO(data), allow_pickle=False, max_header_size=_LONGEST_NUMPY_HEADER)
+        fields = array.dtype.names
+        if array.ndim != (1 if fields else 2):
+            message = "A NumPy file must hold an array of two dimensions, or of named records."
+            raise InvalidInput("unsupported_format", message)
+        check_shape(len(array), len(fields or array.T), limits)
+        columns = [array[name] for name in fields] if fields else array.T
+        table = pa.table(
+            [column.astype(column.dtype.newbyteorder("="), copy=False) for column in columns],
+            names=fields or [name_of("", index) for index in range(len(columns))],
+        )
+        cells = _gather(table.to_batches(), table.schema, table.num_rows, options, limits)
+        return _finish(cells, "npy", options, limits)
 
 
 def read_statistical(
@@ -197,6 +219,7 @@ def _plain(array: pa.Array, field: pa.Field) -> tuple[ColumnKind, pa.Array]:
 READERS: dict[str, Callable[[bytes, ReadOptions, Limits], tuple[Dataset, ParsedAs]]] = {
     "parquet": read_parquet,
     "arrow": read_arrow,
+    "npy": read_numpy,
     "spss": partial(read_statistical, "spss"),
     "stata": partial(read_statistical, "stata"),
 }
