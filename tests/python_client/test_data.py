@@ -41,17 +41,59 @@ def graph(kind, *edges, **more):
         (FRAME, {}),
         (polars.DataFrame(rows(), NAMES, orient="row"), {}),
         (rows(), {"columns": NAMES}),
+        (np.asfortranarray(rows(), "f4"), {"columns": NAMES}),
+        (np.rec.fromarrays(rows().T, names=NAMES), {}),
         (rows().tolist(), {"columns": NAMES}),
         (FRAME.to_csv(index=False).encode(), {}),
         (FRAME.corr(), {"n": 800}),
         (np.cov(rows().T), {"n": np.int64(800), "columns": FRAME.columns}),
     ],
-    ids=["pandas", "polars", "array", "lists", "bytes", "correlation", "covariance"],
+    ids=[
+        "pandas",
+        "polars",
+        "array",
+        "single",
+        "records",
+        "lists",
+        "bytes",
+        "correlation",
+        "covariance",
+    ],
 )
 def test_every_kind_of_data_gives_the_graph(api, data, options):
     found = api.discover(data, "boss", **options)
     assert (found.graph.nodes, found.sample.n) == (NAMES, 800)
     assert set(found.to_networkx().edges) == EDGES
+
+
+def test_an_array_keeps_its_digits_its_gaps_and_any_names(api):
+    values, names = rows(), ["größe", "年齢", "it's", "a\\b"]
+    values[1, 2] = np.nan
+    stored = api.upload(values, columns=names)
+    shown = api.preview(stored, rows=2)
+    assert (stored.parsed_as.format, shown.columns) == ("npy", names)
+    assert shown.rows == [values[0].tolist(), [*values[1, :2], None, values[1, 3]]]
+    assert api.preview(api.upload(np.ma.masked_less(values, 9)[:3].T), rows=1).rows == [[None] * 3]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "options"),
+    [
+        (FRAME.corr(), {"variables": NAMES[::-1]}),
+        (FRAME.corr(), {"columns": NAMES[::-1]}),
+        (FRAME.assign(other=rows(1)[:, 0]).corr(), {"exclude": ["other"]}),
+        (np.corrcoef(rows().T), {"columns": NAMES, "variables": NAMES[::-1]}),
+        (np.corrcoef(rows().T), {"variables": NAMES}),
+    ],
+)
+def test_choosing_among_a_matrixs_variables_never_renames_them(api, matrix, options):
+    assert set(api.discover(matrix, "boss", n=800, **options).to_networkx().edges) == EDGES
+
+
+def test_events_hold_names_with_line_separators(api):
+    names = ["a\N{LINE SEPARATOR}b", "c\x85d", "e", "f"]
+    *_, ended = api.events(api.submit("discover", np.corrcoef(rows().T), n=800, columns=names))
+    assert ended.result.graph.nodes == names
 
 
 @pytest.mark.parametrize("suits_parquet", [True, False])

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from sepset import models
 from sepset._bases import Result
-from sepset._data import Data, File, declared_types, file_of, matrix_input
+from sepset._data import Data, File, declared_types, file_of, matrix_input, matrix_of
 from sepset._progress import ProgressLine
 from sepset._requests import JOBS, REQUESTS, arrange, encode, plain
 from sepset._stored import JobLike, StoredRoutes, job_id_of, job_path
@@ -34,8 +34,9 @@ def _source_of(data: Data, options: dict[str, Any]) -> File | None:
         options["job"] = job_id_of(data)
     elif isinstance(data, BaseModel | Mapping):
         options["input"] = plain(data)
-    elif matrix := matrix_input(data, columns):
-        options["input"] = matrix
+    elif rows := matrix_of(data):
+        choices = options.pop("variables", None), options.pop("exclude", None)
+        options["input"] = matrix_input(data, rows, columns, *choices)
     else:
         options["input"] = {"type": "dataset"}
         types = {n: t for n, t in declared_types(data).items() if columns is None or n in columns}

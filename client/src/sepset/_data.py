@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +32,12 @@ def _is_polars(data: Data) -> bool:
     return hasattr(data, "write_parquet")
 
 
+def _is_array_of_numbers(data: Data) -> bool:
+    """Not of a subclass, whose mask or units the bare numbers would lose."""
+    is_array = type(data) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    return is_array and data.ndim == 2 and data.size > 0 and data.dtype.kind in "iuf"
+
+
 def _is_file(data: Data) -> bool:
     return isinstance(data, str | bytes | os.PathLike)
 
@@ -46,18 +53,18 @@ def _rows_of(data: Data) -> list[Sequence[Any]]:
     return rows
 
 
-def _names_of(data: Data, width: int, columns: Sequence[str] | None) -> list[str]:
-    own = getattr(data, "columns", None)
-    if columns is None and own is None:
+def _names_of(width: int, given: Iterable[object] | None) -> list[str]:
+    if given is None:
         return [f"V{place}" for place in range(1, width + 1)]
-    names = list(map(str, own if columns is None else columns))  # type: ignore[arg-type]
-    if len(names) != width:
-        raise InvalidInput("invalid_data", f"There are {len(names)} names for {width} columns.")
+    names = list(map(str, given))
+    if not len(set(names)) == len(names) == width:
+        message = f"{width} columns need as many different names, and these are {names}."
+        raise InvalidInput("invalid_data", message)
     return names
 
 
-def matrix_input(data: Data, columns: Sequence[str] | None) -> dict[str, Any] | None:
-    """The input for a square and symmetric table of numbers, and None for any other data."""
+def matrix_of(data: Data) -> list[Sequence[float]] | None:
+    """The rows of a square and symmetric table of numbers, and None for any other data."""
     shape = getattr(data, "shape", None)
     if _is_file(data) or (shape and shape[0] != shape[-1]):
         return None
@@ -66,10 +73,33 @@ def matrix_input(data: Data, columns: Sequence[str] | None) -> dict[str, Any] | 
     is_matrix = all(
         len(row) == len(rows) and all(isinstance(cell, int | float) for cell in row) for row in rows
     ) and all(math.isclose(rows[a][b], rows[b][a], abs_tol=1e-9) for a in places for b in range(a))
-    if not is_matrix:
-        return None
-    kind = "correlation" if all(math.isclose(rows[v][v], 1) for v in places) else "covariance"
-    return {"type": kind, "variables": _names_of(data, len(rows), columns), "matrix": rows}
+    return rows if is_matrix else None
+
+
+def matrix_input(
+    data: Data,
+    rows: list[Sequence[float]],
+    columns: Sequence[str] | None,
+    variables: Sequence[str] | None,
+    exclude: Sequence[str] | None,
+) -> dict[str, Any]:
+    """The options choose among the names that the matrix has. The first names one that has none."""
+    lists = (getattr(data, "columns", None), columns, variables)
+    given = [list(map(str, names)) for names in lists if names is not None]
+    names = _names_of(len(rows), given[0] if given else None)
+    place = {name: at for at, name in enumerate(names)}
+    chosen, excluded = given[-1] if given else names, list(map(str, exclude or ()))
+    if unknown := [name for name in (*chosen, *excluded) if name not in place]:
+        raise InvalidInput("unknown_variables", f"The matrix has no {unknown}.", unknown)
+    kept = [name for name in chosen if name not in excluded]
+    places = [place[name] for name in kept]
+    matrix = [[rows[a][b] for b in places] for a in places]
+    has_ones = all(math.isclose(row[at], 1) for at, row in enumerate(matrix))
+    return {
+        "type": "correlation" if has_ones else "covariance",
+        "variables": kept,
+        "matrix": matrix,
+    }
 
 
 def file_of(data: Data, columns: Sequence[str] | None) -> File:
@@ -83,9 +113,21 @@ def file_of(data: Data, columns: Sequence[str] | None) -> File:
         parquet = io.BytesIO()
         (data if columns is None else data.select(columns)).write_parquet(parquet)
         return File(parquet.getvalue(), {})
+    if _is_array_of_numbers(data):
+        return _array_file(data, _names_of(data.shape[1], columns))
     rows, text = _rows_of(data), io.StringIO()
-    csv.writer(text).writerows([_names_of(data, len(rows[0]), columns), *rows])
+    fields = getattr(getattr(data, "dtype", None), "names", None)
+    names = _names_of(len(rows[0]), fields if columns is None else columns)
+    csv.writer(text).writerows([names, *rows])
     return File(text.getvalue().encode(), _PLAIN_CSV)
+
+
+def _array_file(array: Any, names: list[str]) -> File:
+    """NumPy's own format, which takes a hundredth of the time that spelling the numbers does."""
+    records = array.copy(order="C").view([(name, array.dtype) for name in names]).ravel()
+    # The first version that takes names in any script.
+    sys.modules["numpy"].lib.format.write_array(file := io.BytesIO(), records, version=(3, 0))
+    return File(file.getvalue(), {})
 
 
 def _pandas_file(frame: Any) -> File:

@@ -68,7 +68,7 @@ class LocalClient(Client):
 def _address(keeper: subprocess.Popen[bytes], log: Path) -> str:
     assert keeper.stdout
     if not select.select([keeper.stdout], [], [], _PATIENT_SECONDS)[0]:
-        print("Starting sepset. A first start compiles for a few minutes.", file=sys.stderr)
+        print("sepset is still starting.", file=sys.stderr)
     for line in keeper.stdout:
         if ready := re.search(rb"ready at (\S+)", line):
             return ready[1].decode()

@@ -10,7 +10,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from itertools import count
 from typing import Any
 
@@ -32,8 +32,8 @@ class Wire(ABC):
     async def send(self, request: httpx.Request) -> httpx.Response: ...
 
     @abstractmethod
-    def lines(self, path: str) -> AsyncGenerator[str, None]:
-        """The lines of a streamed answer."""
+    def pieces(self, path: str) -> AsyncGenerator[str, None]:
+        """The text of a streamed answer, as it comes."""
 
     @abstractmethod
     async def sleep(self, seconds: float) -> None: ...
@@ -41,6 +41,17 @@ class Wire(ABC):
     @abstractmethod
     def alone(self) -> AbstractAsyncContextManager[Any]:
         """Lets one caller in at a time."""
+
+    async def lines(self, path: str) -> AsyncGenerator[str, None]:
+        """httpx's own lines also end at Unicode's separators, which a name or a level may hold."""
+        pending: list[str] = []
+        async with aclosing(self.pieces(path)) as pieces:
+            async for piece in pieces:
+                *ends, rest = piece.split("\n")
+                for end in ends:
+                    yield "".join((*pending, end))
+                    pending.clear()
+                pending.append(rest)
 
     async def call(
         self, method: str, path: str, *, retry: bool = True, **parts: Any
@@ -91,12 +102,12 @@ class BlockingWire(Wire):
     async def send(self, request: httpx.Request) -> httpx.Response:
         return self.http.send(request)
 
-    async def lines(self, path: str) -> AsyncGenerator[str, None]:
+    async def pieces(self, path: str) -> AsyncGenerator[str, None]:
         with self.http.stream("GET", path) as response:
             if not response.is_success:
                 response.read()
-            for line in checked(response).iter_lines():
-                yield line
+            for piece in checked(response).iter_text():
+                yield piece
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -117,12 +128,12 @@ class AsyncWire(Wire):
     async def send(self, request: httpx.Request) -> httpx.Response:
         return await self.http.send(request)
 
-    async def lines(self, path: str) -> AsyncGenerator[str, None]:
+    async def pieces(self, path: str) -> AsyncGenerator[str, None]:
         async with self.http.stream("GET", path) as response:
             if not response.is_success:
                 await response.aread()
-            async for line in checked(response).aiter_lines():
-                yield line
+            async for piece in checked(response).aiter_text():
+                yield piece
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
