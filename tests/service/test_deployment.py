@@ -209,3 +209,8 @@ def test_the_manuals_nginx_example_serves_it_under_a_prefix(service, tmp_path):
             assert client.get(made.headers["location"], headers=WAIT).json()["id"]
         other_port = {"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site"}
         problem(client.get("/sepset/v1/jobs", headers=other_port), 403, "origin_not_allowed")
+
+
+def test_the_fork_server_imports_nothing_from_the_working_folder(service):
+    (server,) = service.parts("forkserver")
+    assert server.environ()["PYTHONSAFEPATH"] == "1"
