@@ -94,6 +94,13 @@ def u_shaped(random: Random, missing: float = 0.0) -> Trial:
     return _given(z**2 + a, 2 * z**2 + b, np.where(random.random(ROWS) < missing, np.nan, z), 0.0)
 
 
+def missing_by_outcome(random: Random, rows: int = ROWS) -> Trial:
+    z, a, b = random.standard_normal((3, rows))
+    y = 2 * z**2 + b
+    is_missing = random.random(rows) < expit(0.5 * y - 2.2)
+    return _given(z**2 + a, y, np.where(is_missing, np.nan, z), 0.0)
+
+
 def in_a_series(random: Random) -> Trial:
     z, a, b = lfilter([0.6], [1, -0.8], random.standard_normal((3, ROWS)))
     return _given(z + a, z + b, z, 0.0)
@@ -127,6 +134,7 @@ CASES: dict[str, Callable[[Random], Trial]] = {
     "learnt: missing cells": partial(in_a_network, "missing"),
     "given: U-shaped confounding": u_shaped,
     "given: the same, a fifth of Z missing": partial(u_shaped, missing=0.2),
+    "given: the same, Z missing where Y is high": missing_by_outcome,
     "given: rows in a series": in_a_series,
     "given: a rare outcome": rare_outcome,
     "given: an uneven effect, on all": uneven_effect,

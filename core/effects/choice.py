@@ -126,7 +126,10 @@ def _curvature(
     blocks = [block for block in map(bends, tested) if len(block)]
     if not blocks:
         return []
-    parts = [np.ones(len(used)), *(straight(rows, v)[:, 0, used] for v in lines)]
+    # Rows with a gap may differ from the others, which must not pass for noise or for a bend.
+    gaps = np.isnan(rows.values[np.ix_(lines, used)])
+    parts = [np.ones(len(used)), gaps[gaps.any(axis=1)]]
+    parts += [straight(rows, v)[:, 0, used] for v in lines]
     known = np.nan_to_num(np.vstack([*parts, *map(bends, curves)])) * root
     known /= np.maximum(np.linalg.norm(known, axis=1, keepdims=True), 1e-300)
     projection = np.linalg.pinv(known @ known.T, 1e-12, hermitian=True) @ known
@@ -139,11 +142,12 @@ def _curvature(
     left = residuals(target[used] - target[used].mean())
     size = len(used) * (sample.statistics.n_score if rows.has_design else rows.n_eff) / rows.n
     tests = []
-    for block in map(residuals, blocks):
-        moments, freedom = block @ left, size - len(known) - len(block)
-        if freedom >= 1 and left @ left > 0:
+    for block in blocks:
+        seen, block = ~np.isnan(block[0]), residuals(block)
+        moments, freedom = block @ left, size * seen.mean() - len(known) - len(block)
+        if freedom >= 1 and (total := left @ (left * seen)) > 0:
             explained = moments @ np.linalg.lstsq(block @ block.T, moments, 1e-10)[0]
-            share = min(float(explained / (left @ left)), 1 - 1e-12)
+            share = min(float(explained / total), 1 - 1e-12)
             statistic = share / (1 - share) * freedom / len(block)
             tests.append((float(fdtrc(len(block), freedom, statistic)), share))
     return tests

@@ -11,6 +11,7 @@ from core.data.moments.blocks import Blocks
 from core.data.moments.encoding import Columns
 from core.data.rows import Rows
 from core.effects.question import Question, numbers
+from core.effects.reweighting import reimputed
 from core.effects.splines import bends_of
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
@@ -24,6 +25,8 @@ class EffectColumns(NamedTuple):
     splines: Ints
     # How many of each variable's columns enter a fit. Any more only help to impute.
     widths: list[int]
+    # Whether EM's covariances still stand for the imputations.
+    follows_em: bool = True
 
     def of(self, variables: Sequence[int]) -> Ints:
         offsets = self.completions.columns.blocks.offsets
@@ -72,9 +75,15 @@ def effect_columns(
         {column: draws for column, draws in enumerate(every) if len(draws) > 1},
         [],
     )
-    return EffectColumns(
+    made = EffectColumns(
         complete(columns, rows, context), np.fromiter(chain(*splines), np.int64), widths
     )
+    if bends and rows.missing_cells:
+        firsts = [offsets[v] for v in sorted(covariates, key=rows.names.__getitem__)]
+        ends = made.of([x, question.outcome])
+        if again := reimputed(made.completions, firsts, ends, rows.row_weights, context):
+            return made._replace(completions=again, follows_em=False)
+    return made
 
 
 def straight(rows: Rows, v: int) -> Floats:

@@ -135,8 +135,10 @@ class Estimation:
                 ratios.append(under_design(fit.log_risk_ratio, rows, freedom))
             spreads.append((fit.variance_ratio, is_event and unseen_events(fit.loadings, rows)))
             overlaps.append(fit.overlap)
-        parts = (matrix[np.ix_(columns, columns)] for matrix in completions.covariances)
-        by_em = [from_covariance(part).estimate for part in parts] if from_covariance else []
+        by_em = []
+        if from_covariance and self._columns.follows_em:
+            parts = (matrix[np.ix_(columns, columns)] for matrix in completions.covariances)
+            by_em = [from_covariance(part).estimate for part in parts]
         estimate, error, freedom = pooled(effects, completions, by_em)
         scale = question.outcome_scale
         effect = Coefficient(estimate * scale, error * scale, freedom)

@@ -25,7 +25,7 @@ SUPPORT = 4
 # A resample's graph that leaves the effect open is asked for this many of its possibilities.
 MOST_POSSIBILITIES = 32
 # A resample's search is cut short. A rougher search errs more, which tends to widen the interval.
-MOST_RESTARTS, MOST_CURVED_RESTARTS = 20, 1
+MOST_RESTARTS, MOST_CURVED_RESTARTS = 3, 0
 
 # The adjustment sets that one graph allows. None stands for the outcome's coming first.
 Allowed = list[Names | None]

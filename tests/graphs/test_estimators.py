@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from benchmarks.effects import coverage
+from benchmarks.effects import coverage, interval_of, missing_by_outcome
 from core.effects.sensitivity import e_value
 from tests.cases import REFERENCE
 from tests.data.making import refusal
@@ -137,6 +137,14 @@ def test_every_estimator_honours_the_sample(estimator):
     options = {"plausible_values": {"P": [*draws]}}
     drawn = adjusted("X", "P", "Z", columns | draws, options, estimator=estimator)
     assert drawn.standard_error > 2.5 * plain.standard_error
+
+
+def test_a_curved_covariate_may_be_missing_because_of_the_outcome():
+    random = np.random.default_rng(0)
+    low, high = interval_of(missing_by_outcome(random, 20_000))
+    assert -0.04 < low < 0 < high < 0.04
+    # Were the curve missed, the estimate would be above 1.
+    assert max(interval_of(missing_by_outcome(random, 120))[1] for _ in range(20)) < 0.6
 
 
 def test_sensitivity_matches_the_published_examples():
