@@ -1,101 +1,101 @@
-"""Weighted covariances and correlations of columns."""
+"""Weighted covariances and correlations of columns.
+
+BLAS would need a weighted copy of the data, and more passes for the means. One kernel that centres
+and weights a panel of columns while it is in the cache is quicker, with few columns and with many.
+"""
 
 import numpy as np
 
-from core.runtime.arrays import Floats
+from core.runtime.arrays import Floats, vector_rows
 from core.runtime.context import Context
-from core.runtime.jit import inlined, kernel
+from core.runtime.jit import inlined, inner, kernel
 
-# Products are cut into tiles of this many columns, whatever the number of cores.
-TILE = 512
 # A variance this small beside the mean square is rounding error.
 CONSTANT = 1e-13
 
-# With no more columns, BLAS spends longer on weighting and packing them than on their products.
-_FEW_COLUMNS, _ROWS_AT_ONCE = 64, 1024
-
-Four = tuple[float, float, float, float]
+# A panel's columns and rows, whatever the number of cores. It takes half a megabyte.
+_PANEL, _ROWS_AT_ONCE = 120, 512
 
 _ONE_CORE = Context().nested()
+
+Three = tuple[float, float, float]
 
 
 def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:
     """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
-    q, n = values.shape
-    shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
-    if weights is None:
-        result = products(values, context)
-        result /= n
-    elif q > _FEW_COLUMNS:
-        result = products(values * np.sqrt(shares), context)
-    else:
-        result = np.zeros((q, q))
-        _add_weighted(np.require(values, None, "CW"), shares, result)
-    mean = values @ shares
-    result -= mean[:, None] * mean
+    values, (q, n) = np.require(values, np.float64, "CW"), values.shape
+    weights = np.ones(n) if weights is None else np.require(weights, np.float64, "CW")
+    mean, result = np.empty(q), np.zeros((q, q))
+
+    def fill(first: int) -> None:
+        context.progress("correlations", first, q)
+        scratch = vector_rows(min(_PANEL, q - first) + 4, _ROWS_AT_ONCE + 8)
+        _fill_panel(values, weights, first, scratch, mean, result)
+
+    context.map(fill, range(0, q, _PANEL))
     if len(constant := (result.diagonal() <= CONSTANT * mean**2).nonzero()[0]):
         result[constant] = result[:, constant] = 0.0
     return result
 
 
 @kernel
-def _add_weighted(values: Floats, shares: Floats, out: Floats) -> None:
-    """Four columns meet four others at once, so each number that is loaded serves four sums."""
-    q = len(values)
-    for start in range(0, len(shares), _ROWS_AT_ONCE):
-        end = start + _ROWS_AT_ONCE
-        weights = shares[start:end]
-        for a in range(0, q, 4):
-            a0, a1, a2, a3 = _four_columns(values, a, start, end)
-            for b in range(0, a + 1, 4):
-                b0, b1, b2, b3 = _four_columns(values, b, start, end)
-                s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0, 0.0)
-                for i in range(len(weights)):
-                    w = weights[i]
-                    row = b0[i] * w, b1[i] * w, b2[i] * w, b3[i] * w
-                    s0, s1 = _plus(s0, a0[i], row), _plus(s1, a1[i], row)
-                    s2, s3 = _plus(s2, a2[i], row), _plus(s3, a3[i], row)
-                for x in range(a, min(a + 4, q)):
-                    for y in range(b, min(b + 4, x + 1)):
-                        out[x, y] = out[y, x] = out[x, y] + (s0, s1, s2, s3)[x - a][y - b]
+def _fill_panel(
+    values: Floats, weights: Floats, first: int, scratch: Floats, mean: Floats, out: Floats
+) -> None:
+    """The covariances of the panel's columns with each other, and with all later ones."""
+    panel = scratch[4:]
+    (q, n), last, total = values.shape, first + len(panel), 0.0
+    for i in range(n):
+        total += weights[i]
+    for b in range(first, last):
+        weighted = 0.0
+        for i in range(n):
+            weighted += values[b, i] * weights[i]
+        mean[b] = weighted / total
+    for start in range(0, n, _ROWS_AT_ONCE):
+        part = weights[start : start + _ROWS_AT_ONCE]
+        for b in range(first, last):
+            column, row, centre = values[b, start:], panel[b - first], mean[b]
+            for i in range(len(part)):
+                row[i] = (column[i] - centre) * part[i]
+        _add_products(values, start, len(part), first, scratch, out)
+    for a in range(first, q):
+        for b in range(first, min(a + 1, last)):
+            out[a, b] = out[b, a] = out[a, b] / total
+
+
+@inner
+def _add_products(
+    values: Floats, start: int, count: int, first: int, scratch: Floats, out: Floats
+) -> None:
+    """Four columns meet three at once, which fills the sixteen vector registers of most processors.
+
+    At an edge, the last column stands in for any beyond it.
+    """
+    panel = scratch[4:]
+    q, width = len(values), len(panel)
+    a0, a1, a2, a3 = scratch[0], scratch[1], scratch[2], scratch[3]
+    for a in range(first, q, 4):
+        for x in range(4):
+            column, row = values[min(a + x, q - 1), start:], scratch[x]
+            for i in range(count):
+                row[i] = column[i]
+        for b in range(0, min(width, a + 4 - first), 3):
+            b0, b1, b2 = panel[b], panel[min(b + 1, width - 1)], panel[min(b + 2, width - 1)]
+            s0 = s1 = s2 = s3 = (0.0, 0.0, 0.0)
+            for i in range(count):
+                three = b0[i], b1[i], b2[i]
+                s0, s1 = _plus(s0, a0[i], three), _plus(s1, a1[i], three)
+                s2, s3 = _plus(s2, a2[i], three), _plus(s3, a3[i], three)
+            for x, sums in enumerate((s0, s1, s2, s3)):
+                for y in range(3):
+                    if a + x < q and b + y < width:
+                        out[a + x, first + b + y] += sums[y]
 
 
 @inlined
-def _four_columns(values: Floats, first: int, start: int, end: int) -> tuple[Floats, ...]:
-    """The last column stands in for any beyond it."""
-    last = len(values) - 1
-    return (
-        values[first, start:end],
-        values[min(first + 1, last), start:end],
-        values[min(first + 2, last), start:end],
-        values[min(first + 3, last), start:end],
-    )
-
-
-@inlined
-def _plus(sums: Four, factor: float, row: Four) -> Four:
-    a, b, c, d = sums
-    return a + factor * row[0], b + factor * row[1], c + factor * row[2], d + factor * row[3]
-
-
-def products(values: Floats, context: Context) -> Floats:
-    """values @ values.T, exactly symmetric."""
-    q = len(values)
-    if q <= TILE:
-        return values @ values.T
-    result = np.empty((q, q))
-    parts = [slice(start, start + TILE) for start in range(0, q, TILE)]
-    tiles = [(a, b) for i, a in enumerate(parts) for b in parts[:i]] + [(a, a) for a in parts]
-
-    def multiply(index: int) -> None:
-        context.progress("correlations", index, len(tiles))
-        a, b = tiles[index]
-        np.matmul(values[a], values[b].T, out=result[a, b])
-        if a != b:
-            result[b, a] = result[a, b].T
-
-    context.map(multiply, range(len(tiles)))
-    return result
+def _plus(sums: Three, factor: float, row: Three) -> Three:
+    return sums[0] + factor * row[0], sums[1] + factor * row[1], sums[2] + factor * row[2]
 
 
 def standardise(covariance: Floats) -> tuple[Floats, Floats]:

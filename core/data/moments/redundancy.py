@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 
 from core.data.missing.completion import Completions
-from core.data.moments.covariance import TILE, covariance, standardise
+from core.data.moments.covariance import covariance, standardise
 from core.data.moments.rounding import rounding_steps
 from core.data.rows import Rows
 from core.models.errors import InvalidInput, quoted
@@ -23,6 +23,7 @@ FEWEST_SPARE_ROWS = 5
 # The rows that show how a column was rounded, and those that show whether a residual is bounded.
 GLIMPSE = 16
 MOST_ROWS_INSPECTED = 2000
+_MANY_COLUMNS = 500
 
 
 def refuse_constant(names: list[str], constant: Iterable[int]) -> None:
@@ -125,7 +126,7 @@ def _check_measurements(
         check_duplicates(correlation, names)
         return
     # A pivot can exceed what all other columns leave unexplained, hence the margins.
-    if p > TILE and _rough_pivot(correlation) > 10 * SUSPECT:
+    if p > _MANY_COLUMNS and _rough_pivot(correlation) > 10 * SUSPECT:
         return
     if (pivot := smallest_pivot(correlation)) > 10 * SUSPECT:
         return
