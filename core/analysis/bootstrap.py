@@ -8,7 +8,6 @@ import numpy as np
 from core.analysis.check import included_fit
 from core.analysis.discover import check_discover, run_plan
 from core.data.sample import resampler
-from core.graph.marks import EDGE_TYPES
 from core.graph.named import edges_of
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
@@ -80,12 +79,13 @@ def _merge(
         )
         warnings.append(Notice(code="resamples_failed", message=message))
     fit = included_fit(request, plan, full.graph, warnings, context)
+    listed = space.past_first(space.shown(pairs))
     return Stability(
         graph=full.graph,
         consensus=_described(agreed, shares, space),
         pairs=[
-            PairShares(**space.named(a, b), **shares[a, b])
-            for a, b in space.past_first(space.shown(pairs)).tolist()
+            PairShares(**ends, **shares[a, b])
+            for ends, (a, b) in zip(space.named(listed), listed.tolist(), strict=True)
         ],
         scheme=scheme,
         threshold=request.threshold,
@@ -111,9 +111,10 @@ def _shares(pairs: Ints, counts: Ints, resamples: int) -> Shares:
 
 
 def _described(graph: Pdag | Pag, shares: Shares, space: SearchSpace) -> ConsensusGraph:
+    shown = shown_edges(graph, space)
     edges = [
-        {**space.named(a, b), "type": EDGE_TYPES[place], "shares": shares[a, b]}
-        for a, b, place in shown_edges(graph, space).tolist()
+        edge | {"shares": shares[a, b]}
+        for edge, (a, b, _) in zip(space.typed(shown), shown.tolist(), strict=True)
     ]
     kind = kind_found(graph, space, is_class=False)
     return ConsensusGraph.model_validate(

@@ -18,7 +18,7 @@ from core.data.rows import Rows
 from core.data.statistics import Draw, Statistics
 from core.data.table import Dataset, MatrixFile, Table
 from core.models.base import Notice
-from core.models.inputs import DataInput, MatrixInput, RowOptions
+from core.models.inputs import DataInput, DatasetInput, MatrixInput, RowOptions
 from core.models.sample import SampleSummary
 from core.models.stability import Scheme
 from core.runtime.context import Context
@@ -78,6 +78,17 @@ def check_dataset(
     dataset: Dataset, source: DataInput, reading: Reading, context: Context
 ) -> list[str]:
     """Raise whatever fault can be found quickly, and return the variables' names."""
+    if not (isinstance(dataset, Table) and isinstance(source, DatasetInput)):
+        return _check(dataset, source, reading, context)
+    question = source.model_dump_json(), reading, context.limits
+    if (names := dataset.passed.get(question)) is None:
+        names = _check(dataset, source, reading, context)
+        dataset.passed.clear()
+        dataset.passed[question] = names
+    return list(names)
+
+
+def _check(dataset: Dataset, source: DataInput, reading: Reading, context: Context) -> list[str]:
     if isinstance(dataset, Table):
         assert not isinstance(source, MatrixInput)
         if dataset.values.size > QUICK_CELLS or source.counts:

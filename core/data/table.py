@@ -1,6 +1,6 @@
 """A data set in memory: rows of data, or a matrix that a file held."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -80,10 +80,14 @@ class Table:
     values: Values
     # Once imputations are unstacked: the (imputations, rows) of each column in which they differ.
     imputed: dict[str, Floats] = field(default_factory=dict)
+    # What `check_dataset` last passed, and its answer. A stored table is asked about many times.
+    passed: dict[Hashable, list[str]] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def from_numbers(cls, names: Sequence[str], rows: Floats) -> "Table":
-        return cls(tuple(map(Column, names)), narrowed(rows.T))
+        values = narrowed(rows.T)
+        values = values if isinstance(values, Narrow) else np.ascontiguousarray(values)
+        return cls(tuple(map(Column, names)), values)
 
     @property
     def names(self) -> list[str]:

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import erfc
 
 from core.data.sample import Sample, as_matrix_input
-from core.graph.marks import EDGE_TYPES
 from core.graph.named import edges_of
 from core.graph.pag.graph import REASONS, UNDETERMINED, Pag, possible_arrows
 from core.graph.pdag.equivalence import kind_of
@@ -93,26 +92,24 @@ def describe_graph(
         strength = _strengths(arrows, edges, sample, context)
         if found.evidence is not None:
             p_values = _p_values(found.evidence.least_z[edges[:, 0], edges[:, 1]])
-    columns = (
-        edges.T.tolist(),
-        _mark_reasons(graph, edges) if isinstance(graph, Pag) else _reasons(found, space, edges),
-        strength.tolist(),
-        p_values.tolist(),
+    described = space.typed(edges)
+    fields = (
+        _mark_reasons(graph, edges) if isinstance(graph, Pag) else _reasons(found, space, edges)
     )
-    described = [
-        {
-            **space.named(a, b),
-            "type": EDGE_TYPES[place],
-            **reasons,
-            "strength": None if math.isnan(r) else r,
-            "p_value": None if math.isnan(p) else p,
-        }
-        for a, b, place, reasons, r, p in zip(*columns[0], *columns[1:], strict=True)
-    ]
+    for name, values in (
+        fields | {"strength": _stated(strength), "p_value": _stated(p_values)}
+    ).items():
+        for edge, value in zip(described, values, strict=True):
+            edge[name] = value
     kind = kind_found(graph, space, found.is_class, is_narrowed=found.asymmetries is not None)
     return DiscoveredGraph.model_validate(
         {"kind": kind, "nodes": space.variables, "edges": described, "lags": space.lags}
     )
+
+
+def _stated(values: Floats) -> list[Any]:
+    """With None for NaN."""
+    return list(np.where(np.isnan(values), np.array(None), values).tolist())
 
 
 def shown_edges(graph: Pdag | Pag, space: SearchSpace) -> Ints:
@@ -199,18 +196,19 @@ def _strengths(graph: Pdag, edges: Ints, sample: Sample, context: Context) -> Fl
     return values
 
 
-def _mark_reasons(graph: Pag, edges: Ints) -> list[dict[str, Any]]:
+def _mark_reasons(graph: Pag, edges: Ints) -> dict[str, list[Any]]:
     a, b, _ = edges.T
-    return [
-        {
-            "reason": None if target == UNDETERMINED else REASONS[target],
-            "mark_reasons": {"source": REASONS[source], "target": REASONS[target]},
-        }
-        for source, target in zip(graph.why[b, a].tolist(), graph.why[a, b].tolist(), strict=True)
-    ]
+    sources, targets = graph.why[b, a].tolist(), graph.why[a, b].tolist()
+    return {
+        "reason": [None if target == UNDETERMINED else REASONS[target] for target in targets],
+        "mark_reasons": [
+            {"source": REASONS[source], "target": REASONS[target]}
+            for source, target in zip(sources, targets, strict=True)
+        ],
+    }
 
 
-def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, Any]]:
+def _reasons(found: Found, space: SearchSpace, edges: Ints) -> dict[str, list[Any]]:
     """In `_REASONS`, a later reason outranks an earlier one."""
     graph, p = found.graph, len(space.names)
     assert isinstance(graph, Pdag)
@@ -230,4 +228,4 @@ def _reasons(found: Found, space: SearchSpace, edges: Ints) -> list[dict[str, An
     reasons = np.maximum(table[a, b], _REASONS.index("propagated"))
     reasons[~space.constraints.allowed[b, a]] = _REASONS.index("knowledge")
     reasons[a >= len(space.variables)] = _REASONS.index("time")
-    return [{"reason": _REASONS[place]} for place in (reasons * directed).tolist()]
+    return {"reason": [_REASONS[place] for place in (reasons * directed).tolist()]}

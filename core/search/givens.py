@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from core.data.sample import Sample
 from core.graph.knowledge.givens import constraints_with_givens
-from core.graph.marks import EDGE_TYPES
 from core.graph.named import edges_of, to_model
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
@@ -41,10 +40,7 @@ def plain_graph(graph: Pdag | Pag, space: SearchSpace) -> Graph:
     """A search's graph over the variables, without its evidence."""
     if not space.givens:
         return to_model(graph, space.names)
-    edges = [
-        {**space.named(a, b), "type": EDGE_TYPES[place]}
-        for a, b, place in space.past_first(space.shown(edges_of(graph))).tolist()
-    ]
+    edges = space.typed(space.past_first(space.shown(edges_of(graph))))
     kind = "pag" if isinstance(graph, Pag) else "pdag"
     return Graph.model_validate(
         {"kind": kind, "nodes": space.variables, "edges": edges, "lags": space.lags}

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.data.givens import Contexts, Givens
 from core.graph.knowledge.constraints import Constraints
+from core.graph.marks import EDGE_TYPES
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
 from core.models.base import Notice
@@ -62,10 +63,20 @@ class SearchSpace:
         turned[is_past, :2] = pairs[is_past, 1::-1]
         return turned
 
-    def named(self, a: int, b: int) -> dict[str, Any]:
-        """The `source`, `target` and `lag` of an edge. Only a may lie in the past."""
-        lag, v = divmod(a, len(variables := self.variables))
-        return {"source": variables[v], "target": variables[b], "lag": self.lags and lag}
+    def named(self, pairs: Ints) -> list[dict[str, Any]]:
+        """Each row's `source`, `target` and `lag`. Only its first node may lie in the past."""
+        names, p, lags = self.variables, len(self.variables), self.lags
+        return [
+            {"source": names[a % p], "target": names[b], "lag": lags and a // p}
+            for a, b in zip(*pairs.T[:2].tolist(), strict=True)
+        ]
+
+    def typed(self, edges: Ints) -> list[dict[str, Any]]:
+        """The fields of an `Edge` for each row of an edge list."""
+        described = self.named(edges)
+        for edge, place in zip(described, edges[:, 2].tolist(), strict=True):
+            edge["type"] = EDGE_TYPES[place]
+        return described
 
     @cached_property
     def by_name(self) -> Ints:

@@ -201,3 +201,21 @@ def test_em_that_does_not_settle_is_reported():
     x, noise = normal_columns("xe", 3000).values()
     columns = {"x": x, "y": np.where(x > 2, 3 * x + noise, np.nan)}
     assert "imputation_not_converged" in warned(sample_of(columns, "continuous"))
+
+
+@pytest.mark.parametrize("write", [np.float64, printed("%.3f")])
+def test_a_sum_is_found_among_many_columns(write):
+    columns = normal_columns([f"x{v}" for v in range(510)], 1200)
+    total = write(columns["x3"] + columns["x400"])
+    assert refusal(sample_of, columns | {"sum": total}) == (
+        "collinear_columns",
+        ["x3", "x400", "sum"],
+    )
+
+
+def test_a_check_that_passed_says_nothing_of_other_options():
+    source, context = stored(GOOD | {"e": A + B}, exclude=["e"])
+    for _ in range(2):
+        assert check_input(source, "auto", context) == list("abcd")
+        whole = source.model_copy(update={"exclude": []})
+        assert refusal(check_input, whole, "auto", context) == ("collinear_columns", list("abe"))

@@ -23,8 +23,8 @@ Three = tuple[float, float, float]
 
 def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:
     """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
-    values, (q, n) = np.require(values, np.float64, "CW"), values.shape
-    weights = np.ones(n) if weights is None else np.require(weights, np.float64, "CW")
+    values, (q, n) = np.require(values, np.float64, ("C", "W")), values.shape
+    weights = np.ones(n) if weights is None else np.require(weights, np.float64, ("C", "W"))
     mean, result = np.empty(q), np.zeros((q, q))
 
     def fill(first: int) -> None:

@@ -43,7 +43,7 @@ def encode(rows: Rows, form: Form = PLAIN) -> Columns:
     p = len(rows.names)
     is_plain = not (form.ranks or form.curves or rows.plausible or rows.missing_cells)
     if is_plain and set(rows.types) == {"continuous"}:
-        return Columns(_near_zero(rows.values), Blocks.plain(p), {}, [])
+        return Columns(_near_zero(np.asarray(rows.values)), Blocks.plain(p), {}, [])
 
     parts, rare, (leading, shaped) = [], [], np.ones((2, p), np.int64)
     for v, kind in enumerate(rows.types):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,7 +55,7 @@ def moments_among(full: Moments, rows: Rows, times: Floats) -> Moments:
     assert completions
     weights = times * rows.row_weights
     versions = np.ndindex(completions.draws, completions.imputations)
-    total = sum(covariance(completions.values(*version), weights) for version in versions)
+    total = reduce(np.add, (covariance(completions.values(*each), weights) for each in versions))
     correlation, scale = standardise(total / (completions.draws * completions.imputations))
     share = kish_size(rows.row_weights, times) / kish_size(rows.row_weights)
     scale = np.where(scale > 0, scale, full.scale)

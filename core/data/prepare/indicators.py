@@ -11,6 +11,7 @@ import numpy as np
 
 from core.data.narrow import columns_of
 from core.data.table import Column, Table
+from core.runtime.arrays import Bools, Floats
 
 _GLIMPSE = 1024
 # More columns than this that never meet are sparse data, not one category.
@@ -30,8 +31,11 @@ class Indicators(NamedTuple):
 
 def find_indicators(table: Table, judged: list[int]) -> list[Indicators]:
     """Columns that exclude each other, and either share a prefix or stand side by side."""
-    head = table.values[:, :: table.n_rows // _GLIMPSE + 1]
-    is_flag = ((head == 0) | (head == 1) | np.isnan(head)).all(axis=1)
+    step = table.n_rows // _GLIMPSE + 1
+    # The first rows rule out most columns.
+    if np.count_nonzero(_are_flags(table.values[:, :8])) < 2:
+        return []
+    is_flag = _are_flags(head := table.values[:, ::step])
     flags = [j for j in judged if is_flag[j] and table.columns[j].is_numeric]
     # A few rows, as bits, rule out most groups.
     bits = {j: int.from_bytes(np.packbits(head[j] == 1).tobytes()) for j in flags}
@@ -48,6 +52,10 @@ def find_indicators(table: Table, judged: list[int]) -> list[Indicators]:
             names.add(indicators.category.name)
             used.update(indicators.columns)
     return found
+
+
+def _are_flags(values: Floats) -> Bools:
+    return np.asarray(((values == 0) | (values == 1) | np.isnan(values)).all(axis=1))
 
 
 def _by_prefix(table: Table, flags: list[int]) -> Iterator[tuple[list[int], str]]:

@@ -67,6 +67,8 @@ def _find(judged: list[int], table: Table) -> dict[int, list[str]]:
     far: dict[int, Counter[float]] = {}
     for j, low, high in zip(judged, *table.ranges(judged), strict=True):
         column = table.columns[j]
+        if not (column.labels or low in _CODES or high in _CODES):
+            continue
         words = column.labels if column.codes else words_among_numbers(column)
         if silent := [word for word in words if _NO_ANSWER.fullmatch(word)]:
             values = table.values[j]
