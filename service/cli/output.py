@@ -80,7 +80,6 @@ def _write(content: bytes, path: Path | None) -> None:
         sys.stdout.buffer.write(content)
 
 
-def write_simulated(dataset: Dataset | None, path: Path) -> None:
-    if not isinstance(dataset, Table):
-        raise InvalidInput("invalid_option", "--save-data is for a simulation.")
+def write_simulated(dataset: Dataset, path: Path) -> None:
+    assert isinstance(dataset, Table)
     np.savetxt(path, dataset.values.T, "%.17g", ",", header=",".join(dataset.names), comments="")

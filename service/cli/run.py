@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
+from core.models.errors import InvalidInput
 from core.runtime.process import loading
 
 
@@ -193,6 +194,8 @@ def run(
     seed_path = "seed" if "seed" in analysis.request.model_fields else "method.seed"
     building.change(document, _given({seed_path: seed}))
     request = building.build_request(analysis, document)
+    if save_data and analysis.kind != "simulate":
+        raise InvalidInput("invalid_option", "--save-data is for a simulation.")
     if format_name in ("table", *writing.REPORT_FORMATS):
         building.ask_for_fit(request)
 
@@ -205,7 +208,7 @@ def run(
     else:
         writing.write_result(analysis, result, format_name, which, drawn, output)
     if save_data:
-        writing.write_simulated(datasets.held.get("simulated"), save_data)
+        writing.write_simulated(datasets.held["simulated"], save_data)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from core.models.evaluation import Comparison, Simulated, Study, StudyFigures
 from core.models.graph import Conflict, Edge
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
+from service.wording import counted
 
 _MARKS: dict[str, str] = {
     **{edge_type: link(ends) for edge_type, ends in END_MARKS.items()},
@@ -45,7 +46,7 @@ def _discovery(result: Discovery) -> str:
     best = "boss_fci" if graph.kind == "pag" else "boss"
     has_data = result.sample.n_eff is not None
     return _paragraphs(
-        f"{method} found {_count(len(rows), 'edge')} among {_count(len(graph.nodes), 'variable')}"
+        f"{method} found {counted(len(rows), 'edge')} among {counted(len(graph.nodes), 'variable')}"
         f"{_size(result.sample)}. The graph's kind is {graph.kind}.",
         _table(("source", "", "target", "lag", "strength", "p-value", "reason"), rows),
         f"A lag is how many steps earlier the source is; lags up to {graph.lags} were searched."
@@ -124,8 +125,8 @@ def _comparison(result: Comparison) -> str:
     ]
     warnings = {w.message: w for found in result.results for w in found.warnings}
     return _paragraphs(
-        f"The methods share {_count(agreement.in_all, 'edge')}, "
-        f"and differ on {_count(len(rows), 'pair')}.",
+        f"The methods share {counted(agreement.in_all, 'edge')}, "
+        f"and differ on {counted(len(rows), 'pair')}.",
         _table(("", *names), figures),
         _table(("source", "target", "lag", *names), rows),
         _notes("Warning", warnings.values()),
@@ -158,7 +159,7 @@ def _effect(result: Effect) -> str:
         _printable(result.explanation),
         _table(("effect of", _printable(f"{result.treatment} on {result.outcome}")), lines),
         "" if result.identifiable else _table(heading, cases),
-        f"The interval {terms}, and assumes no hidden cause that the graph rules out."
+        f"The interval {terms}. It does not cover a hidden cause that the graph leaves out."
         if result.bounds
         else "",
         result.sensitivity.explanation if result.sensitivity else "",
@@ -200,8 +201,8 @@ def _study(result: Study) -> str:
 def _simulated(result: Simulated) -> str:
     rows = [(c.source, _MARKS["directed"], c.target, c.lag, c.weight) for c in result.coefficients]
     return _paragraphs(
-        f"The true DAG has {_count(len(rows), 'edge')} "
-        f"among {_count(len(result.truth.nodes), 'variable')}.",
+        f"The true DAG has {counted(len(rows), 'edge')} "
+        f"among {counted(len(result.truth.nodes), 'variable')}.",
         _table(("source", "", "target", "lag", "weight"), rows),
     )
 
@@ -213,16 +214,12 @@ def _shifts(shifts: list[Shift] | None) -> str:
     return _table(("shifted", "in its", "in context", "p-value"), rows)
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _size(sample: SampleSummary) -> str:
     if sample.n_eff is None:
         return ""
     size = f", with an effective sample size of {sample.n_eff:,.1f}".removesuffix(".0")
     return (
-        f"{size} ({_count(dropped, 'row')} dropped)" if (dropped := sample.rows_dropped) else size
+        f"{size} ({counted(dropped, 'row')} dropped)" if (dropped := sample.rows_dropped) else size
     )
 
 

@@ -64,15 +64,6 @@ def span(ends: tuple[float, float]) -> Number:
     return Number(f"{number(ends[0])} to {number(ends[1])}")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(words: Sequence[str]) -> str:
-    """A, B and C."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
-
-
 def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[Block]:
     """Without its empty columns, and cut short if it is too long to read."""
     cells = [

@@ -23,14 +23,13 @@ from service.report.blocks import (
     Number,
     Paragraph,
     Picture,
-    counted,
-    listed,
     number,
     span,
     table,
 )
 from service.report.graphs import Blocks
 from service.report.methods import Naming
+from service.wording import counted, listed
 
 _MOST_PICTURES = 6
 _MEASURES = {

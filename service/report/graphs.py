@@ -18,13 +18,12 @@ from service.report.blocks import (
     Heading,
     Paragraph,
     Picture,
-    counted,
-    listed,
     p_value,
     table,
     two_decimals,
 )
 from service.report.methods import Naming
+from service.wording import counted, listed
 
 Blocks = Iterator[Block]
 

@@ -11,7 +11,7 @@ from core.models.effects import Effect
 from core.models.knowledge import Knowledge
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
-from service.report.blocks import counted, listed
+from service.wording import counted, listed
 
 Options = Mapping[str, Any]
 Sentences = Iterator[str]

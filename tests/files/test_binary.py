@@ -203,7 +203,8 @@ def test_an_array_of_records_names_its_columns():
 
 def test_an_array_that_is_no_table_or_needs_pickle_is_refused():
     whole = npy(np.ones((30, 2)))
-    assert refusal(npy(np.ones((2, 3, 4)))).code == "unsupported_format"
+    for array in (np.ones((2, 3, 4)), np.ones((5, 2), complex), np.ones(5, [("a", "f8", 2)])):
+        assert refusal(npy(array)).code == "unsupported_format"
     assert refusal(npy(np.ones((0, 3)))).code == "empty_file"
     for content in (
         npy(np.array([[print, 1]], object)),

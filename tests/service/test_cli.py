@@ -109,6 +109,7 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
         ("--method magic", "method"),
         ("--format bmp", "svg"),
         ("--set x", "="),
+        ("--save-data data.csv", "for a simulation"),
         ("--output nowhere/graph.svg", "no folder nowhere"),
     ],
 )

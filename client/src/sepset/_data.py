@@ -35,7 +35,8 @@ def _is_polars(data: Data) -> bool:
 def _is_array_of_numbers(data: Data) -> bool:
     """Not of a subclass, whose mask or units the bare numbers would lose."""
     is_array = type(data) is getattr(sys.modules.get("numpy"), "ndarray", None)
-    return is_array and data.ndim == 2 and data.size > 0 and data.dtype.kind in "iuf"
+    is_table = is_array and data.ndim == 2 and data.size > 0
+    return is_table and data.dtype.kind in "iuf" and data.itemsize <= 8
 
 
 def _is_file(data: Data) -> bool:
@@ -123,7 +124,7 @@ def file_of(data: Data, columns: Sequence[str] | None) -> File:
 
 
 def _array_file(array: Any, names: list[str]) -> File:
-    """NumPy's own format, which takes a hundredth of the time that spelling the numbers does."""
+    """NumPy's own format, since spelling the numbers can take longer than the search."""
     records = array.copy(order="C").view([(name, array.dtype) for name in names]).ravel()
     # The first version that takes names in any script.
     sys.modules["numpy"].lib.format.write_array(file := io.BytesIO(), records, version=(3, 0))

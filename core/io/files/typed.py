@@ -32,6 +32,8 @@ from core.runtime.limits import MB, Limits
 _BATCH_CELLS = 4_000_000
 # It holds the columns' names, and parsing it takes a hundred times its size.
 _LONGEST_NUMPY_HEADER = 4 * MB
+# NumPy's codes for complex numbers, extended precision, and arrays or records within a cell.
+_NOT_CELLS = "FDGgV"
 _MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
 
 
@@ -66,8 +68,9 @@ def read_numpy(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Datas
     with _reading("NumPy", MemoryError, RecursionError, SyntaxError, TokenError, TypeError):
         array = np.load(io.BytesIO(data), allow_pickle=False, max_header_size=_LONGEST_NUMPY_HEADER)
         fields = array.dtype.names
-        if array.ndim != (1 if fields else 2):
-            message = "A NumPy file must hold an array of two dimensions, or of named records."
+        types = [array.dtype[name] for name in fields] if fields else [array.dtype]
+        if array.ndim != (1 if fields else 2) or any(t.char in _NOT_CELLS for t in types):
+            message = "A NumPy file must hold rows by columns, or named records, of plain values."
             raise InvalidInput("unsupported_format", message)
         check_shape(len(array), len(fields or array.T), limits)
         columns = [array[name] for name in fields] if fields else array.T
