@@ -100,9 +100,19 @@ def _plus(sums: Three, factor: float, row: Three) -> Three:
 
 def standardise(covariance: Floats) -> tuple[Floats, Floats]:
     """The correlation and the scale. A constant column is uncorrelated with all others."""
-    scale = np.sqrt(np.maximum(covariance.diagonal(), 0))
-    inverse = 1 / np.where(scale > 0, scale, np.inf)
-    correlation = inverse[:, None] * inverse
-    correlation *= covariance
-    correlation.flat[:: len(scale) + 1] = 1.0
+    covariance = np.require(covariance, np.float64, ("C", "W"))
+    correlation, scale = np.empty_like(covariance), np.empty(len(covariance))
+    _standardise(covariance, correlation, scale)
     return correlation, scale
+
+
+@kernel
+def _standardise(covariance: Floats, correlation: Floats, scale: Floats) -> None:
+    for a in range(len(scale)):
+        scale[a] = np.sqrt(np.maximum(covariance[a, a], 0.0))
+    for a in range(len(scale)):
+        for b in range(len(scale)):
+            # Three factors could be regrouped, and the result would not be exactly symmetric.
+            product = scale[a] * scale[b]
+            correlation[a, b] = covariance[a, b] / product if product > 0 else 0.0
+        correlation[a, a] = 1.0
