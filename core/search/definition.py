@@ -1,8 +1,8 @@
 """What the rest of the program needs to know about a search."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -29,6 +29,8 @@ class Task:
     score: LocalScore | None = None
     # Whether to record the set that separated each pair.
     keep_sets: bool = False
+    # For each variable that some contexts set, the test on the rows where it was not.
+    own_tests: Mapping[int, IndependenceTest] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -53,10 +53,11 @@ def moments_among(full: Moments, rows: Rows, times: Floats) -> Moments:
     """Over all the complete versions. A column that is constant there is unrelated to the rest."""
     completions = full.completions
     assert completions
-    weights = times * rows.row_weights
-    versions = np.ndindex(completions.draws, completions.imputations)
-    total = reduce(np.add, (covariance(completions.values(*each), weights) for each in versions))
-    correlation, scale = standardise(total / (completions.draws * completions.imputations))
+    held, count = np.flatnonzero(times), (completions.draws, completions.imputations)
+    weights = times[held] * rows.row_weights[held]
+    versions = (completions.values(*version).take(held, axis=1) for version in np.ndindex(count))
+    total = reduce(np.add, (covariance(values, weights) for values in versions))
+    correlation, scale = standardise(total / np.prod(count))
     share = kish_size(rows.row_weights, times) / kish_size(rows.row_weights)
     scale = np.where(scale > 0, scale, full.scale)
     return _resampled(full, correlation, scale, max(full.n_eff * share, FEWEST_ROWS), times)

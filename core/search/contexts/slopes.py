@@ -50,7 +50,7 @@ def mend(
     if added:
         families.update(graph := _class_of(marks, space))
 
-    varying = {v for v in range(len(space.variables)) if _has_own_slopes(families, v, context)}
+    varying = _with_own_slopes(families, len(space.variables), context)
     for b in space.by_name.tolist():
         for a in sorted(families.relatives.adjacent[b] & varying) if b in varying else ():
             if required[a, b] or required[b, a] or (a, b) in added or (b, a) in added:
@@ -82,8 +82,17 @@ def _without(graph: Pdag, a: int, b: int, parents: set[int], space: SearchSpace)
     return _class_of(dag.marks, space)
 
 
-def _has_own_slopes(families: Families, v: int, context: Context) -> bool:
-    context.raise_if_stopped()
+def _with_own_slopes(families: Families, p: int, context: Context) -> set[int]:
+    """Those whose slopes differ by context. One whose neighbours' do not is of no concern."""
+    varying, adjacent = set(range(p)), families.relatives.adjacent
+    for v in sorted(varying, key=lambda v: -len(adjacent[v])):
+        context.raise_if_stopped()
+        if not (adjacent[v] & varying and _has_own_slopes(families, v)):
+            varying.remove(v)
+    return varying
+
+
+def _has_own_slopes(families: Families, v: int) -> bool:
     given = families.relatives.parents[v] | families.relatives.siblings[v]
     if families.observed.is_category[v] or not given:
         return False

@@ -1,5 +1,6 @@
 """The PC algorithm (Spirtes, Glymour and Scheines)."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from core.runtime.context import Context
 from core.search.definition import Search, Task
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
+from core.search.pc.sparsest import sparsest_dag
 from core.search.pc.valid import orient_to_dag
 from core.search.skeleton.adjacencies import find_skeleton
 from core.search.skeleton.lagged import lagged_skeleton
@@ -45,6 +47,12 @@ def pc(task: Task, method: PC, context: Context) -> Found:
     graph, clashes = _apply_knowledge(skeleton.graph, rules, space)
     orienter = _Orienter(space, graph, testers, rules)
     if method.colliders == "max_p":
+        if space.givens and method.max_depth is None:
+            orienter.to_dag()
+            skeleton = sparsest_dag(replace(skeleton, graph=graph), task, rules, context)
+            graph, removed = skeleton.graph, clashes["edge_removed"]
+            clashes["edge_removed"] = removed[~graph.marks[*removed.T]]
+            orienter = _Orienter(space, graph, testers, rules)
         shown = orienter.by_max_p()
     elif method.colliders == "sepset":
         shown = orienter.by_separating_set(skeleton.separations)
@@ -93,11 +101,16 @@ class _Orienter:
         self.clashes: Clashes = {}
         self.strengths: dict[ConflictCode, Floats] = {}
 
+    def to_dag(self) -> colliders.Votes:
+        """Direct whatever is not yet directed."""
+        votes = self._votes(every_set=False)
+        orient_to_dag(self._graph, self._triples, votes.scores, self._space.rank)
+        return votes
+
     def by_max_p(self) -> Ints:
         graph, rows = self._graph, self._triples.rows
-        votes = self._votes(every_set=False)
+        votes = self.to_dag()
         scores = votes.scores
-        orient_to_dag(graph, self._triples, scores, self._space.rank)
         favoured, made = scores > 0, are_colliders(graph, rows)
         clashing: dict[ConflictCode, Bools] = {
             "collider_skipped": favoured & ~made,

@@ -9,19 +9,18 @@ holds a child lets the child's in, so only the subsets that need the fewest are 
 import math
 from collections.abc import Iterator
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
 
 from core.graph.knowledge.constraints import GIVEN, Constraints
 from core.graph.pdag.graph import from_marks
-from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.arrays import Bools
 from core.runtime.context import Context
-from core.runtime.jit import kernel
 from core.search.skeleton.adjacencies import Skeleton
+from core.search.skeleton.selection import Selector, shared_critical
 from core.search.skeleton.subsets import Rules
 from core.search.space import Separations
-from core.stats.interface import MAX_GIVEN, Test, condition, dependence, z_value
+from core.stats.interface import MAX_GIVEN, Test
 
 # The subsets that are tried around a variable, unless the search is exhaustive.
 _MOST_SETS = 256
@@ -44,44 +43,29 @@ def lagged_skeleton(
         kept, gone = search.neighbours(v, present, [u for u in blanket if u >= len(variables)])
         marks[v, kept], separated[v, gone] = True, True
     marks = (marks | marks.T) & ~(separated | separated.T)
+    tests = search.selector.tests
     separations = search.separations(marks, blankets) if keeps_sets else []
-    return Skeleton(from_marks(marks), search.tests, separations)
+    return Skeleton(from_marks(marks), tests, separations)
 
 
 class _Search:
     def __init__(self, test: Test, rules: Rules, constraints: Constraints) -> None:
-        self._test, self._rules, p = test, rules, len(rules.tier)
+        self._rules = rules
         self.possible = constraints.allowed | constraints.allowed.T
         self._required = constraints.required | constraints.required.T
-        self._scratch = np.empty(p, np.int64), np.empty(p)
+        self.selector, self._critical = Selector(test, rules), shared_critical(rules)
+        self._z, self._is_past = self.selector.z, rules.tier == GIVEN
         # The sets that a variable's neighbours were last tested with.
         self._sets: dict[int, list[list[int]]] = {}
         # What predicts each variable from the past alone.
         self._pasts: dict[int, list[int]] = {}
-        self.tests = 0
         rules.least_z[:] = np.inf
-        # Selection picks the best of many, so each of a variable's edges gets its share of alpha.
-        # One within a step has two ends to draw on.
-        tail = math.erfc(rules.critical_z / math.sqrt(2)) / 2
-        is_past = rules.tier == GIVEN
-        shares = 1 / p, min(2 / np.count_nonzero(~is_past), 1)
-        self._critical = np.where(
-            is_past, *(-NormalDist().inv_cdf(max(tail * share, 5e-324)) for share in shares)
-        )
-
-    def _z(self, v: int, given: list[int], inside: int, others: Ints) -> Floats:
-        """Test v against the first `inside` of the set, each given the rest; then the `others`."""
-        out, nodes = np.empty(inside + len(others)), np.empty(len(given) + len(others), np.int64)
-        nodes[: len(given)], nodes[len(given) :] = given, others
-        _test_each(self._test, v, nodes, len(given), inside, *self._scratch, out)
-        self.tests += len(out)
-        return out
 
     def screen(self, v: int) -> list[int]:
         """v's Markov blanket. A shared child can hide a neighbour there, so also the few nodes of
         its own step that are most related to it given only the past.
         """
-        is_past = self._rules.tier == GIVEN
+        is_past = self._is_past
         past = self._pasts[v] = self.select(v, [], [], self.possible[v] & is_past)
         blanket = self.select(v, [], past, self.possible[v])
         others = np.flatnonzero(self.possible[v] & ~is_past)
@@ -91,31 +75,15 @@ class _Search:
         return list(dict.fromkeys(blanket + related.tolist()))
 
     def select(self, v: int, fixed: list[int], start: list[int], among: Bools) -> list[int]:
-        """Add the strongest node, and drop any that becomes needless, until none is left."""
-        required = np.flatnonzero(self._required[v] & among).tolist()
-        is_open, chosen = among & ~self._required[v], [u for u in start if u not in required]
-        is_open[chosen] = False
-        while (size := len(chosen) + len(required) + len(fixed)) < MAX_GIVEN - 1:
-            others = is_open.nonzero()[0]
-            z = self._z(v, chosen + required + fixed, len(chosen), others)
-            own, z = z[: len(chosen)] - self._critical[chosen], z[len(chosen) :]
-            z = np.where(z < np.inf, z - self._critical[others], 0)
-            if chosen and own.min() <= 0:
-                chosen.pop(own.argmin())
-            elif len(z) and (top := z.max()) > 0:
-                best = others[z > top - 1e-6]
-                chosen.append(int(best[self._rules.rank[best].argmin()]))
-                is_open[chosen[-1]] = False
-            else:
-                break
-        self._rules.truncated[v] |= size >= MAX_GIVEN - 1
-        return chosen + required
+        required: list[int] = (self._required[v] & among).nonzero()[0].tolist()
+        start = [u for u in start if u not in required]
+        return self.selector.select(v, required + fixed, start, among, self._critical) + required
 
     def neighbours(
         self, v: int, present: list[int], past: list[int]
     ) -> tuple[list[int], list[int]]:
         """The nodes that stay joined to v, and those of its own step that are separated from it."""
-        rules, among = self._rules, self.possible[v] & (self._rules.tier == GIVEN)
+        rules, among = self._rules, self.possible[v] & self._is_past
         families = [
             (self.select(v, own, past, among), own)
             for own in self._subsets(v, present)
@@ -127,13 +95,13 @@ class _Search:
         least: dict[int, float] = {}
         for earlier, own in trusted:
             others = [u for u in present if u not in own]
-            z = self._z(v, earlier + own, len(earlier) + len(own), np.array(others, np.int64))
+            z = self._z(v, earlier + own, len(earlier) + len(own), others)
             for u, first in zip(earlier + own + others, z.tolist(), strict=True):
                 each = first
                 if first <= self._critical[u] and u in others:
                     # u's own past may drown the edge, so that is given too.
                     given = list(dict.fromkeys(earlier + own + self._pasts[u]))[: MAX_GIVEN - 1]
-                    each = self._z(v, given, 0, np.array([u]))[0]
+                    each = self._z(v, given, 0, [u])[0]
                 least[u] = min(each, least.get(u, np.inf))
         self._sets[v] = [earlier + own for earlier, own in trusted]
         gone = [u for u in present if least[u] <= self._critical[u] and not self._required[v, u]]
@@ -148,7 +116,7 @@ class _Search:
         given = [u for u in own if not self._required[v, u]]
         if not given or len(own) + len(past) >= MAX_GIVEN:
             return False
-        z = self._z(v, list(dict.fromkeys(given + own + past)), len(given), np.arange(0))
+        z = self._z(v, list(dict.fromkeys(given + own + past)), len(given), [])
         return bool((z <= self._critical[given]).any())
 
     def _subsets(self, v: int, present: list[int]) -> Iterator[list[int]]:
@@ -165,7 +133,6 @@ class _Search:
     def separations(self, marks: Bools, blankets: list[list[int]]) -> list[Separations]:
         """For each pair with no edge, the best of the sets that were tried at either end."""
         best: dict[tuple[int, int], tuple[float, list[int]]] = {}
-        tests = self.tests
         for v, blanket in enumerate(blankets):
             for given in [*self._sets[v], blanket]:
                 others = np.setdiff1d(np.flatnonzero(self.possible[v] & ~marks[v]), given)
@@ -174,36 +141,10 @@ class _Search:
                     pair = min(u, v), max(u, v)
                     if not marks[pair] and own < best.get(pair, (np.inf,))[0]:
                         best[pair] = own, [w for w in given if w != u]
-        self.tests, by_size = tests, dict[int, list[tuple[tuple[int, int], list[int], float]]]()
+        by_size: dict[int, list[tuple[tuple[int, int], list[int], float]]] = {}
         for pair, (own, given) in best.items():
             by_size.setdefault(len(given), []).append((pair, given, own))
         return [
             Separations(np.array(pairs), np.array(sets, np.int64), np.array(z))
             for pairs, sets, z in (zip(*rows, strict=True) for rows in by_size.values())
         ]
-
-
-@kernel
-def _test_each(
-    test: Test,
-    x: int,
-    nodes: Ints,
-    size: int,
-    inside: int,
-    order: Ints,
-    statistics: Floats,
-    out: Floats,
-) -> None:
-    """`nodes` holds a set of `size`, and then other nodes. `out` gets the z of each test."""
-    for i in range(inside + (len(nodes) > size)):
-        # A member is tested by moving it behind the rest.
-        length, count = (size - 1, size) if i < inside else (size, len(nodes))
-        for j in range(count):
-            order[j] = nodes[j]
-        if i < inside:
-            order[i], order[length] = order[length], order[i]
-        for prefix in range(1, length):
-            condition(test, x, order[:prefix], order[:count])
-        dependence(test, x, order[:length], order[length:count], statistics)
-        for j in range(count - length):
-            out[i + j] = z_value(test, statistics[j], length)

@@ -8,6 +8,7 @@ uneven spreads, the survey design or dependence between neighbouring rows add to
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,16 +16,18 @@ from core.data.rows import Rows
 from core.runtime.arrays import Bools, Floats, Ints
 from core.stats.invariance.fit import Difference, Fit, Groups
 from core.stats.invariance.regressors import (
+    Strata,
     indicators,
     normal_scores,
     regressors,
-    residuals,
     slopes,
 )
 
 _FEWEST_SPARE_ROWS = 5
 # Residuals beyond this quantile count as no larger, so that no tail decides.
 _SPREAD_CAP = 0.99
+# Less evidence than this decides nothing, so it is not worked out and counts as none.
+_SLIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,18 @@ class Observed:
                 values[v, seen] = normal_scores(values[v, seen])
         return cls(rows, values, rows.row_weights * (1 if times is None else times), is_category)
 
+    @cached_property
+    def _by_context(self) -> Ints:
+        order = np.argsort(self.values[-1], kind="stable")
+        return order[self.weights[order] > 0]
+
     def complete(self, nodes: list[int]) -> tuple[Ints, Floats, Ints, Floats]:
-        """The rows that hold all these nodes: their places, values, contexts and weights."""
+        """The rows that hold all these nodes: their places, values, contexts and weights.
+
+        They are sorted by context.
+        """
         values = self.values[nodes]
-        at = np.flatnonzero((self.weights > 0) & ~np.isnan(values).any(axis=0))
+        at = self._by_context[~np.isnan(values.sum(axis=0)[self._by_context])]
         weights = self.weights[at]
         weights *= len(at) / max(weights.sum(), 1e-300)
         return at, values.take(at, axis=1), self.values[-1, at].astype(np.int64), weights
@@ -67,17 +78,16 @@ class Mechanism:
             return
         kind = rows.types[v]
         targets = indicators(values[0]) if kind == "categorical" else values[:1] - values[0].mean()
-        dummies = indicators(contexts)
-        columns, straight = regressors(
-            targets, values[1:], observed.is_category[given], dummies, weights
+        strata = Strata(contexts, weights)
+        columns, straight, centred = regressors(
+            targets, values[1:], observed.is_category[given], strata
         )
         # The slopes within contexts leave a context's own level in the residuals.
-        both = np.vstack((columns, dummies))
-        targets = targets - slopes(targets, both, weights)[:, : len(columns)] @ columns
-        spread = np.abs(residuals(targets[0], both, weights))
+        targets = targets - slopes(strata.centred(targets), centred, weights) @ columns[1:]
+        spread = np.abs(strata.centred(targets[0]))
         if kind == "continuous":
             targets = normal_scores(targets[0])[None]
-        groups = Groups(rows, at, contexts, weights, both)
+        groups = Groups(rows, at, strata, centred)
         self._fits = [Fit(groups, t, columns, straight, ("level", "slope")) for t in targets]
         if kind == "continuous":
             spread = np.minimum(spread, np.quantile(spread, _SPREAD_CAP))
@@ -88,8 +98,9 @@ class Mechanism:
     def differences(self, contexts: Iterable[int]) -> list[Difference]:
         """For each aspect, the context that differs most from the others of those listed."""
         listed = np.array(list(contexts))
-        found = [found for fit in self._fits for found in fit.differences(listed)]
-        allowance = math.log(max(len(found) * (len(listed) if len(listed) > 2 else 1), 1))
+        aspects = sum(len(fit.aspects) for fit in self._fits)
+        allowance = math.log(max(aspects * (len(listed) if len(listed) > 2 else 1), 1))
+        found = [d for fit in self._fits for d in fit.differences(listed, allowance + _SLIGHT)]
         return [d._replace(evidence=max(d.evidence - allowance, 0.0)) for d in found]
 
     def evidence(self, contexts: Iterable[int]) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from core.data.rows import Rows
 from core.models.discovery import Aspect
 from core.runtime.arrays import Floats, Ints
-from core.stats.invariance.regressors import residuals
+from core.stats.invariance.regressors import Strata, pseudo_inverse, residuals
 
 
 class Difference(NamedTuple):
@@ -22,10 +22,9 @@ class Difference(NamedTuple):
 class Groups(NamedTuple):
     rows: Rows
     at: Ints
-    contexts: Ints
-    weights: Floats
-    # The regressors with the contexts' indicators.
-    widest: Floats
+    strata: Strata
+    # The regressors, centred within contexts.
+    centred: Floats
 
 
 class Fit:
@@ -40,22 +39,22 @@ class Fit:
         aspects: tuple[Aspect, ...],
     ) -> None:
         self._groups, self._target, self._columns = groups, target, columns
-        self._tested, self._aspects = tested, aspects[: 1 + (tested > 1)]
+        self._tested, self.aspects = tested, aspects[: 1 + (tested > 1)]
         self._inflations: dict[tuple[int, int], tuple[float, float]] = {}
         count = len(groups.rows.levels[len(groups.rows.names) - 1])
-        self._sizes = np.bincount(groups.contexts, minlength=count)
-        rooted = np.vstack((columns, target)) * np.sqrt(groups.weights)
-        rooted = rooted.take(np.argsort(groups.contexts, kind="stable"), axis=1)
+        self._sizes = np.bincount(groups.strata.contexts, minlength=count)
+        rooted = np.vstack((columns, target)) * np.sqrt(groups.strata.weights)
         parts = np.split(rooted, np.cumsum(self._sizes)[:-1], axis=1)
         self._products = np.array([part @ part.T for part in parts])
 
-    def differences(self, listed: Ints) -> Iterable[Difference]:
+    def differences(self, listed: Ints, least: float) -> Iterable[Difference]:
+        """Evidence that cannot exceed `least` is given as 0."""
         listed = listed[self._sizes[listed] > 0]
         if len(listed) < 2:
             return
         own, tested = self._products[listed], self._tested
         total = own.sum(axis=0)
-        inverse = np.linalg.pinv(total[:-1, :-1], 1e-11, True)
+        inverse = pseudo_inverse(total[:-1, :-1], self._sizes[listed].sum())
         # Each context's tested columns and the target, net of the columns that all share.
         shared = own[:, :tested, :-1] @ inverse
         scores = own[:, :tested, -1] - shared @ total[:-1, -1]
@@ -63,7 +62,7 @@ class Fit:
         left = total[-1, -1] - total[-1, :-1] @ inverse @ total[:-1, -1]
         spare = self._sizes[listed].sum() - len(inverse)
         before, rank = np.zeros((2, len(listed)))
-        for aspect, width in zip(self._aspects, (1, tested), strict=False):
+        for aspect, width in zip(self.aspects, (1, tested), strict=False):
             roots, vectors = np.linalg.eigh(variances[:, :width, :width])
             is_real = roots > 1e-7 * own[:, :1, 0]
             turned = (scores[:, None, :width] @ vectors)[:, 0]
@@ -71,11 +70,18 @@ class Fit:
             count, freedom = is_real.sum(axis=1) - rank, spare - is_real.sum(axis=1)
             noise = np.maximum(left - explained, 1e-9 * total[-1, -1] + 1e-300) / freedom.clip(1)
             ratios = (explained - before).clip(0) / count.clip(1) / noise
-            yield self._clearest(listed, ratios, count, freedom, width)._replace(aspect=aspect)
+            clearest = self._clearest(listed, ratios, count, freedom, width, least)
+            yield clearest._replace(aspect=aspect)
             before, rank = explained, rank + count
 
     def _clearest(
-        self, listed: Ints, ratios: Floats, counts: Floats, freedom: Floats, width: int
+        self,
+        listed: Ints,
+        ratios: Floats,
+        counts: Floats,
+        freedom: Floats,
+        width: int,
+        least: float,
     ) -> Difference:
         """Inflation only lowers the evidence, so most contexts need not have theirs worked out."""
         bounds = np.array(list(map(_evidence, ratios, counts, freedom)))
@@ -83,7 +89,7 @@ class Fit:
         smallest = len(listed) - 1 - int(self._sizes[listed][::-1].argmin())
         best = Difference(0.0, int(listed[smallest]), "level")
         for i in np.argsort(-bounds) if len(listed) > 2 else [smallest]:
-            if bounds[i] <= max(best.evidence, 1.0):
+            if bounds[i] <= max(best.evidence, least):
                 break
             if (key := (int(listed[i]), width)) not in self._inflations:
                 self._inflations[key] = self._inflation(*key)
@@ -94,12 +100,13 @@ class Fit:
 
     def _inflation(self, context: int, width: int) -> tuple[float, float]:
         """The statistic's variance over the textbook's, and its own degrees of freedom."""
-        rows, at, contexts, weights, widest = self._groups
-        inside = contexts == context
+        rows, at, strata, centred = self._groups
+        inside, weights = strata.contexts == context, strata.weights
         tested = self._columns[1:width] if width > 1 else self._columns[:1]
         known = np.vstack((self._columns, inside)) if width > 1 else self._columns
         contrasts = residuals(tested * inside, known, weights)
-        errors = residuals(self._target, np.vstack((widest, contrasts)), weights)
+        widest = np.vstack((centred, strata.centred(contrasts)))
+        errors = residuals(strata.centred(self._target), widest, weights)
         roots, vectors = np.linalg.eigh((contrasts * weights) @ contrasts.T)
         is_real = roots > 1e-7 * inside.sum()
         contrasts = (vectors[:, is_real] / np.sqrt(roots[is_real])).T @ contrasts

@@ -18,6 +18,27 @@ class Regressors(NamedTuple):
     columns: Floats
     # How many come before the curves.
     straight: int
+    # All but the constant, centred within contexts.
+    centred: Floats
+
+
+class Strata:
+    """Rows that are sorted by context. Centring within these stands for the contexts' indicators,
+    whose cost would grow with the square of their number.
+    """
+
+    def __init__(self, contexts: Ints, weights: Floats) -> None:
+        self.contexts, self.weights = contexts, weights
+        self._starts = np.flatnonzero(np.diff(contexts, prepend=-1))
+        self._sizes = np.diff(self._starts, append=len(contexts))
+        self._shares = weights / np.repeat(np.add.reduceat(weights, self._starts), self._sizes)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def centred(self, values: Floats) -> Floats:
+        means = np.add.reduceat(values * self._shares, self._starts, axis=-1)
+        return np.asarray(values - np.repeat(means, self._sizes, axis=-1))
 
 
 def normal_scores(values: Floats) -> Floats:
@@ -39,8 +60,14 @@ def residuals(targets: Floats, columns: Floats, weights: Floats) -> Floats:
 
 def slopes(targets: Floats, columns: Floats, weights: Floats) -> Floats:
     weighted = columns * weights
-    fitted: Floats = targets @ weighted.T @ np.linalg.pinv(weighted @ columns.T, 1e-11, True)
-    return fitted
+    return np.asarray(targets @ weighted.T @ pseudo_inverse(weighted @ columns.T, len(weights)))
+
+
+def pseudo_inverse(products: Floats, n: int) -> Floats:
+    """Of the products of n rows. Columns that centring left with only rounding error drop out."""
+    roots, vectors = np.linalg.eigh(products)
+    is_real = roots > 1e-11 * roots.max(initial=1e-9 * n)
+    return np.asarray(vectors[:, is_real] / roots[is_real] @ vectors[:, is_real].T)
 
 
 def straight_columns(parents: Floats, is_category: Bools) -> Floats:
@@ -54,30 +81,27 @@ def straight_columns(parents: Floats, is_category: Bools) -> Floats:
     return np.vstack((np.ones(parents.shape[1]), measured, *map(indicators, categories)))
 
 
-def regressors(
-    targets: Floats, parents: Floats, is_category: Bools, contexts: Floats, weights: Floats
-) -> Regressors:
-    """A curve is kept where it shows: a line through it would differ wherever its parent moved.
-
-    `contexts` are indicators.
-    """
+def regressors(targets: Floats, parents: Floats, is_category: Bools, strata: Strata) -> Regressors:
+    """A curve is kept where it shows: a line through it would differ wherever its parent moved."""
     from scipy.special import fdtrc
 
-    columns = straight_columns(parents, is_category)
+    columns, weights = straight_columns(parents, is_category), strata.weights
     straight, n = len(columns), len(weights)
     measured = columns[1 : 1 + np.count_nonzero(~is_category)]
-    known = np.vstack((columns, contexts))
-    left = residuals(targets, known, weights)
+    known = strata.centred(columns[1:])
+    left = residuals(strata.centred(targets), known, weights)
     for parent in measured:
         room = n // _ROWS_FOR_COLUMN - len(columns)
         if room < 1:
             break
-        knots = np.unique(np.quantile(parent[:: 1 + n // 2000], _KNOTS))
+        some = np.sort(parent[:: 1 + n // 2000])
+        knots = np.unique(some[(_KNOTS * len(some)).astype(np.int64)])
         curve = np.vstack((parent**2, np.maximum(parent - knots[:, None], 0)))
         curve = curve if room >= len(curve) else curve[:1]
-        rest = residuals(left, residuals(curve, known, weights), weights)
-        freedom = max(n - len(known) - len(curve), 1)
+        wider = np.vstack((known, strata.centred(curve)))
+        rest = residuals(left, wider, weights)
+        freedom = max(n - len(strata) - len(wider), 1)
         gain = np.max((left**2 @ weights + 1e-300) / (rest**2 @ weights + 1e-300)) - 1
         if fdtrc(len(curve), freedom, max(gain, 0) * freedom / len(curve)) < _CURVE_ALPHA:
-            columns, known, left = np.vstack((columns, curve)), np.vstack((known, curve)), rest
-    return Regressors(columns, straight)
+            columns, known, left = np.vstack((columns, curve)), wider, rest
+    return Regressors(columns, straight, known)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from core.runtime.arrays import Floats, Ints
 
 MOST_AUTO_LAGS = 12
-# The chance of going deeper for no reason.
-_ALPHA = 0.01
+# The chance of going one step deeper for no reason, which costs little; and of going further.
+_ALPHA_OF_NEXT, _ALPHA = 0.05, 0.01
 # In a long real series some fainter correlation shows at any depth.
 _MATERIAL = 0.08
 _ROWS_FOR_REGRESSOR = 3
@@ -26,30 +26,34 @@ def choose_lags(values: Floats, history: Ints, most: int) -> int:
         return 1
     spread = values.std(axis=1, keepdims=True)
     values = values / np.where(spread > 0, spread, 1)
-    critical = -NormalDist().inv_cdf(_ALPHA / (2 * most * len(values) ** 2))
+    near, far = (
+        -NormalDist().inv_cdf(alpha / (2 * len(values) ** 2))
+        for alpha in (_ALPHA_OF_NEXT, _ALPHA / most)
+    )
     lags = 1
     while lags < most:
         innovations = _innovations(values, history, lags)
-        deeper = (k for k in range(lags + 1, most + 1))
-        found = next((k for k in deeper if _echo(innovations, history - lags, k) > critical), None)
-        if found is None:
+        for k in range(lags + 1, most + 1):
+            if _echo(innovations, history - lags, k) > (near if k == lags + 1 else far):
+                lags = k
+                break
+        else:
             break
-        lags = found
     return lags
 
 
 def _innovations(values: Floats, history: Ints, lags: int) -> NDArray[np.float32]:
     """What the last `lags` steps do not predict, at unit variance; 0 where they are not known."""
     p, at = len(values), np.flatnonzero(history >= lags)
-    now = values.take(at, axis=1)
-    past = np.stack([values.take(at - k, axis=1) for k in range(1, lags + 1)], axis=1)
+    now, past = values.take(at, axis=1), values.take(at - np.arange(1, lags + 1)[:, None], axis=1)
     # With too few rows for all the series' pasts, each is predicted from its own.
     groups = 1 if _ROWS_FOR_REGRESSOR * p * lags <= len(at) else p
     past, now = past.reshape(groups, -1, len(at)), now.reshape(groups, -1, len(at))
     products = past @ past.mT + 1e-9 * len(at) * np.eye(past.shape[1])
     left = (now - np.linalg.solve(products, past @ now.mT).mT @ past).reshape(p, -1)
     innovations = np.zeros(values.shape, np.float32)
-    innovations[:, at] = left / (left.std(axis=1, keepdims=True) + 1e-4)
+    left /= np.sqrt(np.vecdot(left, left) / len(at))[:, None] + 1e-4
+    innovations[:, at] = left
     return innovations
 
 
@@ -57,7 +61,8 @@ def _echo(innovations: NDArray[np.float32], history: Ints, k: int) -> float:
     """The largest z of one innovation with another k steps earlier."""
     late, early = innovations[:, k:] * (history[k:] >= k), innovations[:, :-k]
     sums = np.abs(late @ early.T)
+    material = sums.max(axis=1) > _MATERIAL * np.count_nonzero(history[k:] >= k)
     # Each series' best partner is tested with its own variance, so that spikes decide nothing.
-    terms = late * early[sums.argmax(axis=1)]
-    z = sums.max(axis=1) / np.sqrt(np.square(terms).sum(axis=1) + 1e-9)
-    return float(z.max(initial=0, where=sums.max(axis=1) > _MATERIAL * np.sum(history[k:] >= k)))
+    terms = late[material] * early[sums[material].argmax(axis=1)]
+    z = sums[material].max(axis=1) / np.sqrt(np.vecdot(terms, terms) + 1e-9)
+    return float(z.max(initial=0))
