@@ -9,11 +9,13 @@ Bytes = NDArray[np.uint8]
 Bools = NDArray[np.bool_]
 # Variable numbers in tables of p * p cells, where width matters.
 Shorts = NDArray[np.int16]
+# The numbers that vector instructions take in one step of a loop.
+LANES = 32
 
 
 def vector_rows(count: int, length: int) -> Floats:
     """Scratch rows, lengthened and aligned so that a loop over one is all vector instructions."""
-    length, line = -(-length // 32) * 32, 64
+    length, line = -(-length // LANES) * LANES, 64
     cells = np.empty(count * length + line)
     start = -cells.ctypes.data % line // cells.itemsize
     return cells[start : start + count * length].reshape(count, length)

@@ -10,12 +10,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload
 
-from core.runtime.arrays import Bytes
+from core.runtime.arrays import Bytes, Ints
 from core.runtime.kernel_cache import KernelCache
 from core.runtime.linking import PART, WHOLE
 
@@ -118,6 +120,11 @@ def primitive(returns: Any, generate: Callable[..., Any]) -> Callable[[F], F]:
     return declare
 
 
+def call_llvm(builder: Any, name: str, returns: Any, arguments: list[Any]) -> Any:
+    kind = ir.FunctionType(returns, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
 def _atomic_read(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     array = context.make_array(call.args[0])(context, builder, arguments[0])
     value = builder.load_atomic(array.data, "monotonic", 1)
@@ -128,3 +135,27 @@ def _atomic_read(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 def is_raised(flag: Bytes) -> bool:
     """Read a flag that another thread sets. LLVM would hoist a plain read out of its loop."""
     return bool(flag[0])
+
+
+def _prefetch(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    array = context.make_array(call.args[0])(context, builder, arguments[0])
+    # For reading, into the nearest cache, as data.
+    given = [builder.gep(array.data, [arguments[1]]), *map(ir.IntType(32), (0, 3, 1))]
+    call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), given)
+    return context.get_dummy_value()
+
+
+@primitive(numba.types.none, _prefetch)
+def prefetch(array: Ints, index: int) -> None:
+    """Start to fetch a cell from memory, without waiting for it. Any index is harmless."""
+
+
+def _short_loops(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    for attribute in ("optsize", "noimplicitfloat", "noinline"):
+        builder.function.attributes.add(attribute)
+    return context.get_dummy_value()
+
+
+@primitive(numba.types.none, _short_loops)
+def expect_short_loops() -> None:
+    """Tell the compiler not to unroll the caller's loops, which costs more than a few steps do."""

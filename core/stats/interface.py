@@ -132,3 +132,12 @@ def removals(score: Score, v: int, parents: Ints, out: Floats) -> None:
             score.trial[j] = parents[j + (j >= i)]
         after = cost(score, v, score.trial[: size - 1])
         out[i] = before - after if after < np.inf else 0.0
+
+
+@operation
+def appraise(score: Score, v: int, parents: Ints, joining: Floats, leaving: Floats) -> float:
+    """`cost`, with `additions` in `joining` and `removals` in `leaving`, which may share work."""
+    own = cost(score, v, parents)
+    additions(score, v, parents, joining)
+    removals(score, v, parents, leaving)
+    return own

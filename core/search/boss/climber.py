@@ -130,9 +130,9 @@ def is_lower(families: Families, cost: float, tolerance: float) -> bool:
 
 
 def assign(families: Families, source: Families) -> None:
-    for name, array in zip(Families._fields, source, strict=True):
+    for name in Families._fields:
         used = np.s_[:, : source.size.max()] if name == "parents" else np.s_[:]
-        getattr(families, name)[used] = array[used]
+        getattr(families, name)[used] = getattr(source, name)[used]
 
 
 def arrows(families: Families) -> tuple[Ints, Ints]:

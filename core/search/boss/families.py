@@ -4,23 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.arrays import Bytes, Floats, Ints
 from core.runtime.jit import inlined
 from core.search.boss.memo import (
     COST,
     END,
     NONE,
     OFFERS,
+    USELESS,
     Memo,
     best_improver,
     look_up,
-    useless_parent,
     variable_of,
 )
 from core.stats.interface import Score
 
 # Two rows after the variables' own hold trial families.
 MOVER, PASSED = -1, -2
+SENSES, SENSED = 1, 2
 
 
 class Families(NamedTuple):
@@ -33,15 +34,16 @@ class Families(NamedTuple):
     size: Ints
     key: Ints
     cost: Floats
-    # sensitive[v, u]: u is a parent of v, or would improve on v's parents. Only then can it
-    # matter to v which of the two comes first.
-    sensitive: Bools
+    # v is sensitive to u if u is a parent of v, or would improve on v's parents. Only then can it
+    # matter to v which of the two comes first. That sets SENSES in cell [v, u], and SENSED in
+    # cell [u, v], so that a variable's own row shows all that its moves can change.
+    sensitive: Bytes
 
 
 def new_families(p: int) -> Families:
     order, position = np.zeros((2, p), np.int64)
     size, key = np.zeros((2, p + 2), np.int64)
-    parents, sensitive = np.empty((p + 2, p), np.int64), np.zeros((p + 2, p), np.bool_)
+    parents, sensitive = np.empty((p + 2, p), np.int64), np.zeros((p + 2, p), np.uint8)
     return Families(order, position, parents, size, key, np.zeros(p + 2), sensitive)
 
 
@@ -82,17 +84,38 @@ def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit:
         has_fallen, cost = memo.numbers[at + COST] < cost, memo.numbers[at + COST]
         u = best_improver(memo, at, families.position, limit)
         if u == NONE:
-            u = useless_parent(memo, score, at, v, parents)
+            u = memo.cells[at + USELESS]
         if u == NONE or not has_fallen:
             break
         toggle(families, memo, row, u)
     if row != PASSED:
-        sensitive = families.sensitive[row]
-        sensitive[:] = False
+        _forget_senses(families, row)
         for u in parents:
-            sensitive[u] = True
+            _sense(families, row, u)
         for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
-            sensitive[variable_of(offer)] = True
+            _sense(families, row, variable_of(offer))
     change: float = cost - families.cost[row]
     families.cost[row] = cost
     return change
+
+
+@inlined
+def _forget_senses(families: Families, row: int) -> None:
+    sensitive = families.sensitive
+    if row == MOVER:
+        cells = sensitive[row]
+        cells[:] = 0
+        return
+    for u in range(len(families.order)):
+        if sensitive[row, u] & SENSES:
+            sensitive[row, u] &= SENSED
+            sensitive[u, row] &= SENSES
+
+
+@inlined
+def _sense(families: Families, row: int, u: int) -> None:
+    if row == MOVER:
+        families.sensitive[row, u] = SENSES
+    else:
+        families.sensitive[row, u] |= SENSES
+        families.sensitive[u, row] |= SENSED

@@ -10,17 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.graph.knowledge.constraints import Constraints
-from core.runtime.arrays import Floats, Ints
-from core.runtime.jit import inlined, inner
+from core.runtime.arrays import LANES, Bytes, Floats, Ints, vector_rows
+from core.runtime.jit import inlined, inner, prefetch
+from core.runtime.lanes import load_ragged, lowest_bit, positive
 from core.search.space import first_admitted
-from core.stats.interface import Score, additions, cost, removals
+from core.stats.interface import Score, appraise, cost, removals
 
 # An entry is a run of cells: the family's key and cost, the parent best removed, where the run
-# ends, and then an offer from each variable that would lower the cost by joining.
-KEY, COST, USELESS, END, OFFERS = range(5)
-NONE, UNKNOWN = -1, -2
+# ends, the entry that was last wanted after this one, and then an offer from each variable that
+# would lower the cost by joining. The first entry is a blank.
+KEY, COST, USELESS, END, NEXT, OFFERS = range(6)
+ENTRIES, FREE, SLOTS, LAST = range(4)
+NONE = -1
 # Stands in for an undefined cost, so that differences of costs stay numbers.
 _WORST = 1e15
+_FEWEST_SLOTS = 16
+_SIGN = -(2**63)
 
 
 class Memo(NamedTuple):
@@ -31,33 +36,41 @@ class Memo(NamedTuple):
     n_shown: int
     # A family's key is the exclusive or of random words: row 0 for the child, row 1 for parents.
     words: Ints
-    # Where each entry starts, by open addressing on its key; 0 is a free slot.
+    # Where each entry starts, by open addressing on its key. A slot's tag is a few more bits of the
+    # key, or 0 if it is free. Tags are small enough to stay in the processor's cache.
+    tags: Bytes
     table: NDArray[np.int32]
     cells: Ints
     # The same cells, read as numbers.
     numbers: Floats
-    # How many entries there are, and where the next one starts.
+    # How many entries there are, where the next one starts, how many slots are in use, and the
+    # entry last looked up.
     used: Ints
-    merit: Floats
+    # The merits of each variable's joining a family, and of each parent's leaving.
+    joining: Floats
+    leaving: Floats
 
 
 def new_memo(constraints: Constraints, rank: Ints, max_parents: int, n_shown: int) -> Memo:
     p = len(rank)
     slots = 1 << min((p * min(p, 32) * 160).bit_length(), 22)
     words = np.random.default_rng(0).integers(1, 2**63, (2, p))
-    table, cells = np.zeros(slots, np.int32), np.empty(min(16 * slots, 2**25), np.int64)
-    numbers, used = cells.view(np.float64), np.array([0, 1])
+    table, cells = np.empty(slots, np.int32), np.empty(min(16 * slots, 2**25), np.int64)
+    numbers, used = cells.view(np.float64), np.array([0, OFFERS, _FEWEST_SLOTS, 0])
+    cells[:OFFERS] = 0
     return Memo(
         constraints,
         rank,
         max_parents,
         n_shown,
         words=words,
+        tags=np.zeros(slots, np.uint8),
         table=table,
         cells=cells,
         numbers=numbers,
         used=used,
-        merit=np.empty(p),
+        joining=vector_rows(1, p)[0, :p],
+        leaving=np.empty(p),
     )
 
 
@@ -74,41 +87,96 @@ def variable_of(offer: int) -> int:
 
 
 @inlined
-def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
-    """Where the family's entry starts. That holds until the next look-up."""
-    mask = len(memo.table) - 1
+def _tag(key: int) -> int:
+    return key >> 55 | 1
+
+
+@inlined
+def _find(memo: Memo, key: int) -> int:
+    """Where the key's entry starts, or 0."""
+    mask = memo.used[SLOTS] - 1
     slot = key & mask
-    while memo.table[slot] != 0:
-        if memo.cells[memo.table[slot] + KEY] == key:
+    while memo.tags[slot] != 0:
+        if memo.tags[slot] == _tag(key) and memo.cells[memo.table[slot] + KEY] == key:
             return int(memo.table[slot])
         slot = (slot + 1) & mask
-    return _enter(memo, score, slot, key, v, parents)
+    return 0
+
+
+@inlined
+def _index(memo: Memo, at: int) -> None:
+    key, mask = memo.cells[at + KEY], memo.used[SLOTS] - 1
+    slot = key & mask
+    while memo.tags[slot] != 0:
+        slot = (slot + 1) & mask
+    memo.tags[slot], memo.table[slot] = _tag(key), at
+
+
+@inlined
+def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
+    """Where the family's entry starts. That holds until the next look-up.
+
+    Waiting for memory takes about as long as scoring a family. But searches repeat long runs of
+    look-ups, so we guess the next entry, and fetch it while this one is being read.
+    """
+    cells, used = memo.cells, memo.used
+    at = cells[used[LAST] + NEXT]
+    if cells[at + KEY] != key:
+        at = _find(memo, key) or _enter(memo, score, key, v, parents)
+        cells[used[LAST] + NEXT] = at
+    used[LAST] = at
+    for ahead in range(0, 24, 8):
+        prefetch(cells, cells[at + NEXT] + ahead)
+    return int(at)
 
 
 @inner
-def _enter(memo: Memo, score: Score, slot: int, key: int, v: int, parents: Ints) -> int:
-    used, cells, merit = memo.used, memo.cells, memo.merit
-    if 2 * used[0] > len(memo.table) or used[1] + OFFERS + len(merit) > len(cells):
-        memo.table[:] = 0
-        used[0], used[1], slot = 0, 1, key & (len(memo.table) - 1)
-    memo.table[slot] = at = used[1]
-    cells[at + KEY], cells[at + USELESS] = key, UNKNOWN
-    memo.numbers[at + COST] = min(cost(score, v, parents), _WORST)
-    end, first = at + OFFERS, first_admitted(parents, memo.max_parents, memo.n_shown)
-    if first < len(merit):
-        additions(score, v, parents, merit)
-        # Which variables gain is hard to predict, so they are first listed without a branch.
-        listed = end
-        for u in range(first, len(merit)):
-            cells[np.uint64(listed)] = u
-            listed += merit[u] > 0
-        for u in cells[at + OFFERS : listed]:
-            if not memo.constraints.binding or memo.constraints.allowed[u, v]:
-                cells[end] = _offer(memo, u, merit[u])
-                end += 1
-    cells[at + END] = used[1] = end
-    used[0] += 1
+def _enter(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
+    used, cells, joining, leaving = memo.used, memo.cells, memo.joining, memo.leaving
+    _make_room(memo)
+    at = used[FREE]
+    end, known = at + OFFERS, memo.constraints
+    first = first_admitted(parents, memo.max_parents, memo.n_shown)
+    if first < len(joining):
+        own = appraise(score, v, parents, joining, leaving)
+        for start in range(first, len(joining), LANES):
+            gaining = positive(load_ragged(joining, start))
+            while gaining:
+                u, gaining = start + lowest_bit(gaining), gaining & (gaining - 1)
+                if not known.binding or known.allowed[u, v]:
+                    cells[end] = _offer(memo, u, joining[u])
+                    end += 1
+    else:
+        own = cost(score, v, parents)
+        removals(score, v, parents, leaving)
+    useless = 0
+    for i, u in enumerate(parents):
+        is_free = not (known.binding and known.required[u, v])
+        useless = max(useless, _offer(memo, u, leaving[i]) * ((leaving[i] > 0) & is_free))
+    cells[at + KEY], cells[at + USELESS], cells[at + NEXT] = key, variable_of(useless), 0
+    memo.numbers[at + COST] = min(own, _WORST)
+    cells[at + END] = used[FREE] = end
+    used[ENTRIES] += 1
+    _index(memo, at)
     return int(at)
+
+
+@inlined
+def _make_room(memo: Memo) -> None:
+    """The table grows with the entries, since a small one stays in the processor's cache."""
+    used = memo.used
+    is_full = used[FREE] + OFFERS + len(memo.rank) > len(memo.cells)
+    if is_full or 2 * used[ENTRIES] > len(memo.table):
+        used[ENTRIES], used[FREE], used[LAST], memo.cells[NEXT] = 0, OFFERS, 0, 0
+    elif 2 * used[ENTRIES] > used[SLOTS] < len(memo.table):
+        used[SLOTS] = 2 * used[SLOTS]
+    else:
+        return
+    memo.tags[: used[SLOTS]] = 0
+    at = OFFERS
+    while at < used[FREE]:
+        _index(memo, at)
+        at = memo.cells[at + END]
 
 
 @inlined
@@ -116,23 +184,7 @@ def best_improver(memo: Memo, at: int, position: Ints, limit: int) -> int:
     """The best new parent among the variables before position `limit`, or NONE."""
     best = 0
     for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
-        best = max(best, offer * (position[offer & 0xFFFF] < limit))
-    return variable_of(best)
-
-
-@inlined
-def useless_parent(memo: Memo, score: Score, at: int, v: int, parents: Ints) -> int:
-    """The parent whose removal lowers the cost most, or NONE."""
-    if memo.cells[at + USELESS] == UNKNOWN:
-        memo.cells[at + USELESS] = _find_useless(memo, score, v, parents)
-    return int(memo.cells[at + USELESS])
-
-
-@inner
-def _find_useless(memo: Memo, score: Score, v: int, parents: Ints) -> int:
-    removals(score, v, parents, memo.merit)
-    best = 0
-    for i in range(len(parents)):
-        if memo.merit[i] > 0 and not memo.constraints.required[parents[i], v]:
-            best = max(best, _offer(memo, parents[i], memo.merit[i]))
+        # A later variable's offer is made negative. A branch would be mispredicted half the time.
+        sign = (limit - 1 - position[offer & 0xFFFF]) & _SIGN
+        best = max(best, offer | sign)
     return variable_of(best)

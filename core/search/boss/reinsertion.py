@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from core.runtime.arrays import Bytes, Ints
-from core.runtime.jit import inlined, inner, is_raised
-from core.search.boss.families import MOVER, PASSED, Families, copy_family, refit, toggle
+from core.runtime.jit import expect_short_loops, inlined, inner, is_raised
+from core.search.boss.families import (
+    MOVER,
+    PASSED,
+    SENSED,
+    SENSES,
+    Families,
+    copy_family,
+    refit,
+    toggle,
+)
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
@@ -71,22 +80,25 @@ def _try_positions(
     families: Families, memo: Memo, score: Score, v: int, scan: Scan, best: Best
 ) -> Best:
     """Work out the cost of each position on the way, and leave the order as it was."""
-    sensitive, home = families.sensitive, families.position[v]
+    own, trial, home = families.sensitive[v], families.sensitive[MOVER], families.position[v]
     copy_family(families, MOVER, v)
-    for u in range(len(families.order)):
-        sensitive[MOVER, u] = sensitive[v, u]
+    for u in range(len(own)):
+        trial[u] = own[u]
     at, step = home, _lift(families, v, scan.end)
     change, setbacks = 0.0, 0
-    while at != scan.end and setbacks < scan.patience:
-        w = families.order[at + step]
-        if sensitive[MOVER, w] | sensitive[w, v]:
-            if _are_tied(memo, v, w):
-                break
-            change += _swap(families, memo, score, v, w, int(np.int64(MOVER)))
-            setbacks += 1
-        at += step
-        if change < best.change + scan.slack:
-            best, setbacks = Best(at, min(change, best.change)), 0
+    while True:
+        is_best = change < best.change + scan.slack
+        setbacks = 0 if is_best else setbacks
+        if setbacks == scan.patience:
+            break
+        # The positions from here to the next swap all cost the same.
+        nearest, at = at, _slide(families, v, MOVER, at, scan.end, step)
+        if is_best:
+            best = Best(at if scan.slack > 0 else nearest, min(change, best.change))
+        if at == scan.end or _are_tied(memo, v, families.order[at + step]):
+            break
+        change += _swap(families, memo, score, v, families.order[at + step], int(np.int64(MOVER)))
+        at, setbacks = at + step, setbacks + 1
     families.position[v] = home
     return best
 
@@ -94,20 +106,30 @@ def _try_positions(
 @inlined
 def _move(families: Families, memo: Memo, score: Score, v: int, place: int) -> None:
     """Move v towards `place`, as far as knowledge allows."""
-    order, position, sensitive = families.order, families.position, families.sensitive
-    at = home = position[v]
+    order, position = families.order, families.position
+    home = position[v]
     step = _lift(families, v, place)
-    while at != place:
-        w = order[at + step]
-        if sensitive[v, w] | sensitive[w, v]:
-            if _are_tied(memo, v, w):
-                break
-            _swap(families, memo, score, v, w, v)
-        at += step
+    at = _slide(families, v, v, home, place, step)
+    while at != place and not _are_tied(memo, v, order[at + step]):
+        _swap(families, memo, score, v, order[at + step], v)
+        at = _slide(families, v, v, at + step, place, step)
     for j in range(home, at, step):
         order[j] = order[j + step]
         position[order[j]] = j
     order[at], position[v] = v, at
+
+
+@inlined
+def _slide(families: Families, v: int, row: int, at: int, end: int, step: int) -> int:
+    """How far v can go from `at` before it meets a variable that matters. `row` is its family."""
+    senses, sensed = families.sensitive[row], families.sensitive[v]
+    while at != end:
+        # An unsigned index spares the check for a negative one.
+        w = np.uint64(families.order[np.uint64(at + step)])
+        if senses[w] & SENSES | sensed[w] & SENSED:
+            break
+        at += step
+    return at
 
 
 @inlined
@@ -127,11 +149,12 @@ def _are_tied(memo: Memo, v: int, w: int) -> bool:
 @inner
 def _swap(families: Families, memo: Memo, score: Score, v: int, w: int, row: int) -> float:
     """Let v pass w, and return the change in cost. v's family is in `row`: MOVER in a trial."""
+    expect_short_loops()
     position, change = families.position, 0.0
-    if families.sensitive[row, w]:
+    if families.sensitive[row, w] & SENSES:
         toggle(families, memo, row, w)
         change += refit(families, memo, score, row, v, position[w] + (position[v] > position[w]))
-    if families.sensitive[w, v]:
+    if families.sensitive[v, w] & SENSED:
         w_row = PASSED if row == MOVER else w
         if w_row == PASSED:
             copy_family(families, PASSED, w)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.moments.matrix import Moments
-from core.runtime.arrays import Floats, Ints, vector_rows
+from core.runtime.arrays import Floats, Ints
 from core.runtime.cholesky import SINGULAR, factorise
 from core.runtime.jit import implements, inlined
-from core.stats.interface import additions, cost, gain_at_most, removals
+from core.stats.gaussian.partialling import Partials, new_partials, partial_out, precision_of
+from core.stats.interface import additions, appraise, cost, gain_at_most, removals
 
 
 class Regimes(NamedTuple):
@@ -29,12 +30,7 @@ class GaussianBic(NamedTuple):
     # The variables last factorised, then -1, and their factor. The last cell is their regime.
     family: Ints
     lower: Floats
-    # Row t holds every variable's loading on the family's t-th member, net of the earlier ones.
-    # The first loaded[0] rows are up to date.
-    loading: Floats
-    loaded: Ints
-    variance: Floats
-    covariance: Floats
+    partials: Partials
 
 
 def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
@@ -45,17 +41,13 @@ def gaussian_bic(moments: Moments, penalty: float) -> GaussianBic:
 
 def regime_bic(regimes: Regimes, penalty: float, n: float) -> GaussianBic:
     p, per_parent = len(regimes.of_variable), penalty * math.log(n)
-    rows = vector_rows(p + 2, p)
     return GaussianBic(
         regimes=regimes,
         per_parent=per_parent,
         threshold=-np.expm1(-per_parent / np.maximum(regimes.n, 1e-9)),
         family=np.full(p + 2, -1),
         lower=np.empty((p, p)),
-        loading=rows[2:],
-        loaded=np.zeros(1, np.int64),
-        variance=rows[0],
-        covariance=rows[1],
+        partials=new_partials(p),
     )
 
 
@@ -72,7 +64,7 @@ def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
     if shared <= size:
         for i in range(shared, size):
             family[i] = parents[i]
-        family[size], family[size + 1], score.loaded[0] = v, -1, min(score.loaded[0], shared)
+        family[size], family[size + 1] = v, -1
         factorise(score.regimes.correlations[regime], family[: size + 1], lower, shared)
     for i in range(size + 1):
         if lower[i, i] == 0:
@@ -80,57 +72,66 @@ def _fit(score: GaussianBic, v: int, parents: Ints) -> float:
     return float(1 / lower[size, size] ** 2)
 
 
-@implements(cost, GaussianBic)
-def _cost(score: GaussianBic, v: int, parents: Ints) -> float:
-    variance = _fit(score, v, parents)
+@inlined
+def _cost_of(score: GaussianBic, v: int, size: int, variance: float) -> float:
     if variance == 0:
         return np.inf
     n: float = score.regimes.n[score.regimes.of_variable[v]]
-    return n * math.log(variance) + score.per_parent * len(parents)
+    return n * math.log(variance) + score.per_parent * size
+
+
+@implements(cost, GaussianBic)
+def _cost(score: GaussianBic, v: int, parents: Ints) -> float:
+    return _cost_of(score, v, len(parents), _fit(score, v, parents))
+
+
+@inlined
+def _partial_out(score: GaussianBic, v: int, parents: Ints) -> float:
+    regime = score.regimes.of_variable[v]
+    return partial_out(score.partials, score.regimes.correlations[regime], regime, v, parents)
+
+
+@implements(appraise, GaussianBic)
+def _appraise(score: GaussianBic, v: int, parents: Ints, joining: Floats, leaving: Floats) -> float:
+    left = _partial_out(score, v, parents)
+    _rank_additions(score, v, parents, joining)
+    _rank_removals(score, v, parents, left, leaving)
+    return _cost_of(score, v, len(parents), left)
 
 
 @implements(additions, GaussianBic)
 def _additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
+    _partial_out(score, v, parents)
+    _rank_additions(score, v, parents, out)
+
+
+@implements(removals, GaussianBic)
+def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
+    _rank_removals(score, v, parents, _partial_out(score, v, parents), out)
+
+
+@inlined
+def _rank_additions(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
     """The merit is by how much the squared partial correlation exceeds the threshold."""
-    regime, lower, size = score.regimes.of_variable[v], score.lower, len(parents)
-    correlation, threshold = score.regimes.correlations[regime], score.threshold[regime]
-    variance, covariance, p = score.variance, score.covariance, len(out)
-    _fit(score, v, parents)
-    _load(score, correlation, parents)
-    variance[:] = 1.0
-    for u in range(len(covariance)):
-        covariance[u] = correlation[v, u] if u < p else 0.0
-    for t in range(size):
-        row, v_loading = score.loading[t], lower[size, t]
-        for u in range(len(row)):
-            share = row[u]
-            variance[u] -= share * share
-            covariance[u] -= share * v_loading
-    left = variance[v]
+    variance, covariance = score.partials.variance, score.partials.covariance
+    left, threshold = variance[v], score.threshold[score.regimes.of_variable[v]]
     unit = 1 / left
-    for u in range(len(covariance)):
+    for u in range(len(out)):
         explained = covariance[u] ** 2 / variance[u]
         defined = (variance[u] > SINGULAR) & (left - explained > SINGULAR)
-        covariance[u] = explained * unit - threshold if defined else 0.0
-    for u in range(p):
-        out[u] = covariance[u]
+        out[u] = explained * unit - threshold if defined else 0.0
     out[v] = 0.0
     for k in parents:
         out[k] = 0.0
 
 
 @inlined
-def _load(score: GaussianBic, correlation: Floats, parents: Ints) -> None:
-    """Bring `loading` up to date for the parents just factorised."""
-    for t in range(score.loaded[0], len(parents)):
-        row, k, scale = score.loading[t], parents[t], score.lower[t, t]
-        for u in range(len(row)):
-            row[u] = correlation[k, u] * scale if u < len(correlation) else 0.0
-        for s in range(t):
-            earlier, weight = score.loading[s], score.lower[t, s] * scale
-            for u in range(len(row)):
-                row[u] -= weight * earlier[u]
-        score.loaded[0] = t + 1
+def _rank_removals(score: GaussianBic, v: int, parents: Ints, left: float, out: Floats) -> None:
+    threshold = score.threshold[score.regimes.of_variable[v]]
+    for i, k in enumerate(parents):
+        squared = score.partials.covariance[k] ** 2
+        share = squared / (left * precision_of(score.partials, k) + squared)
+        out[i] = threshold - share if left > 0 else 0.0
 
 
 @implements(gain_at_most, GaussianBic)
@@ -142,21 +143,3 @@ def _gain_at_most(score: GaussianBic, v: int, merit: float) -> float:
         return np.inf
     gain: float = -score.regimes.n[regime] * math.log(unexplained) * (1 + 1e-6) - score.per_parent
     return gain
-
-
-@implements(removals, GaussianBic)
-def _removals(score: GaussianBic, v: int, parents: Ints, out: Floats) -> None:
-    size, lower, column = len(parents), score.lower, score.variance
-    left, threshold = _fit(score, v, parents), score.threshold[score.regimes.of_variable[v]]
-    for i in range(size):
-        # Column i of the factor's inverse gives parent i's coefficient and its precision.
-        coefficient, precision = 0.0, 0.0
-        for row in range(i, size):
-            entry = 1.0 if row == i else 0.0
-            for j in range(i, row):
-                entry -= lower[row, j] * column[j]
-            column[row] = entry = entry * lower[row, row]
-            coefficient += entry * lower[size, row]
-            precision += entry * entry
-        explained = coefficient * coefficient / precision
-        out[i] = threshold - explained / (left + explained) if left > 0 else 0.0
