@@ -23,6 +23,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "ges": {"name": "ges", "score": "gaussian", "penalty": 1, "turning": False},
     "boss": {"name": "boss", "score": "gaussian", "penalty": 2, "restarts": 20},
     "boss_once": {"name": "boss", "score": "gaussian", "penalty": 2, "restarts": 0},
+    "boss_spline": {"name": "boss", "score": "spline", "penalty": 2, "restarts": 0},
     "bootstrap": _FISHER_Z,
     "pc_g2": {"name": "pc", "test": "g2", "alpha": 0.01, "exhaustive": True},
     "ges_discrete": {"name": "ges", "score": "discrete", "penalty": 1, "turning": False},

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.tetrad import data_set, start
 from benchmarks.timing import RESAMPLES, Contender, Marks, Rows, names_for, report
 
 
@@ -43,7 +44,7 @@ def _tetrad_pc(rows: Rows) -> tuple[int, list[str]]:
 def _tetrad_marks(found: tuple[int, list[str]]) -> Marks:
     p, edges = found
     marks = np.zeros((p, p), bool)
-    for source, kind, target in map(str.split, edges):
+    for source, kind, target, *_ in map(str.split, edges):
         a, b = int(source[1:]), int(target[1:])
         marks[a, b], marks[b, a] = True, kind != "-->"
     return marks
@@ -65,7 +66,28 @@ def tetrad_port(task: str) -> Contender:
     return bootstrap, lambda found: np.mean([m | m.T for m in map(_tetrad_marks, found)], axis=0)
 
 
+def java_tetrad(task: str) -> Contender:
+    """BOSS on three basis functions for each variable, at penalty 2 and with one start."""
+    assert task == "boss_spline"
+    tetrad = start("7.6.8")
+
+    def boss(rows: Rows) -> tuple[int, list[str]]:
+        score = tetrad.search.score.BasisFunctionBicScore(data_set(tetrad, rows), 3, 0)
+        score.setPenaltyDiscount(2)
+        search = tetrad.search.PermutationSearch(tetrad.search.Boss(score))
+        search.setSeed(0)
+        return rows.shape[1], [str(edge) for edge in search.search().getEdges()]
+
+    return boss, _tetrad_marks
+
+
 if __name__ == "__main__":
     peer, task, path = sys.argv[1:]
-    peers = {"andrey": andrey, "flopsearch": flopsearch, "tetrad-port": tetrad_port}
-    report(peers[peer](task), path)
+    peers = {
+        "andrey": andrey,
+        "flopsearch": flopsearch,
+        "tetrad-port": tetrad_port,
+        "Tetrad": java_tetrad,
+    }
+    # Java compiles its busiest code while it runs.
+    report(peers[peer](task), path, rehearsals=2 if peer == "Tetrad" else 0)

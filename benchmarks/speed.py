@@ -1,4 +1,7 @@
-"""sepset beside its fastest peers, at equal settings: python -m benchmarks.speed"""
+"""sepset beside its fastest peers, at equal settings: python -m benchmarks.speed
+
+The last row needs Java 21, on PATH or in JAVA_HOME.
+"""
 
 import argparse
 import io
@@ -36,6 +39,7 @@ RACES = [
     ("boss_once", ["er1000"], ["flopsearch"]),
     ("bootstrap", ["boot20"], ["tetrad-port"]),
     *((task, CATEGORIES, ["andrey"]) for task in ("pc_g2", "ges_discrete", "boss_discrete")),
+    ("boss_spline", ["curved100"], ["Tetrad"]),
 ]
 PEER_SECONDS = 45
 
@@ -53,6 +57,8 @@ def contend(command: list[str], p: int, timeout: float | None = None) -> Run | N
         output = subprocess.check_output(command, cwd=ROOT, env=environment, timeout=timeout)
     except subprocess.TimeoutExpired:
         return None
+    except subprocess.CalledProcessError as error:
+        raise SystemExit(error.returncode) from None  # It has said why.
     report, marks = json.loads(output), np.zeros((p, p))
     for a, b, value in report["cells"]:
         marks[a, b] = value
@@ -76,7 +82,7 @@ def agreement(task: str, rows: Rows, ours: Marks, theirs: Marks) -> str:
         return f"shares within {np.abs(ours - theirs).max():.2f}"
     differing = int(((ours + ours.T > 0) != (theirs + theirs.T > 0)).sum()) // 2
     method = METHODS[task]
-    if differing == 0 or method["name"] == "pc":
+    if differing == 0 or method["name"] == "pc" or not SCORES[method["score"]].is_equivalent:
         return f"{differing} adjacencies differ" if differing else "same skeleton"
     context, spec = Context(), SCORES[method["score"]]
     dataset_id = context.datasets.save(Table.from_numbers(names_for(rows), rows))

@@ -39,10 +39,12 @@ def peak_megabytes() -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def report(contender: Contender, path: str) -> None:
+def report(contender: Contender, path: str, rehearsals: int = 0) -> None:
     """Print the time, peak memory and result on the rows saved at `path`."""
     (call, to_marks), rows = contender, np.load(path)
     call(np.ascontiguousarray(rows[:, :8]))  # imports and compiled code load here, untimed
+    for _ in range(rehearsals):
+        call(rows)
     seconds, outcome = median_seconds(lambda: call(rows))
     megabytes = peak_megabytes()
     marks = to_marks(outcome)

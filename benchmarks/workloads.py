@@ -1,9 +1,11 @@
-"""The benchmark data sets, drawn from a seed. Needs only numpy, so the peers can import it too."""
+"""The benchmark data sets, drawn from a seed."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from benchmarks.worlds import world
 
 
 class Shape(NamedTuple):
@@ -14,6 +16,7 @@ class Shape(NamedTuple):
     levels: int = 0
     # Whether the levels are equal slices of Gaussian variables, which are less often independent.
     sliced: bool = False
+    curved: bool = False
 
 
 SHAPES = {
@@ -26,11 +29,14 @@ SHAPES = {
     "cat40": Shape(40, 3, rows=10_000, levels=3),
     "sliced40": Shape(40, 3, rows=10_000, levels=3, sliced=True),
     "boot20": Shape(20, 3, rows=4000),
+    "curved100": Shape(100, 3, curved=True),
 }
 
 
 def draw(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Rows of data with the columns shuffled, and the true DAG as dag[cause, effect]."""
+    if shape.curved:
+        return _curved(shape, seed)
     rng, p = np.random.default_rng(seed), shape.variables
     dag = _preferential(rng, p, shape.degree // 2) if shape.hubs else _uniform(rng, p, shape.degree)
     columns = np.empty((p, shape.rows))
@@ -45,6 +51,15 @@ def draw(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_
         columns = np.floor(columns.argsort().argsort() * shape.levels / shape.rows)
     order = rng.permutation(p)
     return np.ascontiguousarray(columns[order].T), dag[order][:, order]
+
+
+def _curved(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    p = shape.variables
+    drawn = world("curved", seed, n_variables=p, n_edges=p * shape.degree // 2, n=shape.rows)
+    dag = np.zeros((p, p), bool)
+    for arc in drawn.arcs:
+        dag[arc.cause, arc.effect] = True
+    return np.ascontiguousarray(drawn.values.T), dag
 
 
 def _uniform(rng: np.random.Generator, p: int, degree: int) -> NDArray[np.bool_]:
