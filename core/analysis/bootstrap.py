@@ -11,7 +11,7 @@ from core.data.sample import resampler
 from core.graph.named import edges_of
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
-from core.io.inputs import check_scheme, sample_from
+from core.io.inputs import check_scheme
 from core.models.base import Notice
 from core.models.errors import InvalidInput
 from core.models.graph import ConsensusGraph
@@ -22,7 +22,7 @@ from core.runtime.definition import Analysis
 from core.runtime.repeated import Repeated, Work
 from core.search.consensus import consensus, count_marks, named_shares, pag_consensus
 from core.search.describe import kind_found, shown_edges
-from core.search.plan import Plan, make_plan, reading_of
+from core.search.plan import Plan, make_plan, sample_for
 from core.search.space import SearchSpace
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
@@ -37,7 +37,7 @@ def _check(request: BootstrapRequest, context: Context) -> None:
 
 
 def _start(request: BootstrapRequest, context: Context) -> Work[Stability]:
-    sample = sample_from(request.input, reading_of(request.method), context)
+    sample = sample_for(request.input, request.method, context)
     plan = make_plan(sample, request.method, request.knowledge, context)
     source = resampler(plan.sample or sample, request.scheme)
     nested = context.nested()

@@ -69,7 +69,7 @@ def included_fit(
         if not isinstance(request.input, DataInput):
             raise InvalidInput("no_fit", "There are no data.")
         if not _suits_a_check(request.method, plan):
-            plan = _planned(request.input, "auto", context)
+            plan = _planned(at_depth(request.input, graph.lags or 0), "auto", context)
         return fit_of(graph, plan, None, LEVEL, context)
     except InvalidInput as error:
         warnings.append(Notice(code="no_fit", message=f"The fit is not checked. {error.message}"))

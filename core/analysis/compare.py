@@ -4,8 +4,9 @@ from core.analysis.discover import check_discover, discover
 from core.data.reading import Reading
 from core.data.sample import Sample, check_dataset
 from core.data.table import Table
+from core.graph.marks import TURNED
 from core.graph.metrics import Marks, check_truth, marks_in, score_graphs, stance
-from core.io.inputs import load, sample_from
+from core.io.inputs import load
 from core.models.discovery import DiscoverRequest, Discovery
 from core.models.evaluation import Agreement, CompareRequest, Comparison, Disagreement, Mark
 from core.models.graph import AnyGraph
@@ -15,7 +16,7 @@ from core.runtime.compiling import working_clock
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
 from core.search.describe import bic, discovery
-from core.search.plan import check_method, make_plan, reading_of
+from core.search.plan import check_method, has_spare_lag, make_plan, reading_of, sample_for
 from core.search.registry import SEARCHES
 
 
@@ -42,14 +43,14 @@ def check_compare(request: CompareRequest, context: Context) -> None:
 def _discoveries(request: CompareRequest, context: Context) -> list[Discovery]:
     if isinstance(request.input, OracleInput):
         return [discover(_alone(request, method), context) for method in request.methods]
-    samples: dict[Reading, Sample] = {}
+    samples: dict[tuple[Reading, bool], Sample] = {}
     runs = []
     for method in request.methods:
-        if (reading := reading_of(method)) not in samples:
-            samples[reading] = sample_from(request.input, reading, context)
+        if (key := (reading_of(method), has_spare_lag(request.input, method))) not in samples:
+            samples[key] = sample_for(request.input, method, context)
         # No method is charged for the reduction that they share.
         started = working_clock().wall
-        plan = make_plan(samples[reading], method, request.knowledge, context)
+        plan = make_plan(samples[key], method, request.knowledge, context)
         assert plan.sample
         found = plan.search(plan.sample.statistics, context, False)
         runs.append((plan.sample, found.graph, discovery(plan, found, context, (), started)))
@@ -87,10 +88,7 @@ def _agreement(graphs: list[Marks], names: list[str], lags: int | None) -> Agree
             ends = names[a], names[v]
             if lag:
                 # The end in the past comes first.
-                ends, marks = (
-                    ends[::-1],
-                    [mark if mark == "absent" else "forward" for mark in marks],
-                )
+                ends, marks = ends[::-1], [m if m == "absent" else TURNED[m] for m in marks]
             disagreements.append(
                 Disagreement(
                     source=ends[0],

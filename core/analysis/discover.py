@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core.analysis.check import included_fit
 from core.data.sample import check_dataset
 from core.data.table import Table
-from core.io.inputs import load, sample_from
+from core.io.inputs import load
 from core.models.discovery import DiscoverRequest, Discovery, Extra
 from core.models.errors import InvalidInput
 from core.models.inputs import OracleInput
@@ -15,7 +15,7 @@ from core.runtime.definition import Analysis
 from core.runtime.limits import Limits
 from core.search.definition import Task
 from core.search.describe import discovery
-from core.search.plan import Plan, check_method, make_plan, oracle_plan, reading_of
+from core.search.plan import Plan, check_method, make_plan, oracle_plan, reading_of, sample_for
 from core.search.registry import SEARCHES
 from core.stats.oracles import Oracle, oracle_for
 
@@ -52,7 +52,7 @@ def discover(request: DiscoverRequest, context: Context) -> Discovery:
 def _search(request: DiscoverRequest, context: Context) -> tuple[Plan, Discovery]:
     started = working_clock().wall
     if not isinstance(request.input, OracleInput):
-        sample = sample_from(request.input, reading_of(request.method), context)
+        sample = sample_for(request.input, request.method, context)
         plan = make_plan(sample, request.method, request.knowledge, context)
         return plan, run_plan(plan, context, request.include, started)
     oracle = _oracle(request.input, request, context)

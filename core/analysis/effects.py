@@ -14,14 +14,14 @@ from core.effects.choice import check_estimator
 from core.effects.finding import Query
 from core.effects.identification import finding_of
 from core.effects.question import Question, matrix_question, rows_question
-from core.io.inputs import load, sample_from
+from core.io.inputs import load
 from core.models.base import check_known, check_variable_count
 from core.models.effects import Effect, EffectRequest
 from core.models.errors import InvalidInput, quoted
 from core.models.inputs import RowOptions
 from core.runtime.context import Context
 from core.runtime.definition import Analysis
-from core.search.plan import check_method, make_plan, reading_of
+from core.search.plan import check_method, make_plan, reading_of, sample_for
 
 
 def check_effects(request: EffectRequest, context: Context) -> None:
@@ -54,12 +54,12 @@ def check_effects(request: EffectRequest, context: Context) -> None:
 def effects(request: EffectRequest, context: Context) -> Effect:
     basis, plan, found, reusable = basis_of(request, context), None, None, None
     if basis.method:
-        searched = sample_from(basis.input, reading := reading_of(basis.method), context)
+        searched = sample_for(basis.input, basis.method, context)
         _check_names(request, basis, searched.rows.variables if searched.rows else searched.names)
         plan = make_plan(searched, basis.method, basis.knowledge, context)
         found = basis.discovery or run_plan(plan, context)
         # A named test or score may read the columns its own way, but the effect is in their units.
-        reusable = searched if reading == "auto" else None
+        reusable = searched if reading_of(basis.method) == "auto" else None
     graph = found.graph if found else basis.graph
     source = deep_enough(request, basis.input, graph)
     dataset, source, warnings = without_overridden(request, load(source, context), source, graph)

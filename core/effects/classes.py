@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from core.effects.adjustment import causal_nodes, minimal_sets, open_first_step, optimal_set
 from core.effects.finding import Finding, Names, Possibility, Query
+from core.graph.lagged import spread
 from core.graph.pdag.members import DagClass, class_of, parent_sets
 from core.graph.pdag.relatives import Relatives, reachable
 from core.models.errors import quoted
@@ -56,6 +57,7 @@ def named(nodes: Iterable[int], names: list[str]) -> list[str]:
 
 def finding(graph: AnyGraph, query: Query) -> Finding:
     """Without hidden causes, a valid set stays valid with whatever else precedes the treatment."""
+    graph = spread(graph, query.lag, query.common)
     names, found = graph.nodes, identify(graph, query.treatment, query.outcome)
     mpdag, x, y = found.dags.mpdag, found.x, found.y
 

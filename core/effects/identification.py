@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from core.effects import classes, pags
 from core.effects.finding import Finding, Query
-from core.graph.lagged import spread
 from core.models.graph import AnyGraph, GraphKind
 
 # A kind that is not listed stands for a class of DAGs.
@@ -12,6 +11,4 @@ IDENTIFIERS: dict[GraphKind | None, Callable[[AnyGraph, Query], Finding]] = {"pa
 
 
 def finding_of(graph: AnyGraph, query: Query) -> Finding:
-    return IDENTIFIERS.get(graph.kind, classes.finding)(
-        spread(graph, query.lag, query.common), query
-    )
+    return IDENTIFIERS.get(graph.kind, classes.finding)(graph, query)

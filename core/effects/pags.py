@@ -13,12 +13,11 @@ import numpy as np
 from core.effects.adjustment import MoralGraph, minimal_sets
 from core.effects.classes import named, open_back_door
 from core.effects.finding import Finding, Names, Possibility, Query
-from core.graph.lagged import refuse_lags
-from core.graph.named import pag_from_model, refuse_pag
-from core.graph.pag.equivalence import one_mag
+from core.graph.lagged import refuse_lags, unrolled, unrolled_names
+from core.graph.named import pag_from_model
 from core.graph.pag.graph import HEAD, NO_EDGE, TAIL, Pag, are_apart, is_parent
-from core.graph.pag.separation import canonical_dag
-from core.graph.pdag.relatives import Relatives, reachable, relatives_of
+from core.graph.pag.windows import cautious_dag, repeated, window_mag
+from core.graph.pdag.relatives import Relatives, reachable
 from core.models.errors import quoted
 from core.models.graph import AnyGraph
 from core.runtime.context import Context
@@ -53,16 +52,17 @@ class Identification(NamedTuple):
         return minimal_sets(self.dag, self.x, self.y, context, self.barred)
 
 
-def is_visible(graph: Pag, x: int, y: int) -> bool:
+def is_visible(graph: Pag, x: int, y: int, horizon: float = np.inf) -> bool:
     """Whether x --> y, and no hidden cause can join the two as well.
 
     That needs a node apart from y to point at x, directly or along colliders that are y's parents.
+    The nodes from `horizon` on lie too far back for a search to have joined them to y.
     """
     seen, waiting = {x, y}, [x] if is_parent(graph, x, y) else []
     while waiting:
         v = waiting.pop()
         for u in set(np.flatnonzero(graph.ends[:, v] == HEAD).tolist()) - seen:
-            if are_apart(graph, u, y):
+            if are_apart(graph, u, y) and u < horizon:
                 return True
             if graph.ends[v, u] == HEAD and is_parent(graph, u, y):
                 seen.add(u)
@@ -71,10 +71,21 @@ def is_visible(graph: Pag, x: int, y: int) -> bool:
 
 
 def identify(model: AnyGraph, treatment: str, outcome: str) -> Identification:
-    refuse_lags(model, "A PAG gives effects only within one step")
-    names = model.nodes
-    graph, x, y = pag_from_model(model), names.index(treatment), names.index(outcome)
-    dag = relatives_of(canonical_dag(one_mag(graph, names, Context().stop)))
+    refuse_lags(model, "This needs a graph of one step")
+    return _identify(model, Query(treatment, outcome))
+
+
+def _identify(model: AnyGraph, query: Query) -> Identification:
+    """The nodes are the variables at each lag that may matter, and then the common causes."""
+    p, lags, steps = len(model.nodes), model.lags or 0, query.lag
+    window = pag_from_model(unrolled(model))
+    member = window_mag(
+        window, np.arange(len(window.ends)) >= p, unrolled_names(model.nodes, lags), Context().stop
+    )
+    graph, member = (repeated(each, p, steps, len(query.common)) for each in (window, member))
+    names = [*unrolled_names(model.nodes, lags + steps), *query.common]
+    x, y = names.index(query.treatment), names.index(query.outcome)
+    dag = cautious_dag(graph, member, p, steps)
     may_lead = (graph.ends != NO_EDGE) & (graph.ends != TAIL) & (graph.ends.T != HEAD)
     onward, back = (
         [set(np.flatnonzero(row).tolist()) - {x} for row in m] for m in (may_lead, may_lead.T)
@@ -82,7 +93,7 @@ def identify(model: AnyGraph, treatment: str, outcome: str) -> Identification:
     before_y = reachable([y], back)
     first = sorted(onward[x] & before_y)
     forbidden = reachable(reachable(first, onward) & before_y, onward)
-    doubtful = [v for v in first if not is_visible(graph, x, v)]
+    doubtful = [v for v in first if not is_visible(graph, x, v, p * (v // p + lags + 1))]
     found = Identification(names, x, y, dag, bool(first), not doubtful, forbidden, None, "")
     moral = MoralGraph(dag, x, y, found.barred)
     around_y, around_x = (moral.side([end], moral.adjustable) for end in (y, x))
@@ -121,11 +132,9 @@ def _explanation(found: Identification, graph: Pag, doubtful: list[int]) -> str:
 
 def finding(graph: AnyGraph, query: Query) -> Finding:
     """An earlier variable is not adjusted for on that ground: it may join two hidden causes."""
-    if query.lag or query.common:
-        refuse_pag(graph, "An effect with `time` or `context` needs a DAG or a class of DAGs")
     # By name, so that the order of the nodes does not choose the member.
     graph = graph.model_copy(update={"nodes": sorted(graph.nodes)})
-    found = identify(graph, query.treatment, query.outcome)
+    found = _identify(graph, query)
     names, x, y, words = found.names, found.x, found.y, found.explanation
     objection = partial(_objection, found)
     if found.may_cause and found.nearest is None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.graph.lagged import unrolled
-from core.graph.named import from_model, pag_from_model, refuse_pag
-from core.graph.pag.equivalence import one_mag
+from core.graph.named import from_model, pag_from_model
 from core.graph.pag.separation import separating_sets
+from core.graph.pag.windows import window_mag, with_past_held
 from core.graph.pdag.members import one_member
 from core.models.graph import AnyGraph
 from core.runtime.arrays import Ints
@@ -31,21 +31,22 @@ def implied_independences(
     In any member DAG, a variable's parents separate it from the others that come before it. With
     `lags`, those include the past, of which nothing else is claimed. `common` are parents of all.
     """
-    if lags or graph.lags or len(common):
-        refuse_pag(graph, "A check with `time` or `context` needs a DAG or a class of DAGs")
     present, graph = set(graph.nodes), unrolled(graph, lags)
     # By name, so that the order of nodes and columns does not choose the member.
-    nodes, index = sorted(graph.nodes), {name: v for v, name in enumerate(names)}
-    places = np.array([index[name] for name in nodes])
+    nodes = sorted(graph.nodes, key=lambda name: (name in present, name))
+    index = {name: v for v, name in enumerate(names)}
+    places, held = np.array([index[name] for name in nodes]), np.array(common, np.int64)
     if graph.kind == "pag":
-        mag = one_mag(pag_from_model(graph, nodes), nodes, Context().stop)
-        for x, given, others in separating_sets(mag):
-            yield Independences(int(places[x]), places[given], places[others])
+        stop, is_past = Context().stop, np.arange(len(nodes)) < len(nodes) - len(present)
+        mag = window_mag(pag_from_model(graph, nodes), is_past, nodes, stop)
+        for x, given, others in separating_sets(with_past_held(mag, is_past, stop)):
+            if not is_past[x]:
+                yield Independences(int(places[x]), np.append(places[given], held), places[others])
         return
     dag, order = one_member(from_model(graph, nodes), nodes)
     order = sorted(order, key=lambda v: nodes[v] in present)
     ordered = np.array(order)
     for at, v in list(enumerate(order))[-len(present) :]:
         is_parent, earlier = dag.marks[ordered[:at], v], places[ordered[:at]]
-        given = np.append(earlier[is_parent], np.array(common, np.int64))
+        given = np.append(earlier[is_parent], held)
         yield Independences(int(places[v]), given, earlier[~is_parent])

@@ -35,8 +35,6 @@ def spread(graph: AnyGraph, steps: int, common: Sequence[str] = ()) -> AnyGraph:
     """
     if not (steps or graph.lags or common):
         return graph
-    if graph.kind == "pag":
-        raise InvalidInput("pag_not_supported", "A `pag` cannot go with `time` or `context`.")
     drawn, nodes = (unrolled_names(graph.nodes, steps + more) for more in (0, graph.lags or 0))
     edges = [
         EdgeInput.model_construct(

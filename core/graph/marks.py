@@ -46,6 +46,14 @@ JOININGS: dict[Joining, Ends] = {
     "nondirected": Ends(CIRCLE, CIRCLE),
 }
 
+# Each of them, seen from the other end.
+TURNED: dict[Joining, Joining] = {
+    name: other
+    for name in JOININGS
+    for other in JOININGS
+    if JOININGS[name] == JOININGS[other][::-1]
+}
+
 _BY_PLACE = np.array(list(END_MARKS.values()))
 _PLACE_OF = np.full((len(EndMark), len(EndMark)), -1)
 _PLACE_OF[tuple(_BY_PLACE.T)] = range(len(END_MARKS))

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.graph.knowledge.constraints import Constraints, constraints_from, orient_known
+import numpy as np
+
+from core.graph.knowledge.constraints import Constraints, orient_known
 from core.graph.knowledge.givens import constraints_with_givens
 from core.graph.lagged import refuse_lags, unrolled, unrolled_names
 from core.graph.marks import JOININGS, marked_pairs
 from core.graph.named import edges_in, from_model, pag_from_model
 from core.graph.pag.ancestral import causes_in, mag_of_observed
-from core.graph.pag.equivalence import one_mag, pag_of
-from core.graph.pag.graph import HEAD, TAIL, Pag, pag_edges
+from core.graph.pag.equivalence import pag_of, revealing
+from core.graph.pag.graph import CIRCLE, HEAD, TAIL, Pag, pag_edges
+from core.graph.pag.windows import true_window, window_mag
 from core.graph.pdag.equivalence import cpdag_of, extension
 from core.graph.pdag.graph import Pdag, copy_graph, edge_list
 from core.graph.pdag.meek import apply_meek_rules
@@ -45,7 +48,7 @@ def marks_in(graph: AnyGraph, names: Sequence[str]) -> Marks:
 
 
 def check_truth(model: AnyGraph, names: Sequence[str], stop: Bytes) -> None:
-    _truth(model, names, None, False, stop)
+    _truth(model, names, None, False, 0, stop)
 
 
 def score_graphs(
@@ -58,8 +61,9 @@ def score_graphs(
     """A PAG is held against the truth's PAG, and so is any graph if the truth hides causes."""
     for graph in graphs if not model.lags else ():
         refuse_lags(graph, "A truth with no lags can judge only a graph of one step")
+    depth = max(graph.lags or 0 for graph in graphs)
     truths = {
-        is_pag: _truth(model, names, knowledge, is_pag, stop)
+        is_pag: _truth(model, names, knowledge, is_pag, depth, stop)
         for is_pag in {graph.kind == "pag" for graph in graphs}
     }
     return [metrics_of(marks_in(g, names), truths[g.kind == "pag"]) for g in graphs]
@@ -71,9 +75,14 @@ def stance(mark: Mark) -> Mark:
 
 
 def _truth(
-    model: AnyGraph, names: Sequence[str], knowledge: Knowledge | None, as_pag: bool, stop: Bytes
+    model: AnyGraph,
+    names: Sequence[str],
+    knowledge: Knowledge | None,
+    as_pag: bool,
+    depth: int,
+    stop: Bytes,
 ) -> Truth:
-    """A DAG's nodes beyond `names` are hidden."""
+    """A DAG's nodes beyond `names` are hidden. They may join steps as far apart as `depth`."""
     observed = set(names)
     hidden = [name for name in model.nodes if name not in observed]
     is_dag = model.kind != "pag" and all(edge.type == "directed" for edge in model.edges)
@@ -84,25 +93,33 @@ def _truth(
             "graph's, and only a DAG may have more, which are then hidden."
         )
         raise InvalidInput("unknown_variables", message, strangers)
+    p, lags = len(names), model.lags and max(model.lags, depth)
+
+    def learnable_pag(mag: Pag, is_shown: Bools | None = None) -> Marks:
+        known = constraints_with_givens(knowledge, list(names), lags, len(mag.degree))
+        return _learnable_pag(
+            mag, known if is_shown is None else revealing(known, mag, is_shown), stop
+        )
+
     if model.kind == "pag":
-        mag = one_mag(pag_from_model(model, names), names, stop, "truth")
-        known = constraints_from(knowledge, names)
-        return Truth(marks_in(model, names), _learnable_pag(mag, known, stop), None)
-    if as_pag or hidden:
-        refuse_lags(model, "Hidden causes are scored only against a truth of one step")
+        nodes = unrolled_names(names, lags)
+        window = pag_from_model(unrolled(model, lags), nodes)
+        mag = window_mag(window, is_past := np.arange(len(nodes)) >= p, nodes, stop, "truth")
+        marks = learnable_pag(mag, (is_past & (window.ends != CIRCLE)).T)
+        return Truth(marks_in(model, names), marks, None)
     nodes = unrolled_names([*names, *hidden], model.lags)
     given = from_model(unrolled(model), nodes)
     dag, _ = one_member(given, nodes, "truth")
+    if lags and (as_pag or hidden):
+        mag, is_shown, causes = true_window(dag.marks, p + len(hidden), p, lags, stop)
+        as_given = marks_of(pag_edges(mag) if hidden else edge_list(given))
+        return Truth(as_given, learnable_pag(mag, is_shown), causes if is_dag else None)
     as_given = marks_of(edge_list(given))
-    # One window of a series does not show the causes that pass through earlier steps.
-    causes = causes_in(dag.marks) if is_dag and not model.lags else None
+    # A DAG's own window does not show the causes that pass through earlier steps.
+    causes = causes_in(dag.marks) if is_dag and not lags else None
     if as_pag or hidden:
-        mag, known = (
-            mag_of_observed(dag.marks, len(names), stop),
-            constraints_from(knowledge, names),
-        )
-        as_given = marks_of(pag_edges(mag)) if hidden else as_given
-        return Truth(as_given, _learnable_pag(mag, known, stop), causes)
+        mag = mag_of_observed(dag.marks, p, stop)
+        return Truth(marks_of(pag_edges(mag)) if hidden else as_given, learnable_pag(mag), causes)
     learnable = cpdag_of(dag)
     if knowledge is not None or model.lags:
         known = constraints_with_givens(knowledge, list(names), model.lags, len(nodes))

@@ -1,16 +1,21 @@
 """A method bound to an input and its knowledge: ready to search the sample, or a resample."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from core.data.prepare import Prepared, prepare
 from core.data.reading import Reading
-from core.data.sample import Sample
+from core.data.sample import Sample, summarise
 from core.data.statistics import Statistics
-from core.graph.knowledge.constraints import add_required, check_knowledge, kept_apart
+from core.graph.knowledge.constraints import add_required, check_knowledge
+from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
+from core.io.inputs import at_depth, load
 from core.models.base import check_known
 from core.models.errors import InvalidInput, quoted
+from core.models.inputs import DataInput, RowOptions
 from core.models.knowledge import Knowledge
 from core.models.methods import Method
 from core.runtime.context import Context
@@ -19,6 +24,7 @@ from core.search.auto.resolve import resolve
 from core.search.conflicts import against_knowledge
 from core.search.contexts import Widen, search_in_contexts
 from core.search.definition import Task, auto_alpha
+from core.search.fci.givens import doubt_the_past, search_with_givens
 from core.search.givens import space_of, still_required
 from core.search.registry import SEARCHES
 from core.search.space import Clashes, Found, SearchSpace
@@ -26,6 +32,9 @@ from core.search.twins import with_twins_gathered
 from core.stats import registry
 from core.stats.bound import IndependenceTest, LocalScore
 from core.stats.fit import cost_of_class
+
+# Each lag costs a row after every gap, which short series cannot afford.
+_KEPT_BY_SPARE_LAG = 0.75
 
 
 def reading_of(method: Method) -> Reading:
@@ -35,6 +44,27 @@ def reading_of(method: Method) -> Reading:
     if search.needs_test and options.get("test", "auto") != "auto":
         return registry.TESTS[options["test"]].reading
     return "auto"
+
+
+def has_spare_lag(source: DataInput, method: Method) -> bool:
+    """Only a still earlier step can show that a lagged edge is a cause, if some may be hidden."""
+    time = source.time if isinstance(source, RowOptions) else None
+    return bool(time and time.lags == "auto" and SEARCHES[method.name].allows_hidden)
+
+
+def sample_for(source: DataInput, method: Method, context: Context) -> Sample:
+    """The input as the method reads it. It gets its spare lag if the rows and limits allow."""
+    dataset, reading = load(source, context), reading_of(method)
+    prepared = prepare(dataset, source, reading, context)
+    if has_spare_lag(source, method):
+        assert isinstance(prepared, Prepared)
+        assert prepared.rows.givens
+        with suppress(InvalidInput):
+            deeper = at_depth(source, (prepared.rows.givens.lags or 0) + 1)
+            sample = summarise(prepare(dataset, deeper, reading, context), context)
+            if sample.rows and sample.rows.n >= _KEPT_BY_SPARE_LAG * prepared.rows.n:
+                return sample
+    return summarise(prepared, context)
 
 
 def check_method(
@@ -72,6 +102,8 @@ class Plan:
 
     def search(self, statistics: Statistics, context: Context, keep_sets: bool = False) -> Found:
         found = self._search(statistics, context, keep_sets)
+        if isinstance(found.graph, Pag):
+            doubt_the_past(found.graph, self.space)
         if not vars(self.method).get("orient"):
             return found
         assert self.sample
@@ -95,11 +127,13 @@ class Plan:
     def run(self, task: Task, context: Context) -> Found:
         """Requiring what a search finds anyway must not send it down another path."""
         search = SEARCHES[self.method.name].run
+        if task.space.givens and SEARCHES[self.method.name].allows_hidden:
+            search = partial(search_with_givens, search)
         if self.unforced is not None:
             found = search(replace(task, space=self.unforced), self.method, context)
-            assert isinstance(found.graph, Pdag)
             task = replace(task, space=still_required(task.space, found.graph))
-            if add_required(found.graph, task.space.constraints.required, found.is_class):
+            graph, required = found.graph, task.space.constraints.required
+            if isinstance(graph, Pdag) and add_required(graph, required, found.is_class):
                 return found
         return search(task, self.method, context)
 
@@ -111,12 +145,13 @@ class Plan:
         free = _plan(self.space.names, self.method, None, self.sample).search(
             self.sample.statistics, context
         )
+        clashes = against_knowledge(free.graph, still_required(self.space, free.graph))
         if not (isinstance(free.graph, Pdag) and isinstance(found.graph, Pdag)):
-            return against_knowledge(free.graph, self.space)
+            return clashes
         # If knowledge only steered the search past a poor local optimum, the data do not disagree.
         built = score.build()
         is_better = cost_of_class(built, free.graph) < cost_of_class(built, found.graph)
-        return against_knowledge(free.graph, self.space) if is_better else {}
+        return clashes if is_better else {}
 
     def _test(self, statistics: Statistics) -> IndependenceTest | None:
         if not SEARCHES[self.method.name].needs_test:
@@ -152,17 +187,12 @@ def oracle_plan(names: list[str], method: Method, knowledge: Knowledge | None) -
 def _plan(
     names: list[str], method: Method, knowledge: Knowledge | None, sample: Sample | None
 ) -> Plan:
-    givens = sample.givens if sample else None
-    if givens and SEARCHES[method.name].allows_hidden:
-        message = f"`{method.name}` does not take `time` or `context`. Use `pc`, `ges` or `boss`."
-        raise InvalidInput("method_not_applicable", message)
-    unforced = None
-    if knowledge is not None and knowledge.required and not SEARCHES[method.name].allows_hidden:
+    allows_hidden = SEARCHES[method.name].allows_hidden
+    space, unforced = space_of(names, knowledge, sample, allows_hidden), None
+    # A search for hidden causes answers for required arrows itself, once their lags are known.
+    if knowledge is not None and knowledge.required and (space.lags or not allows_hidden):
         rest = knowledge.model_copy(update={"required": []})
-        unforced = space_of(names, rest, sample)
+        unforced = space_of(names, rest, sample, allows_hidden)
     if dict(method).get("alpha") == "auto":
         method = method.model_copy(update={"alpha": auto_alpha(len(names))})
-    space = space_of(names, knowledge, sample)
-    if knowledge is not None and SEARCHES[method.name].allows_hidden:
-        space = replace(space, apart=kept_apart(knowledge, names))
     return Plan(method, space, unforced, sample, knowledge)

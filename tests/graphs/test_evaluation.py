@@ -72,9 +72,9 @@ def test_a_truth_on_other_variables_is_refused():
 
 
 def test_pc_and_ges_agree_on_pisas_adjacencies_from_one_reduction(monkeypatch):
-    reductions, sample_from = [], compare.sample_from
+    reductions, sample_for = [], compare.sample_for
     monkeypatch.setattr(
-        compare, "sample_from", lambda *given: reductions.append(1) or sample_from(*given)
+        compare, "sample_for", lambda *given: reductions.append(1) or sample_for(*given)
     )
     found = call("compare", input=matrix_input(cases("gaussian")["pisa_table_19_2"]))
     assert (found.agreement.edge_counts, found.agreement.in_all, reductions) == ([9, 9], 9, [1])

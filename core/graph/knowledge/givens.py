@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.graph.knowledge.constraints import GIVEN, Constraints, constraints_from
+from core.graph.knowledge.constraints import GIVEN, Constraints, constraints_from, kept_apart
 from core.models.knowledge import Knowledge
 from core.runtime.arrays import Bools
 
@@ -22,6 +22,20 @@ def constraints_with_givens(
     tier = np.full(n_nodes, GIVEN)
     tier[:p] = plain.tier
     return Constraints(allowed, required, tier, True)
+
+
+def apart_with_givens(
+    knowledge: Knowledge, variables: list[str], lags: int | None, n_nodes: int
+) -> Bools:
+    """`kept_apart` at every lag. Nothing is searched among the given nodes."""
+    plain, p = kept_apart(knowledge, variables), len(variables)
+    apart = np.ones((n_nodes, n_nodes), np.bool_)
+    apart[:, :p] = False
+    apart[: p * (1 + (lags or 0)), :p] = np.vstack(
+        [plain, *[plain ^ np.eye(p, dtype=np.bool_)] * (lags or 0)]
+    )
+    apart[:p] = apart[:, :p].T
+    return apart
 
 
 def _across_steps(knowledge: Knowledge | None, variables: list[str]) -> Bools:

@@ -56,6 +56,14 @@ def mark_knowledge(graph: Pag, constraints: Constraints) -> None:
         graph.ends[known], graph.why[known] = np.where(is_tail[known], TAIL, HEAD), KNOWLEDGE
 
 
+def revealing(known: Constraints, mag: Pag, is_known: Bools) -> Constraints:
+    """The knowledge, and for each is_known[a, b] the MAG's answer to whether a causes b."""
+    return known._replace(
+        allowed=known.allowed & ~(is_known & (mag.ends.T == HEAD)),
+        required=known.required | (is_known & (mag.ends.T == TAIL)),
+    )
+
+
 def as_in(mag: Pag) -> Discriminator:
     return lambda path: bool(mag.ends[path[-3], path[-2]] == mag.ends[path[-1], path[-2]] == HEAD)
 

@@ -20,8 +20,10 @@ REASONS: tuple[MarkReason, ...] = (
     "consistency",
     "collider",
     "knowledge",
+    "time",
+    "intervention",
 )
-UNDETERMINED, PROPAGATED, CONSISTENCY, COLLIDER, KNOWLEDGE = range(len(REASONS))
+UNDETERMINED, PROPAGATED, CONSISTENCY, COLLIDER, KNOWLEDGE, TIME, INTERVENTION = range(len(REASONS))
 
 
 class Pag(NamedTuple):

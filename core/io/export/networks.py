@@ -5,21 +5,13 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from core.graph.marks import END_MARKS, JOININGS
+from core.graph.marks import END_MARKS, TURNED
 from core.io.export.texts import printable, shares_of, strength_of
 from core.models.figures import Figure
 from core.models.graph import AnyGraph, Edge
 
 if TYPE_CHECKING:
     from networkx import DiGraph
-
-# What each share is called when its edge is seen from the other end.
-_TURNED: dict[str, str] = {
-    name: other
-    for name in JOININGS
-    for other in JOININGS
-    if JOININGS[name] == JOININGS[other][::-1]
-}
 
 
 def graphml(graph: AnyGraph, figure: Figure) -> bytes:
@@ -75,8 +67,9 @@ def _digraph(graph: AnyGraph, figure: Figure, spell: Callable[[str], str] = str)
         a, b = spell(edge.source), spell(edge.target)
         network.add_edge(a, b, **_attributes(edge))
         if len(set(END_MARKS[edge.type])) == 1 and not edge.lag:
-            turned = {_TURNED.get(name, name): value for name, value in _attributes(edge).items()}
-            network.add_edge(b, a, **turned)
+            shares = shares_of(edge)
+            turned = {TURNED[name]: shares[name] for name in TURNED if shares}
+            network.add_edge(b, a, **_attributes(edge) | turned)
     return network
 
 

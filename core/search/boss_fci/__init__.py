@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.graph.knowledge.constraints import Constraints, reordered
+from core.data.moments.covariance import standardise
+from core.graph.knowledge.constraints import GIVEN, Constraints, reordered
 from core.graph.pag.ancestral import mag_of, nearest_mag
 from core.graph.pag.equivalence import mark_knowledge, pag_of
 from core.graph.pag.graph import NO_EDGE, TAIL, Pag, pag_from_ends, renumbered
@@ -12,7 +13,7 @@ from core.graph.pdag.graph import Pdag, from_marks
 from core.graph.pdag.members import one_member
 from core.models.base import Notice
 from core.models.methods import FCI, BossFCI
-from core.runtime.arrays import Bools
+from core.runtime.arrays import Bools, Floats
 from core.runtime.context import Context
 from core.search.boss import boss, defaults
 from core.search.boss_fci.climb import climb
@@ -22,8 +23,10 @@ from core.search.definition import Search, Task
 from core.search.fci.legal import dropped_edges
 from core.search.fci.separator import Separator
 from core.search.skeleton.subsets import Testers, rules_for
-from core.search.space import Found
+from core.search.space import Found, SearchSpace
 from core.stats.gaussian.bic import GaussianBic
+from core.stats.interface import Score
+from core.stats.pooled.bic import BlockBic
 
 # The climb keeps six matrices of p * p numbers.
 _MOST_CLIMBED = 2000
@@ -43,15 +46,17 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
     assert isinstance(start.graph, Pdag)
     dag, causal_order = one_member(from_marks(start.graph.marks[order][:, order]), space.names)
     joinable, score = space.joinable[order].take(order, 1), task.score.build()
-    if isinstance(score, GaussianBic) and len(order) <= _MOST_CLIMBED:
-        n = float(score.regimes.n[0])
+    if len(order) <= _MOST_CLIMBED and (linear := _as_one_matrix(score, space)):
+        correlation, n, per_edge = linear
+        # The model holds given nodes fixed, so they have no errors that could covary.
+        may_covary = joinable & np.logical_and.outer(*[known.tier != GIVEN] * 2)
         model = Model(
-            correlation=score.regimes.correlations[0][order].take(order, 1),
+            correlation=correlation[order].take(order, 1),
             n=n,
-            per_edge=score.per_parent,
-            per_confounder=score.per_parent * _premium(n),
+            per_edge=per_edge,
+            per_confounder=per_edge * _premium(n),
             max_parents=len(order) if method.max_parents is None else method.max_parents,
-            allowed=np.concatenate((known.allowed.T.copy(), joinable), axis=1),
+            allowed=np.concatenate((known.allowed.T.copy(), may_covary), axis=1),
             required=np.concatenate((known.required.T.copy(), np.zeros_like(joinable)), axis=1),
         )
         assert method.restarts is not None
@@ -68,6 +73,24 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
         clashes={"edge_dropped": order[dropped_edges(mag, graph)]},
         warnings=[*start.warnings, _TRUNCATED] if is_truncated else start.warnings,
     )
+
+
+def _as_one_matrix(score: Score, space: SearchSpace) -> tuple[Floats, float, float] | None:
+    """The correlations, n and the price of an edge, if each node is one column.
+
+    A context that is a block of columns is a parent of all, so it can be partialled out.
+    """
+    if isinstance(score, GaussianBic):
+        return score.regimes.correlations[0], float(score.regimes.n[0]), score.per_parent
+    last = len(space.names) - 1
+    if not (space.contexts and isinstance(score, BlockBic)) or score.surcharge.size:
+        return None
+    if (np.diff(score.offsets[:-1]) != 1).any():
+        return None
+    within, across = np.eye(last + 1), score.correlation[last:, :last]
+    explained = across.T @ np.linalg.solve(score.correlation[last:, last:], across)
+    within[:last, :last] = score.correlation[:last, :last] - (explained + explained.T) / 2
+    return standardise(within)[0], score.n, score.per_parameter
 
 
 def _premium(n: float) -> float:

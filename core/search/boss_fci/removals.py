@@ -8,14 +8,13 @@ from itertools import combinations
 
 import numpy as np
 
-from core.graph.knowledge.constraints import Constraints
+from core.graph.knowledge.constraints import GIVEN, Constraints
 from core.graph.pag.ancestral import nearest_mag
-from core.graph.pag.equivalence import as_in, colliders_of, mark_colliders, mark_knowledge
-from core.graph.pag.graph import HEAD, NO_EDGE, TAIL, Pag, circles, pag_from_ends
-from core.graph.pag.paths import new_trail
-from core.graph.pag.rules import add_heads
+from core.graph.pag.equivalence import colliders_of
+from core.graph.pag.graph import HEAD, NO_EDGE, TAIL, Pag
 from core.runtime.arrays import Ints
 from core.runtime.context import Context
+from core.search.fci.legal import redrawn
 from core.search.fci.separator import NOBODY, Separator, padded
 
 # A test leaves out at most so many shared neighbours, and is not made with more than the second.
@@ -55,7 +54,7 @@ def _separable(mag: Pag, separator: Separator, known: Constraints) -> list[tuple
     pairs, sets = [], []
     is_adjacent = mag.ends != NO_EDGE
     for (x, y), into in _suspects(mag, separator, known):
-        shared = into[is_adjacent[x, into]].tolist()
+        shared = into[is_adjacent[x, into] & (known.tier[into] != GIVEN)].tolist()
         for size in range(1, 1 + _MOST_LEFT_OUT * (len(shared) <= _MOST_SHARED)):
             for left_out in combinations(shared, size):
                 pairs.append((x, y))
@@ -93,19 +92,9 @@ def _suspects(
 def _without(
     mag: Pag, x: int, y: int, given: Ints, known: Constraints, context: Context
 ) -> Pag | None:
-    is_adjacent = mag.ends != NO_EDGE
-    is_adjacent[x, y] = is_adjacent[y, x] = False
-    draft, old = pag_from_ends(circles(is_adjacent)), colliders_of(mag)
-    middles = np.setdiff1d(np.flatnonzero(is_adjacent[x] & is_adjacent[y]), given)
-    new = np.array([(min(x, y), v, max(x, y)) for v in middles.tolist()], np.int64).reshape(-1, 3)
-    wanted = np.concatenate((old[is_adjacent[old[:, ::2], old[:, 1:2]].all(axis=1)], new))
-
-    def is_collider(path: list[int]) -> bool | None:
-        return path[-2] not in given if {path[0], path[-1]} == {x, y} else as_in(mag)(path)
-
-    mark_knowledge(draft, known)
-    mark_colliders(draft, wanted)
-    add_heads(draft, new_trail(draft, context.stop), is_collider)
+    draft, wanted = redrawn(mag, {(min(x, y), max(x, y)): given}, known, context.stop)
+    old = colliders_of(mag)
+    middles = np.setdiff1d(np.flatnonzero((draft.ends[[x, y]] != NO_EDGE).all(axis=0)), given)
     smaller = nearest_mag(draft, known.allowed, context.stop)
     made, expected = ({*map(tuple, rows.tolist())} for rows in (colliders_of(smaller), wanted))
     is_as_implied = expected <= made and all(row[1] in middles for row in made - expected)

@@ -18,9 +18,11 @@ from core.runtime.arrays import Bools
 from core.runtime.context import Context
 from core.search.contexts.directions import direct_lines, refuted_causes
 from core.search.contexts.families import Families
+from core.search.contexts.pags import PagFamilies, pag_in_contexts
 from core.search.contexts.shifts import find_shifts
 from core.search.contexts.slopes import mend
 from core.search.definition import Task
+from core.search.registry import SEARCHES
 from core.search.space import Found, SearchSpace
 from core.stats.fit import cost_of_class
 from core.stats.gaussian.bic import regime_bic
@@ -43,6 +45,8 @@ def search_in_contexts(
     targets, options = space.contexts.targets, dict(method)
     observed = _observed(sample, statistics, method)
     inflation = max(rows.n / statistics.n_score, 1.0)
+    if SEARCHES[method.name].allows_hidden:
+        return pag_in_contexts(run(task, lambda space: space), observed, space, inflation, context)
     refuted = np.zeros_like(space.constraints.allowed)
     is_scored = bool(targets.any() and task.score and options["score"] != "spline")
     if is_scored and isinstance(statistics, Moments) and (statistics.leading[:-1] == 1).all():
@@ -92,8 +96,12 @@ def shifts_of(
 ) -> list[Shift] | None:
     if not (sample and space.contexts):
         return None
-    assert isinstance(found.graph, Pdag)
-    families = Families(found.graph, _observed(sample, sample.statistics, method))
+    graph, observed = found.graph, _observed(sample, sample.statistics, method)
+    families = (
+        Families(graph, observed)
+        if isinstance(graph, Pdag)
+        else PagFamilies(graph, observed, space)
+    )
     return find_shifts(families, space, context)
 
 

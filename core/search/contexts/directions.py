@@ -5,7 +5,8 @@ both. So if some possible set of parents shows no difference, the sets that show
 """
 
 import math
-from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,17 +24,33 @@ _SAME, _DIFFERENT = -math.log(0.05), -math.log(1e-4)
 _FEWEST_ROWS = 10
 
 
+class Vote(NamedTuple):
+    evidence: float
+    arrow: tuple[int, int]
+    # Whether it shows that the first causes the second, or only that the second does not cause
+    # the first. With nothing hidden, the two are one.
+    is_cause: bool
+
+
 def direct_lines(
     graph: Pdag, families: Families, space: SearchSpace, inflation: float, context: Context
 ) -> None:
-    """In place, the clearest first. A line that is pointed both ways stays as it is."""
+    """In place."""
+    for _, (a, b), _ in votes_of(families, space, inflation, context):
+        if graph.marks[a, b] and graph.marks[b, a]:
+            graph.marks[b, a] = False
+            apply_meek_rules(graph)
+
+
+def votes_of(
+    families: Families, space: SearchSpace, inflation: float, context: Context
+) -> list[Vote]:
+    """On the lines, the clearest first. A line that is pointed both ways gets none."""
     assert space.contexts
-    votes: dict[tuple[int, int], float] = defaultdict(float)
+    votes = list(experiments(families.relatives.siblings, families, space, inflation))
     for v in range(len(space.variables)):
         context.raise_if_stopped()
-        siblings = families.relatives.siblings[v]
-        for u in siblings if space.contexts.targets[:, v].any() else ():
-            votes.update(_cut_off(families, space.contexts, v, u, inflation))
+        siblings = [u for u in families.relatives.siblings[v] if u < len(space.variables)]
         if not siblings or not families.is_complete(v):
             continue
         sets = families.parent_sets(v)
@@ -47,22 +64,31 @@ def direct_lines(
                 holds = np.array([u in parents for parents in sets])
                 for arrow, against in (((u, v), ~holds), ((v, u), holds)):
                     if is_wrong[against].all():
-                        votes[arrow] = max(votes[arrow], evidence[against].min())
-    for a, b in sorted(votes, key=lambda arrow: (-votes[arrow], *space.rank[list(arrow)])):
-        if (b, a) not in votes and graph.marks[a, b] and graph.marks[b, a]:
-            graph.marks[b, a] = False
-            apply_meek_rules(graph)
+                        votes.append(Vote(evidence[against].min(), arrow, arrow[1] == v))
+    pointed = {vote.arrow for vote in votes}
+    return sorted(
+        (vote for vote in votes if vote.arrow[::-1] not in pointed),
+        key=lambda vote: (-vote.evidence, *space.rank[list(vote.arrow)]),
+    )
 
 
 def refuted_causes(families: Families, space: SearchSpace, inflation: float) -> Bools:
     """The arrows into a set variable whose edge persists where it was set."""
-    assert space.contexts
-    refuted, p = np.zeros_like(space.constraints.allowed), len(space.variables)
-    for v in np.flatnonzero(space.contexts.targets.any(axis=0)).tolist():
-        for u in families.relatives.parents[v]:
-            if u < p and space.constraints.allowed[v, u]:
-                refuted[u, v] = (v, u) in _cut_off(families, space.contexts, v, u, inflation)
+    refuted = np.zeros_like(space.constraints.allowed)
+    for _, (v, u), is_cause in experiments(families.relatives.parents, families, space, inflation):
+        refuted[u, v] |= is_cause and space.constraints.allowed[v, u]
     return refuted
+
+
+def experiments(
+    around: list[set[int]], families: Families, space: SearchSpace, inflation: float
+) -> Iterator[Vote]:
+    """The votes on the edges from each variable that was set to those `around` it."""
+    assert space.contexts
+    for v in np.flatnonzero(space.contexts.targets.any(axis=0)).tolist():
+        for u in sorted(u for u in around[v] if u < len(space.variables)):
+            if vote := _cut_off(families, space.contexts, v, u, inflation):
+                yield vote
 
 
 def _comparisons(families: Families, contexts: Contexts, v: int) -> list[list[int]]:
@@ -77,7 +103,7 @@ def _comparisons(families: Families, contexts: Contexts, v: int) -> list[list[in
 
 def _cut_off(
     families: Families, contexts: Contexts, v: int, u: int, inflation: float
-) -> dict[tuple[int, int], float]:
+) -> Vote | None:
     """Where v was set, it is still related to its effects, and no longer to its causes."""
     from scipy.special import chdtrc
 
@@ -89,7 +115,7 @@ def _cut_off(
     sides = []
     for inside in (is_set & is_free, ~is_set & is_free):
         if (size := int(inside.sum())) < _FEWEST_ROWS + len(given):
-            return {}
+            return None
         columns = straight_columns(values[2:, inside], observed.is_category[given])
         columns = np.vstack((columns, indicators(codes[inside])))
         ends = [
@@ -105,8 +131,8 @@ def _cut_off(
         -math.log(chdtrc(count, spare / inflation * each) + 1e-300) for each in (share, usual)
     )
     if seen > _DIFFERENT:
-        return {(v, u): seen}
-    return {(u, v): expected} if seen < _SAME and expected > 2 * _DIFFERENT else {}
+        return Vote(seen, (v, u), True)
+    return Vote(expected, (u, v), False) if seen < _SAME and expected > 2 * _DIFFERENT else None
 
 
 def _whitened(targets: Floats, columns: Floats, weights: Floats) -> Floats:

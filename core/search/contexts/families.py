@@ -52,10 +52,13 @@ class Families:
 
     def parent_sets(self, v: int) -> list[set[int]]:
         """v's parents, with each clique of the nodes that lines join to it."""
-        siblings, adjacent = sorted(self.relatives.siblings[v]), self.relatives.adjacent
+        siblings = sorted(self.relatives.siblings[v])
         return [
             self.relatives.parents[v].union(clique)
             for size in range(1 + (len(siblings) if self.is_complete(v) else 1))
             for clique in combinations(siblings, size)
-            if all(a in adjacent[b] for a, b in combinations(clique, 2))
+            if self.may_all_be_parents(clique)
         ]
+
+    def may_all_be_parents(self, siblings: tuple[int, ...]) -> bool:
+        return all(a in self.relatives.adjacent[b] for a, b in combinations(siblings, 2))

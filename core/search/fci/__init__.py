@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.graph.knowledge.constraints import reordered
+from core.graph.knowledge.constraints import GIVEN, reordered
 from core.graph.pag.equivalence import (
     are_colliders,
     is_legal_pag,
@@ -34,6 +34,7 @@ from core.search.fci.rfci import check_path, check_triples
 from core.search.fci.separator import Separator
 from core.search.pc import colliders
 from core.search.skeleton.adjacencies import find_skeleton
+from core.search.skeleton.lagged import lagged_skeleton
 from core.search.skeleton.subsets import Testers, rules_for
 from core.search.space import Clashes, Evidence, Found
 
@@ -67,18 +68,26 @@ class _Run:
         self._columns = columns = np.arange(p) if method.colliders == "sepset" else space.by_name
         self._places = columns.argsort()
         self._known = reordered(space.constraints, columns)
-        self._may_go = ~(self._known.required | self._known.required.T)
+        # A given node's edges are the skeleton's to decide.
+        self._is_given = is_given = self._known.tier == GIVEN
+        self._may_go = ~(
+            self._known.required | self._known.required.T | is_given | is_given[:, None]
+        )
         self._testers = Testers(task.test.build, p, task.test.budget, context)
         self._rules = rules_for(task.test, method, space, context)
         self._separator = Separator(self._testers, self._rules, columns, context)
-        skeleton = find_skeleton(
-            self._testers,
-            self._rules,
-            space.constraints._replace(allowed=space.joinable),
-            is_stable=method.skeleton == "stable",
-            keep_sets_from=0 if task.keep_sets else 1,
-            order=columns,
-        )
+        joinable = space.constraints._replace(allowed=space.joinable)
+        if space.lags:
+            skeleton = lagged_skeleton(task.test.build(), self._rules, joinable, True, context)
+        else:
+            skeleton = find_skeleton(
+                self._testers,
+                self._rules,
+                joinable,
+                is_stable=method.skeleton == "stable",
+                keep_sets_from=0 if task.keep_sets else 1,
+                order=columns,
+            )
         self._separator.record(skeleton.separations)
         self._separator.tests = skeleton.ci_tests
         self._graph = pag_from_ends(circles(skeleton.graph.marks[columns][:, columns]))
@@ -148,7 +157,7 @@ class _Run:
         """
         rule, places = self._method.colliders, self._places
         by_column: Pdag = from_marks(self._graph.ends[places][:, places] != NO_EDGE)
-        listed = colliders.list_triples(by_column)
+        listed = colliders.list_triples(by_column, self._rules.tier)
         triples = places[listed.rows]
         triples = np.where(triples[:, :1] < triples[:, 2:], triples, triples[:, ::-1])
         strength = np.where(self._separator.lacks_middle(triples), 1.0, -1.0)
@@ -167,6 +176,8 @@ class _Run:
     def _discriminate(self, path: list[int]) -> bool | None:
         if not self._space.joinable[self._columns[path[0]], self._columns[path[-1]]]:
             return None
+        if self._is_given[path[-2]]:
+            return False
         if self._method.variant == "rfci":
             uncovered = check_path(
                 self._graph, path, self._separator, self._may_go, self._rules.budget

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.graph.knowledge.constraints import GIVEN
 from core.graph.pag.graph import HEAD, NO_EDGE, Pag
 from core.graph.pag.paths import Trail, new_trail
 from core.runtime.arrays import Bools, Bytes, Ints, Shorts
@@ -19,10 +20,12 @@ def separate_by_possible_d_sep(
     """The adjacent pairs that a subset of either end's Possible-D-SEP separates.
 
     The graph has its colliders marked. All edges share the budget, and try the nearest variables.
+    Every set holds the given nodes that are joined to either end.
     """
     p = len(graph.degree)
     distance = np.full((p, p), _FAR, np.int16)
-    _measure(graph, new_trail(graph, stop), distance)
+    is_given = tier == GIVEN
+    _measure(graph, new_trail(graph, stop), is_given, distance)
     is_tested = (graph.ends != NO_EDGE) & may_go
     if budget < np.inf:
         # A variable that a separating set needs lies on a cycle with the edge.
@@ -33,7 +36,12 @@ def separate_by_possible_d_sep(
     pairs = np.argwhere(np.triu(is_tested))
     for _ in range(2):
         pools = [_pool(distance, tier, x, y, budget < np.inf) for x, y in pairs.tolist()]
-        answers = separator.ask(pairs, padded(pools), smallest=1, budget=each)
+        fixed: list[int] = []
+        for at, pair in enumerate(pairs if is_given.any() else ()):
+            held = np.flatnonzero(is_given & (graph.ends[pair] != NO_EDGE).any(axis=0))
+            pools[at] = np.append(held, pools[at][~np.isin(pools[at], held)])
+            fixed.append(len(held))
+        answers = separator.ask(pairs, padded(pools), 0 if fixed else 1, each, fixed)
         separator.keep(answers, np.flatnonzero(answers.is_separated))
         separator.weaken(answers)
         separated.append(pairs[answers.is_separated])
@@ -67,8 +75,8 @@ def _may_be_on_cycle(graph: Pag) -> Bools:
 
 
 @kernel
-def _measure(graph: Pag, trail: Trail, distance: Shorts) -> None:
-    """The shortest walks whose every inner node is a collider or in a triangle."""
+def _measure(graph: Pag, trail: Trail, is_given: Bools, distance: Shorts) -> None:
+    """The shortest walks whose every inner node is a collider or in a triangle, and not given."""
     for x in range(len(distance)):
         trail.walk[0] += 1
         trail.behind[0], trail.ahead[0] = x, x
@@ -78,6 +86,8 @@ def _measure(graph: Pag, trail: Trail, distance: Shorts) -> None:
                 length, level_end = length + 1, count
             u, v = trail.behind[done], trail.ahead[done]
             done += 1
+            if is_given[v]:
+                continue
             for i, w in enumerate(graph.adjacent[v, : graph.degree[v]]):
                 is_collider = graph.ends[u, v] == HEAD and graph.ends[w, v] == HEAD
                 passes = w != u and (is_collider or graph.ends[u, w] != NO_EDGE)

@@ -22,8 +22,10 @@ def check_triples(graph: Pag, triples: Ints, separator: Separator, may_go: Bools
         triples, pools = triples[has_rest], sets[has_rest].repeat(2, axis=0)
         pairs = triples[:, [0, 1, 2, 1]].reshape(-1, 2)
         whole = separator.ask(pairs, pools, smallest=NOBODY)
+        must_stay = ~may_go[pairs[:, 0], pairs[:, 1]]
+        whole.least_z[must_stay] = np.inf
         separator.weaken(whole)
-        failed = np.flatnonzero(whole.is_separated & may_go[pairs[:, 0], pairs[:, 1]])
+        failed = np.flatnonzero(whole.is_separated & ~must_stay)
         if not len(failed):
             found = np.concatenate(every)
             return found[_stands(graph, found)]

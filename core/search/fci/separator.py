@@ -26,6 +26,8 @@ class Questions(NamedTuple):
 
     pairs: Ints
     pools: Ints
+    # How many of each pool's first members are in every set. They count towards no size.
+    fixed: Ints
     # The size to start from; or NOBODY, to try only the whole pool.
     smallest: int
     # The most sets of one size. Past it, the end of the pool is left out.
@@ -67,12 +69,20 @@ class Separator:
         """Whether each middle variable is missing from the set that separated the ends."""
         return np.asarray((self.sets_of(triples[:, ::2]) != triples[:, 1:2]).all(axis=1))
 
-    def ask(self, pairs: Ints, pools: Ints, smallest: int, budget: float = np.inf) -> Questions:
+    def ask(
+        self,
+        pairs: Ints,
+        pools: Ints,
+        smallest: int,
+        budget: float = np.inf,
+        fixed: Sequence[int] = (),
+    ) -> Questions:
         """For each pair, find the first subset of its pool that separates it, smallest first."""
         count, rules = len(pairs), self._rules
         questions = Questions(
             pairs=np.ascontiguousarray(self._column[pairs]),
             pools=np.ascontiguousarray(self._column[pools]),
+            fixed=np.array(fixed or [0] * count, np.int64),
             smallest=smallest,
             budget=float(budget),
             is_separated=np.zeros(count, np.bool_),
@@ -134,9 +144,11 @@ def _answer(
             if v != NOBODY and v != x and v != y:
                 subsets.candidates[count] = subsets.others[count + 1] = v
                 count += 1
-        size = count if questions.smallest == NOBODY else questions.smallest
-        while size <= min(count, rules.max_size, MAX_GIVEN) and not questions.is_separated[q]:
-            while tests_needed(count, size, 1) > questions.budget:
+        fixed = questions.fixed[q]
+        size = count if questions.smallest == NOBODY else fixed + questions.smallest
+        largest = min(fixed + rules.max_size, MAX_GIVEN)
+        while size <= min(count, largest) and not questions.is_separated[q]:
+            while tests_needed(count - fixed, size - fixed, 1) > questions.budget:
                 rules.truncated[x] = True
                 count -= 1
             least, critical = np.inf, critical_value(test, rules.critical_z, size)
@@ -152,5 +164,7 @@ def _answer(
                         questions.sets[q, i] = subsets.given[i]
                     break
                 changed = advance(subsets, count, size, False)
+                # The sets that start with the fixed members come first.
+                changed = changed if changed >= fixed else -1
             questions.least_z[q] = min(questions.least_z[q], z_value(test, least, size))
             size += 1
