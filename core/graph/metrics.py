@@ -111,9 +111,9 @@ def _truth(
     given = from_model(unrolled(model), nodes)
     dag, _ = one_member(given, nodes, "truth")
     if lags and (as_pag or hidden):
-        mag, is_shown, causes = true_window(dag.marks, p + len(hidden), p, lags, stop)
+        mag, is_shown, within = true_window(dag.marks, p + len(hidden), p, lags, stop)
         as_given = marks_of(pag_edges(mag) if hidden else edge_list(given))
-        return Truth(as_given, learnable_pag(mag, is_shown), causes if is_dag else None)
+        return Truth(as_given, learnable_pag(mag, is_shown), within if is_dag else None)
     as_given = marks_of(edge_list(given))
     # A DAG's own window does not show the causes that pass through earlier steps.
     causes = causes_in(dag.marks) if is_dag and not lags else None

@@ -34,7 +34,7 @@ from core.runtime.context import Context
 from core.search.definition import Task
 from core.search.fci.legal import Removals, dropped_edges, redrawn
 from core.search.fci.past import Family
-from core.search.space import Found, SearchSpace, Separations
+from core.search.space import Clashes, Found, SearchSpace, Separations
 
 
 def search_with_givens(
@@ -164,7 +164,7 @@ class _Window:
                 separations=evidence.separations + sets,
             )
         dropped = np.concatenate((found.clashes.get("edge_dropped", dropped[:0]), dropped))
-        clashes = found.clashes | {"edge_dropped": dropped}
+        clashes: Clashes = {**found.clashes, "edge_dropped": dropped}
         return replace(found, graph=graph, evidence=evidence, clashes=clashes)
 
 
