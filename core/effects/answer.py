@@ -61,7 +61,7 @@ def answer(
         context.progress("parent sets", len(possible), len(examined))
 
     # The first of `own` gives the estimate, unless the effect is open.
-    own: Allowed = [None] if finding.verdict == "reversed" else []
+    own: Allowed = [None] if finding.verdict == "reversed" or assessment.is_known_zero else []
     if finding.verdict == "open":
         own = [each.adjustment for each in examined]
     elif not assessment.is_known_zero and finding.verdict != "confounded":

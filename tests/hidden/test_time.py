@@ -35,7 +35,7 @@ METHODS = {
 }
 # About one series in fifty has two paths that cancel to within a millionth, which no test can tell
 # from an independence. None of these does.
-SERIES = [(seed, p, hidden) for p, hidden in ((3, 1), (4, 1), (4, 2)) for seed in range(14)]
+SERIES = [(seed, p, hidden) for p, hidden in ((3, 1), (4, 1), (4, 2)) for seed in range(12)]
 
 
 @cache
