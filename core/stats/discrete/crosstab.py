@@ -1,7 +1,8 @@
 """Counting: the table of x against y in each stratum of a conditioning set.
 
-Few cells are counted as the bits that masks of rows have in common. Many cells, and weighted rows,
-are counted from rows sorted by stratum, where memory does not grow with the number of strata.
+Few cells are counted as the bits that masks of rows have in common, and more in one pass over the
+rows. Cells that outnumber the rows, and weighted rows, are counted from rows sorted by stratum,
+where memory does not grow with the number of strata.
 """
 
 import math
@@ -29,7 +30,10 @@ WEIGHT, SQUARE, FOURTH, ROWS = range(LAYERS)
 # Two more variables follow the data's: one that never varies, and the number of the draw.
 CONSTANT, DRAW = -2, -1
 # Past about this many cells, one pass over the rows is quicker than a pass over bits for each.
-_MOST_CELLS_BY_BITS = 1536
+_MOST_CELLS_BY_BITS = 320
+# Past this many for each row, a sort is quicker than a look at each cell.
+_MOST_CELLS_FOR_ROW = 4
+_BY_BITS, _BY_PASS, _BY_SORT = range(3)
 # At least, which covers any thin cell's likely counts; and at most.
 _TABULATED_LOGARITHMS = 128, 1 << 16
 
@@ -51,9 +55,13 @@ class CodedRows(NamedTuple):
 
 class Crosstab(NamedTuple):
     data: CodedRows
-    # Row s * levels[x] + i of `masks` marks the rows of stratum s in which x has level i + 1.
+    # Line s * levels[x] + i holds the rows of stratum s in which x has level i + 1. Either each
+    # line has a mask, or each row has its line's number.
     masks: Words
     mask_sizes: Ints
+    lines: Positions
+    # For each line, its count of every code of y.
+    counts: Positions
     # Otherwise stratum s is order[starts[s] : starts[s + 1]].
     order: Positions
     starts: Positions
@@ -65,7 +73,7 @@ class Crosstab(NamedTuple):
 
 class Strata(NamedTuple):
     size: int
-    by_bits: bool
+    way: int
 
 
 def once_for_each(make: Callable[[Counts], Made]) -> Callable[[Counts], Made]:
@@ -86,7 +94,7 @@ def shared_data(counts: Counts) -> CodedRows:
         bits, most_masks = np.empty((0, 0), np.uint64), 0
     else:
         masses, bits = np.empty((0, LAYERS)), _bit_masks(codes, levels, first_bits)
-        most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 2))
+        most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 1))
     whole = np.arange(np.clip(n + 1, *_TABULATED_LOGARITHMS))
     n_log_n = whole * np.log(np.maximum(whole, 1))
     has_gaps = np.append(counts.has_gaps, [False, False])
@@ -94,24 +102,22 @@ def shared_data(counts: Counts) -> CodedRows:
 
 
 def _bit_masks(codes: Bytes, levels: Ints, first_bits: Ints) -> Words:
-    n = codes.shape[1]
+    n, every = codes.shape[1], np.arange(1, levels.max() + 1, dtype=np.uint8)[:, None]
     octets = vector_rows(levels.sum(), -(-n // 64)).view(np.uint8)
-    octets[:] = 0
-    for level in range(levels.max()):
-        having = np.flatnonzero(levels > level)
-        packed = np.packbits(codes[having] == level + 1, axis=1)
-        octets[first_bits[having] + level, : packed.shape[1]] = packed
+    octets[:, n // 8 :] = 0
+    for own, size, first in zip(codes, levels.tolist(), first_bits.tolist(), strict=True):
+        octets[first : first + size, : -(-n // 8)] = np.packbits(own == every[:size], axis=1)
     return octets.view(np.uint64)
 
 
 def new_crosstab(data: CodedRows) -> Crosstab:
-    side = max(int(data.codes.max()), int(data.levels.max())) + 1
+    n, side = data.codes.shape[1], max(int(data.codes.max()), int(data.levels.max())) + 1
     masks = vector_rows(data.most_masks, data.bits.shape[1]).view(np.uint64)
-    order, starts, spare = np.empty((3, data.codes.shape[1] + 1), np.uint32)
+    lines, order, starts, spare = np.empty((4, n + 1), np.uint32)
+    counts = np.empty(max(_MOST_CELLS_FOR_ROW * n, (len(masks) + 1) * side), np.uint32)
     sizes, places = np.empty(len(masks), np.int64), np.empty(side + 1, np.int64)
-    return Crosstab(
-        data, masks, sizes, order, starts, spare, places, np.zeros((side, side, LAYERS))
-    )
+    table = np.zeros((side, side, LAYERS))
+    return Crosstab(data, masks, sizes, lines, counts, order, starts, spare, places, table)
 
 
 @inlined
@@ -124,22 +130,43 @@ def x_log_x(data: CodedRows, x: float) -> float:
 
 @inner
 def stratify(crosstab: Crosstab, given: Ints, x: int) -> Strata:
-    """Split the rows by `given`, ready for `cross` to count x against any other variable."""
-    cells = 1.0 * crosstab.data.levels[x]
+    """Split the rows by `given`, ready for `tabulate` to count x against any other variable."""
+    data = crosstab.data
+    lines = 1.0 * data.levels[x]
     for v in given:
-        cells *= crosstab.data.levels[v]
-    if cells <= crosstab.data.most_masks:
-        return Strata(_mask_strata(crosstab, given, x), True)
-    return Strata(_sort_strata(crosstab, given), False)
+        lines *= data.levels[v]
+    if len(data.masses) or (lines + 1) * len(crosstab.table) > len(crosstab.counts):
+        return Strata(_sort_strata(crosstab, given), _BY_SORT)
+    if lines <= data.most_masks:
+        return Strata(_mask_strata(crosstab, given, x), _BY_BITS)
+    return Strata(_number_strata(crosstab, given, x), _BY_PASS)
+
+
+@inner
+def tabulate(crosstab: Crosstab, strata: Strata, x: int, y: int) -> None:
+    """Count x against y, ready for `cross`. Sorted rows are left for it to count."""
+    lines = strata.size * crosstab.data.levels[x]
+    if strata.way == _BY_BITS:
+        _count_bits(crosstab, lines, y)
+    elif strata.way == _BY_PASS:
+        _count_rows(crosstab, lines, y)
 
 
 @inlined
 def cross(crosstab: Crosstab, strata: Strata, s: int, x: int, y: int) -> bool:
     """Fill the table for stratum s. False if it is empty."""
-    if strata.by_bits:
-        return _cross_bits(crosstab, s, x, y)
-    _cross_rows(crosstab, s, x, y)
-    return True
+    if strata.way == _BY_SORT:
+        _cross_rows(crosstab, s, x, y)
+        return True
+    r, c, rows = crosstab.data.levels[x], crosstab.data.levels[y], 0
+    at = s * r * (c + 1)
+    for i in range(r):
+        for j in range(c):
+            count = crosstab.counts[np.uint64(at + j + 1)]
+            crosstab.table[i + 1, j + 1, WEIGHT] = count
+            rows |= count
+        at += c + 1
+    return rows > 0
 
 
 @inlined
@@ -169,23 +196,44 @@ def _mask_strata(crosstab: Crosstab, given: Ints, x: int) -> int:
 
 
 @inlined
-def _cross_bits(crosstab: Crosstab, s: int, x: int, y: int) -> bool:
-    data, table, rows = crosstab.data, crosstab.table, 0
+def _count_bits(crosstab: Crosstab, lines: int, y: int) -> None:
+    data, levels = crosstab.data, crosstab.data.levels[y]
     # With no gaps in y, its commonest level is what the others leave.
     first = COMMONEST if data.has_gaps[y] else COMMONEST + 1
-    for i in range(1, data.levels[x] + 1):
-        at = s * data.levels[x] + i - 1
-        mask, left = crosstab.masks[at], crosstab.mask_sizes[at]
-        rows += left
-        for j in range(data.levels[y], first - 1, -1):
+    for line in range(lines):
+        mask, left = crosstab.masks[line], crosstab.mask_sizes[line]
+        for j in range(levels, first - 1, -1):
             split, total = data.bits[data.first_bits[y] + j - 1], 0
             if left > 0:
                 for word in range(len(mask)):
                     total += _bit_count(mask[word] & split[word])
-            table[i, j, WEIGHT] = total
+            crosstab.counts[line * (levels + 1) + j] = total
             left -= total
-        table[i, first - 1, WEIGHT] = left
-    return rows > 0
+        crosstab.counts[line * (levels + 1) + first - 1] = left
+
+
+@inlined
+def _number_strata(crosstab: Crosstab, given: Ints, x: int) -> int:
+    """The rows that miss a variable go to a line after the last."""
+    data, lines, size = crosstab.data, crosstab.lines, np.uint32(1)
+    lines[:] = 0
+    for depth in range(len(given) + 1):
+        v = given[depth] if depth < len(given) else x
+        codes, levels = data.codes[v], np.uint32(data.levels[v])
+        size = np.uint32(size * levels)
+        for row in range(len(codes)):
+            line = np.uint32(lines[row] * levels + codes[row] - np.uint32(1))
+            lines[row] = size if codes[row] == MISSING else min(line, size)
+    return int(size // data.levels[x])
+
+
+@inlined
+def _count_rows(crosstab: Crosstab, lines: int, y: int) -> None:
+    codes, counts = crosstab.data.codes[y], crosstab.counts
+    width = np.uint32(crosstab.data.levels[y] + 1)
+    counts[: (lines + 1) * width] = 0
+    for row in range(len(codes)):
+        counts[crosstab.lines[row] * width + codes[row]] += np.uint32(1)
 
 
 @inlined

@@ -2,18 +2,49 @@
 
 Each cell is then hypergeometric. That gives the mean exactly and the variance closely, however
 thin the table is; in a well filled table they come to the degrees of freedom and twice that.
+A cell's sums are short, so tables wait in a queue, and many cells are summed side by side.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from core.runtime.arrays import Floats
-from core.runtime.jit import inlined
-from core.stats.discrete.crosstab import CodedRows
+from core.runtime.arrays import Floats, Ints, vector_rows
+from core.runtime.jit import inlined, inner
 
 # For a cell that expects more rows than this, a series gives the moments to a few parts in 1,000.
 SERIES_FROM = 8.0
+
+# A waiting table is these figures, and then the shares of the levels that x and y have in it.
+_X_LEVELS, _Y_LEVELS, _N, _VARIANCE_FACTOR, _IS_THIN, _SHARES = range(6)
+# So many cells are summed at once. Each of the figures below has a stretch of that length.
+_LANES = 64
+_FIGURES = 12
+_A, _B, _REST, _LOWEST, _HIGHEST, _CHANCE, _MASS, _K, _K_K, _LOG, _LOG_K, _LOG_LOG = range(
+    0, _FIGURES * _LANES, _LANES
+)
+
+
+class Waiting(NamedTuple):
+    """Scratch for the tables whose moments are yet to be found."""
+
+    tables: Floats
+    # Its one cell is how much of `tables` is in use.
+    end: Ints
+    # A cell's two shares and n, which `_sum_cells` replaces by what `_series` would give.
+    cells: Floats
+    lanes: Floats
+    # By side (0 for x, 1 for y) and level.
+    slopes: Floats
+
+
+def new_waiting(rows: int, side: int) -> Waiting:
+    # A table has at least two rows, and one for each level.
+    tables, cells = np.empty(rows * (2 + _SHARES)), np.empty((4 * _LANES + side * side, 3))
+    lanes = vector_rows(1, _FIGURES * _LANES)[0]
+    lanes[:] = 1.0
+    return Waiting(tables, np.zeros(1, np.int64), cells, lanes, np.empty((2, side)))
 
 
 @inlined
@@ -36,70 +67,149 @@ def most_moments(n: float, freedom: float) -> tuple[float, float]:
 
 
 @inlined
-def g_squared_moments(
-    data: CodedRows, xs: Floats, ys: Floats, total: float, scale: float, slopes: Floats
-) -> tuple[float, float]:
-    """The mean and variance of G-squared, given the margins.
+def enqueue(
+    waiting: Waiting, xs: Floats, ys: Floats, total: float, n: float, factor: float, is_thin: bool
+) -> None:
+    """Keep a table's margins. Its variance will be multiplied by `factor`."""
+    table, at = waiting.tables[waiting.end[0] :], _SHARES
+    for side, margin in enumerate((xs, ys)):
+        first = at
+        for count in margin:
+            if count > 0:
+                table[at] = count / total
+                at += 1
+        table[_X_LEVELS + side] = at - first
+    table[_N], table[_VARIANCE_FACTOR], table[_IS_THIN] = n, factor, is_thin
+    waiting.end[0] += at
+
+
+@inner
+def waiting_moments(waiting: Waiting, n_log_n: Floats, are_thin: bool) -> tuple[float, float]:
+    """The mean and variance of G-squared, added up over the thin tables or over the others."""
+    tables, cells = waiting.tables, waiting.cells
+    mean = variance = 0.0
+    done = listed = 0
+    while done < waiting.end[0]:
+        count = 0
+        while listed < waiting.end[0] and count < 4 * _LANES:
+            ps, qs, n, end = _table_at(tables, listed)
+            if tables[listed + _IS_THIN] == are_thin:
+                for p in ps:
+                    for q in qs:
+                        cells[count, 0], cells[count, 1], cells[count, 2] = p, q, n
+                        count += n * p * q <= SERIES_FROM
+            listed = end
+        for first in range(0, count, _LANES):
+            _sum_cells(cells[first : min(first + _LANES, count)], waiting.lanes, n_log_n)
+        count = 0
+        while done < listed:
+            ps, qs, n, end = _table_at(tables, done)
+            if tables[done + _IS_THIN] == are_thin:
+                own_mean, own_variance, count = _combine(waiting, ps, qs, n, count)
+                mean += own_mean
+                variance += own_variance * tables[done + _VARIANCE_FACTOR]
+            done = end
+    return mean, variance
+
+
+@inlined
+def _table_at(tables: Floats, at: int) -> tuple[Floats, Floats, float, int]:
+    """The shares of x and of y, n, and where the next table begins."""
+    middle = at + _SHARES + int(tables[at + _X_LEVELS])
+    end = middle + int(tables[at + _Y_LEVELS])
+    return tables[at + _SHARES : middle], tables[middle:end], tables[at + _N], end
+
+
+@inlined
+def _combine(
+    waiting: Waiting, ps: Floats, qs: Floats, n: float, cell: int
+) -> tuple[float, float, int]:
+    """A table's mean and variance, from the summed cells that begin at `cell`; and the next cell.
 
     Each cell's deviance is a line in its count plus a remainder. The lines' sum has Hoeffding's
     variance. The remainders are taken to be correlated as the squares of a large table are.
     """
-    n = total * scale
+    slopes, cells = waiting.slopes, waiting.cells
     mean = remainder = linear = overall = 0.0
-    slopes[:] = 0.0
-    for i in range(len(xs)):
-        for j in range(len(ys)):
-            if xs[i] > 0 and ys[j] > 0:
-                p, q = xs[i] / total, ys[j] / total
-                cell_mean, slope, cell_remainder = _cell_moments(data, p, q, n)
-                mean += cell_mean
-                remainder += cell_remainder
-                linear += p * q * slope * slope
-                overall += p * q * slope
-                slopes[0, i] += q * slope
-                slopes[1, j] += p * slope
+    for j in range(len(qs)):
+        slopes[1, j] = 0.0
+    for i, p in enumerate(ps):
+        slopes[0, i] = 0.0
+        for j, q in enumerate(qs):
+            if n * p * q <= SERIES_FROM:
+                cell_mean, slope, cell_remainder = cells[cell, 0], cells[cell, 1], cells[cell, 2]
+                cell += 1
+            else:
+                cell_mean, slope, cell_remainder = _series(p, q, n)
+            mean += cell_mean
+            remainder += cell_remainder
+            linear += p * q * slope * slope
+            overall += p * q * slope
+            slopes[0, i] += q * slope
+            slopes[1, j] += p * slope
     linear += overall * overall
-    for side, margin in enumerate((xs, ys)):
-        observed, apart = 0, 0.0
-        for i in range(len(margin)):
-            if margin[i] > 0:
-                observed += 1
-                apart += (1 - margin[i] / total) ** 2
-                linear -= margin[i] / total * slopes[side, i] ** 2
-        remainder *= (observed - 1) / apart
-    return mean, remainder + max(linear, 0.0) * n * n / max(n - 1, 1.0)
+    for side, shares in enumerate((ps, qs)):
+        apart = 0.0
+        for i, share in enumerate(shares):
+            apart += (1 - share) ** 2
+            linear -= share * slopes[side, i] ** 2
+        remainder *= (len(shares) - 1) / apart
+    return mean, remainder + max(linear, 0.0) * n * n / max(n - 1, 1.0), cell
 
 
 @inlined
-def _cell_moments(data: CodedRows, p: float, q: float, n: float) -> tuple[float, float, float]:
-    """A cell's deviance: its mean, its slope on the count, and the variance left over."""
-    expected, ratio = n * p * q, (1 - p) * (1 - q) * n / max(n - 1, 1.0)
-    if expected > SERIES_FROM:
-        excess = (ratio / 2 - (1 - 2 * p) * (1 - 2 * q) / 3) / expected
-        return ratio * (1 + excess), 0.0, 2 * (ratio * (1 + excess)) ** 2
+def _variance_ratio(p: float, q: float, n: float) -> float:
+    """The variance of a cell's count, over its mean."""
+    return (1 - p) * (1 - q) * n / max(n - 1, 1.0)
 
-    # Margins that weights made fractional are rounded to whole rows.
-    size = max(int(n + 0.5), 2)
-    a, b = min(max(int(n * p + 0.5), 1), size - 1), min(max(int(n * q + 0.5), 1), size - 1)
-    expected = a * b / size
-    reach = 3.5 * math.sqrt(expected * ratio) + 3.5
-    lowest, highest = max(0, a + b - size, int(expected - reach)), min(a, b, int(expected + reach))
+
+@inlined
+def _series(p: float, q: float, n: float) -> tuple[float, float, float]:
+    """A cell's deviance: its mean, its slope on the count, and the variance left over."""
+    ratio = _variance_ratio(p, q, n)
+    excess = (ratio / 2 - (1 - 2 * p) * (1 - 2 * q) / 3) / (n * p * q)
+    return ratio * (1 + excess), 0.0, 2 * (ratio * (1 + excess)) ** 2
+
+
+@inner
+def _sum_cells(cells: Floats, lanes: Floats, n_log_n: Floats) -> None:
+    """The same, by sums over each cell's likely counts k."""
+    top = 0.0
+    for c in range(len(cells)):
+        p, q, n = cells[c, 0], cells[c, 1], cells[c, 2]
+        # Margins that weights made fractional are rounded to whole rows.
+        size = max(np.floor(n + 0.5), 2.0)
+        a = min(max(np.floor(n * p + 0.5), 1.0), size - 1)
+        b = min(max(np.floor(n * q + 0.5), 1.0), size - 1)
+        expected = a * b / size
+        reach = 3.5 * math.sqrt(expected * _variance_ratio(p, q, n)) + 3.5
+        lanes[_A + c], lanes[_B + c], lanes[_REST + c] = a, b, size - a - b
+        lanes[_LOWEST + c] = max(0.0, a + b - size, np.floor(expected - reach))
+        lanes[_HIGHEST + c] = highest = min(a, b, np.floor(expected + reach))
+        cells[c, 0], top = expected, max(top, highest)
+    lanes[_MASS:] = 0.0
     # The deviance is 2 (k log k - k log expected - k + expected): only k log k needs the sums.
-    chance = 1.0
-    mass = logs = squared_logs = product = offsets = squared_offsets = 0.0
-    for k in range(lowest, highest + 1):
-        term, offset = data.n_log_n[np.uint64(k)], k - expected
-        mass += chance
-        logs += chance * term
-        squared_logs += chance * term * term
-        product += chance * term * offset
-        offsets += chance * offset
-        squared_offsets += chance * offset * offset
-        chance *= (a - k) * (b - k) / ((k + 1.0) * (size - a - b + k + 1))
-    unit, log_expected = 1 / mass, math.log(expected)
-    logs, offsets = logs * unit, offsets * unit
-    covariance = product * unit - logs * offsets
-    slope = covariance / (squared_offsets * unit - offsets * offsets)
-    mean = logs - (expected + offsets) * log_expected - offsets
-    left = squared_logs * unit - logs * logs - slope * covariance
-    return 2 * mean, 2 * (slope - log_expected - 1), 4 * max(left, 0.0)
+    for k in range(int(top) + 1):
+        term = n_log_n[k]
+        # Whole vectors, whatever the last lanes hold.
+        for c in range(-(-len(cells) // 16) * 16):
+            lowest, highest = lanes[_LOWEST + c], lanes[_HIGHEST + c]
+            chance = lanes[_CHANCE + c]
+            chance = chance if k > lowest else 1.0
+            chance = chance if (lowest <= k) & (k <= highest) else 0.0
+            lanes[_MASS + c] += chance
+            lanes[_K + c] += chance * k
+            lanes[_K_K + c] += chance * (k * k)
+            lanes[_LOG + c] += chance * term
+            lanes[_LOG_K + c] += chance * (term * k)
+            lanes[_LOG_LOG + c] += chance * (term * term)
+            ways = (lanes[_A + c] - k) * (lanes[_B + c] - k)
+            lanes[_CHANCE + c] = chance * ways / ((k + 1.0) * (lanes[_REST + c] + (k + 1.0)))
+    for c in range(len(cells)):
+        expected, unit = cells[c, 0], 1 / lanes[_MASS + c]
+        count, logs, log_expected = lanes[_K + c] * unit, lanes[_LOG + c] * unit, math.log(expected)
+        covariance = lanes[_LOG_K + c] * unit - logs * count
+        slope = covariance / (lanes[_K_K + c] * unit - count * count)
+        left = lanes[_LOG_LOG + c] * unit - logs * logs - slope * covariance
+        cells[c, 0] = 2 * (logs - count * log_expected - count + expected)
+        cells[c, 1], cells[c, 2] = 2 * (slope - log_expected - 1), 4 * max(left, 0.0)

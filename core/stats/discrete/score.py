@@ -17,6 +17,7 @@ from core.stats.discrete.crosstab import (
     new_crosstab,
     shared_data,
     stratify,
+    tabulate,
     x_log_x,
 )
 from core.stats.interface import additions, cost
@@ -64,6 +65,7 @@ def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: f
     at_prior = math.lgamma(prior) if score.is_bdeu else 0.0
     at_cell_prior = math.lgamma(cell_prior) if score.is_bdeu else 0.0
     total = 0.0
+    tabulate(crosstab, strata, v, u)
     for s in range(strata.size):
         if not cross(crosstab, strata, s, v, u):
             continue

@@ -16,7 +16,14 @@ from core.stats.discrete.crosstab import (
     Crosstab,
     x_log_x,
 )
-from core.stats.discrete.null import SERIES_FROM, g_squared_moments, most_moments, williams_moments
+from core.stats.discrete.null import (
+    SERIES_FROM,
+    Waiting,
+    enqueue,
+    most_moments,
+    new_waiting,
+    williams_moments,
+)
 from core.stats.discrete.weighting import ALL, Weighting, weighting
 
 # Cochran's rule: a table is thin if a cell expects fewer rows than this.
@@ -24,17 +31,19 @@ _WELL_FILLED = 5.0
 
 
 class Margins(NamedTuple):
-    """Scratch, indexed by side (0 for x, 1 for y), code and layer."""
-
+    # Scratch, indexed by side (0 for x, 1 for y), code and layer.
     sums: Floats
-    slopes: Floats
+    waiting: Waiting
 
 
 class Share(NamedTuple):
     statistic: float
     g_squared: float
+    # Zero if the table waits for them. If it is thin too, the next two are ceilings on them.
     mean: float
     variance: float
+    most_mean: float
+    most_variance: float
     # G-squared if one variable determined the other.
     ceiling: float
     degrees_of_freedom: float
@@ -52,8 +61,8 @@ class _Margin(NamedTuple):
     inverses: float
 
 
-def new_margins(side: int) -> Margins:
-    return Margins(np.empty((2, side, LAYERS)), np.empty((2, side)))
+def new_margins(rows: int, side: int) -> Margins:
+    return Margins(np.empty((2, side, LAYERS)), new_waiting(rows, side))
 
 
 @inlined
@@ -103,13 +112,11 @@ def share_of(
     c: int,
     is_pearson: bool,
     copies: int,
-    is_rough: bool,
     fewest_weighted: float,
 ) -> Share:
     """The share of the r by c table just counted, in which each row stands `copies` times.
 
-    With `is_rough`, a thin table gets a ceiling on its moments, which costs far less. A table
-    of no more than `fewest_weighted` effective rows is taken without its weights.
+    A table of no more than `fewest_weighted` effective rows is taken without its weights.
     """
     data, table, sums = crosstab.data, crosstab.table, margins.sums
     layer, is_weighted = WEIGHT, False
@@ -123,7 +130,7 @@ def share_of(
     xs, ys, total = sums[0, 1 : r + 1, layer], sums[1, 1 : c + 1, layer], sums[0, ALL, layer]
     x, y = _summarise(data, xs), _summarise(data, ys)
     if x.levels < 2 or y.levels < 2:
-        return Share(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False)
+        return Share(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False)
 
     weighted = Weighting(1.0, 1.0, x.least * y.least / total, 0.0, 0.0)
     if is_weighted:
@@ -134,19 +141,22 @@ def share_of(
     g_squared = 2 * scale * (total_logs - x.logs - y.logs + logs)
     ceiling = 2 * scale * (total_logs - max(x.logs, y.logs))
 
+    factor = weighted.variance_factor
+    mean = variance = most_mean = most_variance = 0.0
     if is_thin and is_weighted:
         # Only this statistic has known moments here.
         statistic, mean, variance = freedom + weighted.excess, freedom, weighted.excess_variance
     elif is_pearson and not is_thin:
         statistic = n * _pearson_ratio(table, xs, ys, layer)
-        mean, variance = freedom * n / (n - 1), 2 * freedom * weighted.variance_factor
+        mean, variance = freedom * n / (n - 1), 2 * freedom * factor
     else:
         # In a thin table Pearson's statistic has a tail that no chi-squared distribution follows.
         if weighted.least_expected > SERIES_FROM * copies:
             mean, variance = williams_moments(total * x.inverses, total * y.inverses, n, freedom)
-        elif is_rough and is_thin:
-            mean, variance = most_moments(n, freedom)
         else:
-            mean, variance = g_squared_moments(data, xs, ys, total, scale, margins.slopes)
-        statistic, variance = g_squared, variance * weighted.variance_factor
-    return Share(statistic, g_squared, mean, variance, ceiling, freedom, scale, is_thin)
+            enqueue(margins.waiting, xs, ys, total, n, factor, is_thin)
+            if is_thin:
+                most_mean, most_variance = most_moments(n, freedom)
+        statistic, variance = g_squared, variance * factor
+    moments = mean, variance, most_mean, most_variance
+    return Share(statistic, g_squared, *moments, ceiling, freedom, scale, is_thin)
