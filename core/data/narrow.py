@@ -15,6 +15,7 @@ MISSING_BYTE = 255
 # With fewer such columns, bytes would save too little to repay their widening.
 _NARROW_SHARE = 0.75
 _GLIMPSE = 16
+_FEW_VALUES = 10
 # So many cells at a time stay in the processor's cache.
 _BLOCK_CELLS = 2**16
 
@@ -75,9 +76,18 @@ class Narrow:
     def tally(self, j: int) -> dict[int, int]:
         """How often each byte occurs in a column that is not wide, in ascending order."""
         if j not in self._tallies:
-            sizes = np.bincount(self.octets[j]).tolist()
-            self._tallies[j] = {octet: size for octet, size in enumerate(sizes) if size}
+            self._tallies[j] = {octet: size for octet, size in _sizes(self.octets[j]) if size}
         return self._tallies[j]
+
+
+def _sizes(octets: Bytes) -> list[tuple[int, int]]:
+    """A pass for each of a few values is several times quicker than `bincount`."""
+    sizes, left = [], len(octets)
+    for octet in (MISSING_BYTE, *range(_FEW_VALUES)):
+        sizes.append((octet, size := int(np.count_nonzero(octets == octet))))
+        if not (left := left - size):
+            return sorted(sizes)
+    return list(enumerate(np.bincount(octets).tolist()))
 
 
 Values = Floats | Narrow

@@ -34,8 +34,8 @@ _MOST_CELLS_BY_BITS = 320
 # Past this many for each row, a sort is quicker than a look at each cell.
 _MOST_CELLS_FOR_ROW = 4
 _BY_BITS, _BY_PASS, _BY_SORT = range(3)
-# At least, which covers any thin cell's likely counts; and at most.
-_TABULATED_LOGARITHMS = 128, 1 << 16
+# These cover any thin cell's likely counts.
+_FEWEST_LOGARITHMS = 128
 
 
 class CodedRows(NamedTuple):
@@ -95,7 +95,7 @@ def shared_data(counts: Counts) -> CodedRows:
     else:
         masses, bits = np.empty((0, LAYERS)), _bit_masks(codes, levels, first_bits)
         most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 1))
-    whole = np.arange(np.clip(n + 1, *_TABULATED_LOGARITHMS))
+    whole = np.arange(max(n + 1, _FEWEST_LOGARITHMS), dtype=np.float64)
     n_log_n = whole * np.log(np.maximum(whole, 1))
     has_gaps = np.append(counts.has_gaps, [False, False])
     return CodedRows(codes, levels, has_gaps, masses, bits, first_bits, most_masks, n_log_n)
@@ -121,10 +121,11 @@ def new_crosstab(data: CodedRows) -> Crosstab:
 
 
 @inlined
-def x_log_x(data: CodedRows, x: float) -> float:
+def x_log_x(data: CodedRows, x: float, are_masses: bool) -> float:
+    """Of a count of rows, or of a sum of their masses."""
     whole = int(x)
-    if whole == x and whole < len(data.n_log_n):
-        return float(data.n_log_n[whole])
+    if not are_masses or (whole == x and whole < len(data.n_log_n)):
+        return float(data.n_log_n[np.uint64(whole)])
     return x * math.log(x)
 
 

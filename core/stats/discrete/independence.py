@@ -161,14 +161,24 @@ def _test_all(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats) 
 def _add_strata(
     test: TableTest, strata: Strata, x: int, y: int, copies: int, is_thinned: bool
 ) -> Sums:
+    # Each call is compiled apart, so that plain rows pay nothing for what weighted ones need.
+    if len(test.crosstab.data.masses):
+        return _add_shares(test, strata, x, y, copies, is_thinned, True)
+    return _add_shares(test, strata, x, y, copies, False, False)
+
+
+@inlined
+def _add_shares(
+    test: TableTest, strata: Strata, x: int, y: int, copies: int, is_thinned: bool, has_masses: bool
+) -> Sums:
     crosstab, survey, levels = test.crosstab, test.survey, test.crosstab.data.levels
     statistic = g_squared = mean = variance = most_mean = most_variance = ceiling = freedom = 0.0
-    is_thin, has_design = False, len(survey.terms) > 0 and copies == 1
+    is_thin, has_design = False, has_masses and len(survey.terms) > 0 and copies == 1
     survey.products[:] = 0.0
     test.margins.waiting.end[0] = 0
     r, c, small = levels[x], levels[y], thinned_up_to(strata, levels[DRAW])
     fewest_weighted = small if is_thinned else FEWEST_WEIGHTED_ROWS
-    is_fitting = len(crosstab.data.masses) > 0 and not is_thinned
+    is_fitting = has_masses and not is_thinned
     if is_fitting:
         begin_fit(test.thinning, r, c)
     tabulate(crosstab, strata, x, y)
@@ -178,7 +188,9 @@ def _add_strata(
                 observe(test.thinning, crosstab.table, r, c, small)
             elif is_thinned:
                 thin_out(test.thinning, crosstab, s, x, y)
-            share = share_of(crosstab, test.margins, r, c, test.is_pearson, copies, fewest_weighted)
+            share = share_of(
+                crosstab, test.margins, r, c, test.is_pearson, copies, has_masses, fewest_weighted
+            )
             statistic += share.statistic
             g_squared += share.g_squared
             mean += share.mean
@@ -192,7 +204,7 @@ def _add_strata(
                 add_stratum(survey, crosstab, s, x, y, share.scale)
     waited = waiting_moments(test.margins.waiting, crosstab.data.n_log_n, False)
     mean, variance, part = mean + waited[0], variance + waited[1], copies / levels[DRAW]
-    is_plain = not is_thin and not len(crosstab.data.masses)
+    is_plain = not is_thin and not has_masses
     if is_plain and (mean - freedom) * part < _NEGLIGIBLE_BIAS * math.sqrt(2 * freedom * part):
         mean, variance = freedom, 2 * freedom
     moments = mean * part, variance * part, most_mean * part, most_variance * part

@@ -64,7 +64,7 @@ def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: f
     cell_prior = prior / data.levels[v]
     at_prior = math.lgamma(prior) if score.is_bdeu else 0.0
     at_cell_prior = math.lgamma(cell_prior) if score.is_bdeu else 0.0
-    total = 0.0
+    total, has_masses = 0.0, len(data.masses) > 0
     tabulate(crosstab, strata, v, u)
     for s in range(strata.size):
         if not cross(crosstab, strata, s, v, u):
@@ -75,11 +75,11 @@ def _misfit(score: TableScore, strata: Strata, v: int, u: int, configurations: f
                 count = crosstab.table[i, j, WEIGHT]
                 rows += count
                 if not score.is_bdeu:
-                    total -= x_log_x(data, count)
+                    total -= x_log_x(data, count, has_masses)
                 elif count > 0:
                     total -= math.lgamma(cell_prior + count * score.scale) - at_cell_prior
             if not score.is_bdeu:
-                total += x_log_x(data, rows)
+                total += x_log_x(data, rows, has_masses)
             elif rows > 0:
                 total += math.lgamma(prior + rows * score.scale) - at_prior
     return 2 * total * (1.0 if score.is_bdeu else score.scale)

@@ -66,7 +66,9 @@ def new_margins(rows: int, side: int) -> Margins:
 
 
 @inlined
-def _add_up(crosstab: Crosstab, sums: Floats, r: int, c: int, layer: int, with_logs: bool) -> float:
+def _add_up(
+    crosstab: Crosstab, sums: Floats, r: int, c: int, layer: int, with_logs: bool, has_masses: bool
+) -> float:
     """Fill one layer's margins. With `with_logs`, return the sum of x log x over its cells."""
     total = logs = 0.0
     for i in range(1, r + 1):
@@ -75,7 +77,7 @@ def _add_up(crosstab: Crosstab, sums: Floats, r: int, c: int, layer: int, with_l
             count = crosstab.table[i, j, layer]
             row += count
             sums[1, j, layer] = count + (sums[1, j, layer] if i > 1 else 0.0)
-            logs += x_log_x(crosstab.data, count) if with_logs else 0.0
+            logs += x_log_x(crosstab.data, count, has_masses) if with_logs else 0.0
         sums[0, i, layer] = row
         total += row
     sums[0, ALL, layer] = total
@@ -83,12 +85,12 @@ def _add_up(crosstab: Crosstab, sums: Floats, r: int, c: int, layer: int, with_l
 
 
 @inlined
-def _summarise(data: CodedRows, margin: Floats) -> _Margin:
+def _summarise(data: CodedRows, margin: Floats, has_masses: bool) -> _Margin:
     levels, least, logs, inverses = 0, np.inf, 0.0, 0.0
     for i in range(len(margin)):
         if margin[i] > 0:
             levels, least = levels + 1, min(least, margin[i])
-            logs += x_log_x(data, margin[i])
+            logs += x_log_x(data, margin[i], has_masses)
             inverses += 1 / margin[i]
     return _Margin(levels, least, logs, inverses)
 
@@ -112,6 +114,7 @@ def share_of(
     c: int,
     is_pearson: bool,
     copies: int,
+    has_masses: bool,
     fewest_weighted: float,
 ) -> Share:
     """The share of the r by c table just counted, in which each row stands `copies` times.
@@ -120,15 +123,15 @@ def share_of(
     """
     data, table, sums = crosstab.data, crosstab.table, margins.sums
     layer, is_weighted = WEIGHT, False
-    if len(data.masses):
+    if has_masses:
         for power in (WEIGHT, SQUARE, FOURTH):
-            _add_up(crosstab, sums, r, c, power, False)
+            _add_up(crosstab, sums, r, c, power, False, True)
         least_weight = fewest_weighted * copies * sums[0, ALL, SQUARE]
         is_weighted = sums[0, ALL, WEIGHT] ** 2 > least_weight
         layer = WEIGHT if is_weighted else ROWS
-    logs = _add_up(crosstab, sums, r, c, layer, True)
+    logs = _add_up(crosstab, sums, r, c, layer, True, has_masses)
     xs, ys, total = sums[0, 1 : r + 1, layer], sums[1, 1 : c + 1, layer], sums[0, ALL, layer]
-    x, y = _summarise(data, xs), _summarise(data, ys)
+    x, y = _summarise(data, xs, has_masses), _summarise(data, ys, has_masses)
     if x.levels < 2 or y.levels < 2:
         return Share(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, False)
 
@@ -137,7 +140,7 @@ def share_of(
         weighted = weighting(table, sums, r, c)
     scale, freedom = 1 / (copies * weighted.effect), (x.levels - 1.0) * (y.levels - 1.0)
     n, is_thin = total * scale, weighted.least_expected < _WELL_FILLED * copies
-    total_logs = x_log_x(data, total)
+    total_logs = x_log_x(data, total, has_masses)
     g_squared = 2 * scale * (total_logs - x.logs - y.logs + logs)
     ceiling = 2 * scale * (total_logs - max(x.logs, y.logs))
 
