@@ -204,3 +204,17 @@ def test_the_rough_mean_is_a_ceiling(side, n):
     tables = [np.bincount(side * margin + rng.permutation(margin)) for _ in range(2000)]
     mean = np.mean([2 * xlogy(table, table * side**2 / n).sum() for table in tables])
     assert mean < most_moments(n, (side - 1) ** 2)[0]
+
+
+@pytest.mark.parametrize("size", range(5))
+def test_every_way_of_counting_gives_the_same_test(size):
+    rng = np.random.default_rng(size)
+    values = rng.integers(3, size=(6, 3000)).astype(float)
+    values[rng.random(values.shape) < 0.02] = np.nan
+    test, given = TESTS["g2"].build(counts_of(values)), range(2, 2 + size)
+    crosstab, z = test.crosstab, z_values(test, 0, given, [1])
+    by_pass = crosstab._replace(data=crosstab.data._replace(most_masks=0))
+    by_sort = crosstab._replace(counts=crosstab.counts[:0])
+    assert np.isfinite(z).all()
+    for other in (by_pass, by_sort):
+        assert z_values(test._replace(crosstab=other), 0, given, [1]) == pytest.approx(z)

@@ -97,4 +97,6 @@ def test_the_quick_split_agrees_with_the_csv_module(pieces):
     if block := records._split(text.encode(), ",", 1):
         rows = [row or [""] for row in csv.reader(io.StringIO(text), skipinitialspace=True)]
         assert block.widths.tolist() == list(map(len, rows))
-        assert block.texts.to_list() == [cell.strip() for row in rows for cell in row]
+        assert list(map(block.text, range(block.widths.sum()))) == [
+            cell.strip() for row in rows for cell in row
+        ]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.data.prepare.column_types import default_types
-from core.io.files import records
+from core.io.files import grid, records
 from core.models.errors import SepsetError
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
@@ -286,3 +286,18 @@ def test_one_digit_cells_are_read_like_any_others(delimiter):
     np.testing.assert_array_equal(table.values.T, expected)
     with pytest.raises(SepsetError, match="Line 63 has too many cells: 5"):
         read(joined(delimiter, [*rows, [*"12345"], [*"1234"]]))
+
+
+@pytest.mark.parametrize("labels", [[*"ab?", ""], ["no", "yes", "NA", "1E2"], ["10", "2.5", ""]])
+@pytest.mark.parametrize("late", ["a", "rare", "7"])
+def test_repeated_texts_are_read_like_any_others(monkeypatch, labels, late):
+    cells = np.random.default_rng(0).choice(labels, (300, 3)).tolist()
+    text = joined(",", [["one", "two", "three"], *cells, [late, *cells[0][1:]]])
+    monkeypatch.setattr(records, "_BLOCK_BYTES", 600)
+    monkeypatch.setattr(grid, "_GLIMPSE", 32)
+    quick, quick_report = read(text)
+    monkeypatch.setattr(grid, "_GLIMPSE", 1000)
+    monkeypatch.setattr(records, "_split_signs", lambda *_: None)
+    plain, plain_report = read(text)
+    assert (quick.columns, quick_report) == (plain.columns, plain_report)
+    np.testing.assert_array_equal(quick.values, plain.values)

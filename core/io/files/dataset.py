@@ -97,6 +97,8 @@ def _select(cells: Cells, kept: list[int]) -> Cells:
     names = [name_of(cells.names[index], index) for index in kept]
     check_lengths(names)
     check_distinct(names)
+    if len(kept) == len(cells.names) and cells.is_word.flags.c_contiguous:
+        return replace(cells, names=names)
     values = cells.values
     values = columns_of(values, kept) if isinstance(values, Narrow) else _pack(values, kept)
     return replace(cells, names=names, values=values, is_word=_pack(cells.is_word, kept))
@@ -104,8 +106,6 @@ def _select(cells: Cells, kept: list[int]) -> Cells:
 
 def _pack(array: NDArray[Scalar], kept: list[int]) -> NDArray[Scalar]:
     """`array[kept]` without a second copy. `array` may be the first columns of its base."""
-    if len(kept) == len(array) and array.flags.c_contiguous:
-        return array
     memory = (array if array.base is None else array.base).reshape(-1)
     packed = memory[: len(kept) * array.shape[1]].reshape(len(kept), -1)
     for position, index in enumerate(kept):

@@ -15,17 +15,25 @@ from core.io.cells import EXACT_WHOLE_NUMBERS, Cells, Vocabulary
 from core.io.files.outline import Outline, is_remark
 from core.models.datasets import DecimalMark
 from core.models.errors import InvalidInput
-from core.runtime.arrays import Bools, Floats, Ints
+from core.runtime.arrays import Bools, Bytes, Floats, Ints
+
+# The first cells of a block, which show whether its texts are few.
+_GLIMPSE = 2**13
 
 
 class Block(NamedTuple):
     """Some rows of a text file or sheet."""
 
-    texts: pl.Series  # every cell, row after row
+    # Every cell, row after row; or with `places`, what each cell's place there stands for.
+    texts: pl.Series
     widths: Ints
     lines: Ints
+    places: Bytes | None = None
     # The cells' numbers, if they are known already. A sheet's are more exact than their text.
     numbers: Floats | None = None
+
+    def text(self, cell: int) -> str:
+        return str(self.texts[int(cell if self.places is None else self.places[cell])])
 
 
 def gather(
@@ -37,8 +45,11 @@ def gather(
     lines = np.empty(most_rows, np.int64)
     vocabulary = Vocabulary()
     n_rows = 0
-    for block in _read_ahead(iter(blocks)):
+    for block in map(_with_places, _read_ahead(iter(blocks))):
         numbers, wordy = _read_cells(block, decimal, vocabulary)
+        if block.places is not None:
+            places = block.places.astype(np.intp)
+            numbers, wordy = numbers.take(places), wordy.take(places)
         kept, positions = _rectangle(block, wordy | ~np.isnan(numbers), outline, unit)
         rows = slice(n_rows, n_rows + len(kept))
         if rows.stop > most_rows:
@@ -76,6 +87,19 @@ def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
             yield block
 
 
+def _with_places(block: Block) -> Block:
+    """Categories repeat a few texts, each of which need be read only once."""
+    if block.places is not None or block.numbers is not None or len(block.texts) < 4 * _GLIMPSE:
+        return block
+    distinct = block.texts.head(_GLIMPSE).unique(maintain_order=True)
+    if len(distinct) > 256:
+        return block
+    places = block.texts.cast(pl.Enum(distinct), strict=False).to_physical()
+    if places.has_nulls():
+        return block
+    return block._replace(texts=distinct, places=places.cast(pl.UInt8).to_numpy())
+
+
 def _plain_numbers(texts: pl.Series, decimal: DecimalMark) -> Floats:
     if decimal == ",":
         # Swapped, so that a thousands point is not read as a decimal one.
@@ -84,7 +108,7 @@ def _plain_numbers(texts: pl.Series, decimal: DecimalMark) -> Floats:
 
 
 def _read_cells(block: Block, decimal: DecimalMark, vocabulary: Vocabulary) -> tuple[Floats, Bools]:
-    """Each cell's number, or else the position of its word."""
+    """Each text's number, or else the position of its word."""
     numbers = _plain_numbers(block.texts, decimal) if block.numbers is None else block.numbers
     is_word = ~(np.abs(numbers) < EXACT_WHOLE_NUMBERS)
     if block.numbers is not None:
@@ -123,11 +147,11 @@ def _rectangle(
     too_long = before[ends] > before[np.minimum(starts + width, ends)]
     too_short = keep & (widths < width) & (not outline.is_triangle)
     for row in np.flatnonzero(too_long | too_short).tolist():
-        if not is_remark([block.texts[int(starts[row])]]):
+        if not is_remark([block.text(starts[row])]):
             message = (
                 f"{unit.capitalize()} {block.lines[row]} has too "
                 f"{'many' if too_long[row] else 'few'} cells: {widths[row]}, where the table has "
-                f"{width}. It begins {block.texts[int(starts[row])][:40]!r}."
+                f"{width}. It begins {block.text(starts[row])[:40]!r}."
             )
             raise InvalidInput("ragged_rows", message)
         keep[row] = False

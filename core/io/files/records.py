@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import string
 from collections.abc import Iterator
 from itertools import chain
 
@@ -18,7 +19,11 @@ _BLOCK_BYTES = 2 * MB
 # A cell may be as long as the text that a spreadsheet holds, and then some.
 csv.field_size_limit(MB)
 _QUOTE_FOR_STAND_IN = bytes.maketrans(b"\xff", b'"')
-_LONGER_THAN_A_DIGIT = re.compile(rb"[\w.]{2}")
+_LONGER_THAN_A_SIGN = re.compile(rb"[\w.]{2}")
+# What a cell of one character may be, after the empty cell.
+_SIGNS = ["", *string.digits, *string.ascii_letters, *".?*-"]
+_OTHER = len(_SIGNS)
+_PLACES = bytes(_SIGNS.index(sign) if sign in _SIGNS else _OTHER for sign in map(chr, range(256)))
 _TAB_OUTSIDE_QUOTES = re.compile(r'("[^"]*")|\t')
 
 
@@ -67,7 +72,7 @@ def blocks(stream: io.BytesIO, delimiter: str, line: int) -> Iterator[Block]:
 
 def _split(chunk: bytes, delimiter: str, line: int) -> Block | None:
     """Cut all the rows at once, which is quick. None if the quoting needs `records`."""
-    if block := _split_digits(chunk, delimiter, line):
+    if block := _split_signs(chunk, delimiter, line):
         return block
     has_quotes = b'"' in chunk
     if has_quotes and delimiter != " ":
@@ -92,23 +97,20 @@ def _split(chunk: bytes, delimiter: str, line: int) -> Block | None:
     return Block(texts, widths, np.arange(line, line + len(widths)))
 
 
-def _split_digits(chunk: bytes, delimiter: str, line: int) -> Block | None:
-    """Rows of one-digit categories, which have the most cells for their size. None for others."""
-    marks = f"{delimiter}\n".encode()
-    if delimiter == " " or not delimiter.isascii() or _LONGER_THAN_A_DIGIT.search(chunk, 0, 256):
+def _split_signs(chunk: bytes, delimiter: str, line: int) -> Block | None:
+    """Cells of one character, which are the most cells for their size. None for others."""
+    if delimiter == " " or not delimiter.isascii() or _LONGER_THAN_A_SIGN.search(chunk, 0, 256):
         return None
-    octets = np.frombuffer(b"\n" + chunk.removesuffix(b"\n") + b"\n", np.uint8)
-    digits = octets - np.uint8(ord("0"))
-    is_end, is_digit = (octets == marks[0]) | (octets == marks[1]), digits < 10
-    if not (is_end ^ is_digit).all() or (is_digit[1:] & is_digit[:-1]).any():
+    text, table = b"\n" + chunk.removesuffix(b"\n") + b"\n", bytearray(_PLACES)
+    table[ord(delimiter)] = table[ord("\n")] = 0
+    places = np.frombuffer(text.translate(table), np.uint8)
+    is_end = places == 0
+    if places.max() == _OTHER or not (is_end[1:] | is_end[:-1]).all():
         return None
     ends = np.flatnonzero(is_end[1:])
-    cells = np.minimum(digits.take(ends), 10).astype(np.uint32)
-    widths = np.diff(ends.searchsorted(np.flatnonzero(octets[1:] == marks[1])), prepend=-1)
-    texts, numbers = pl.Series([*"0123456789", ""]), np.array([*range(10), np.nan])
-    return Block(
-        texts.gather(cells), widths, np.arange(line, line + len(widths)), numbers.take(cells)
-    )
+    is_last = np.frombuffer(text, np.uint8)[1:].take(ends) == ord("\n")
+    widths = np.diff(np.flatnonzero(is_last), prepend=-1)
+    return Block(pl.Series(_SIGNS), widths, np.arange(line, line + len(widths)), places.take(ends))
 
 
 def _unquoted(chunk: bytes, delimiter: str) -> bytes | None:

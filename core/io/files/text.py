@@ -113,6 +113,7 @@ def _marked_rows(data: bytes, delimiter: str, first_line: int) -> Iterator[Recor
     """The cells that have a point or a comma before a digit, wherever in the file they are."""
     for block in blocks(_from_line(data, first_line), delimiter, first_line):
         marked = block.texts.str.contains(r"^[^\p{L}]*[.,]\d[^\p{L}]*([eE][-+]?\d+)?$").arg_true()
+        # Only cells of one character come with `places`, and none of those is marked.
         lines = np.repeat(block.lines, block.widths)[marked.to_numpy()]
         for line, cell in zip(lines.tolist(), block.texts.gather(marked), strict=True):
             yield Record(line, [cell])

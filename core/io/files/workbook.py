@@ -128,7 +128,7 @@ def _block(texts: pl.DataFrame, numbers: pl.DataFrame, first_line: int) -> Block
     # Dates and booleans have a number too, but their text is not one.
     is_plain = cells.cast(pl.Float64, strict=False).is_not_null().to_numpy()
     exact = np.where(is_plain, numbers.to_numpy().reshape(-1), np.nan)
-    return Block(cells, np.full(height, width), np.arange(height) + first_line, exact)
+    return Block(cells, np.full(height, width), np.arange(height) + first_line, numbers=exact)
 
 
 def _typed_as_text(block: Block) -> Iterator[Record]:
