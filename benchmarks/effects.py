@@ -101,9 +101,26 @@ def missing_by_outcome(random: Random, rows: int = ROWS) -> Trial:
     return _given(z**2 + a, y, np.where(is_missing, np.nan, z), 0.0)
 
 
-def in_a_series(random: Random) -> Trial:
-    z, a, b = lfilter([0.6], [1, -0.8], random.standard_normal((3, ROWS)))
+def skewed_and_missing(random: Random) -> Trial:
+    z, a, b = random.standard_normal((3, ROWS))
+    z = np.exp(0.8 * z)
+    is_missing = random.random(ROWS) < expit(0.5 * (z + b) - 2)
+    return _given(z + a, z + b, np.where(is_missing, np.nan, z), 0.0)
+
+
+def in_a_series(random: Random, memory: float = 0.8) -> Trial:
+    noise = random.standard_normal((3, ROWS))
+    z, a, b = lfilter([np.sqrt(1 - memory**2)], [1, -memory], noise)
     return _given(z + a, z + b, z, 0.0)
+
+
+def in_uneven_clusters(random: Random) -> Trial:
+    """Half of twelve clusters are treated as a whole."""
+    cluster = np.repeat(np.arange(12), np.ceil(random.lognormal(3, 1, 12)).astype(np.int64))
+    z, noise = random.standard_normal((2, len(cluster)))
+    trial = _given(cluster % 2 * 1.0, z + noise + random.normal(0, 0.6, 12)[cluster], z, 0.0)
+    trial.columns["school"] = cluster * 1.0
+    return trial._replace(options={"clusters": "school"})
 
 
 def rare_outcome(random: Random) -> Trial:
@@ -135,7 +152,10 @@ CASES: dict[str, Callable[[Random], Trial]] = {
     "given: U-shaped confounding": u_shaped,
     "given: the same, a fifth of Z missing": partial(u_shaped, missing=0.2),
     "given: the same, Z missing where Y is high": missing_by_outcome,
+    "given: a skewed Z, missing where Y is high": skewed_and_missing,
     "given: rows in a series": in_a_series,
+    "given: rows in a slow series": partial(in_a_series, memory=0.95),
+    "given: twelve clusters of uneven size": in_uneven_clusters,
     "given: a rare outcome": rare_outcome,
     "given: an uneven effect, on all": uneven_effect,
     "given: an uneven effect, on the treated": partial(uneven_effect, estimand="att"),

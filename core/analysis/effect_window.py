@@ -80,5 +80,4 @@ def in_blocks(sample: Sample, lag: int) -> Sample:
     if not rows or rows.has_design or not (rows.givens and rows.givens.lags is not None):
         return sample
     count = max(rows.n // max(math.ceil(rows.n ** (1 / 3)), 4 * lag), 2)
-    design = Design(np.arange(rows.n) * count // rows.n, np.array([count]))
-    return replace(sample, rows=replace(rows, design=design))
+    return replace(sample, rows=replace(rows, design=Design.of_stretches(rows.n, count)))

@@ -127,7 +127,7 @@ def _curvature(
     if not blocks:
         return []
     # Rows with a gap may differ from the others, which must not pass for noise or for a bend.
-    gaps = np.isnan(rows.values[np.ix_(lines, used)])
+    gaps = np.isnan(rows.values[np.ix_(np.array(lines, np.int64), used)])
     parts = [np.ones(len(used)), gaps[gaps.any(axis=1)]]
     parts += [straight(rows, v)[:, 0, used] for v in lines]
     known = np.nan_to_num(np.vstack([*parts, *map(bends, curves)])) * root

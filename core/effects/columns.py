@@ -78,10 +78,13 @@ def effect_columns(
     made = EffectColumns(
         complete(columns, rows, context), np.fromiter(chain(*splines), np.int64), widths
     )
-    if bends and rows.missing_cells:
-        firsts = [offsets[v] for v in sorted(covariates, key=rows.names.__getitem__)]
+    if rows.missing_cells:
+        # An estimator that compares levels draws a missing treatment's level itself.
+        causes = sorted(
+            {*covariates} if interacts else {*covariates, x}, key=rows.names.__getitem__
+        )
         ends = made.of([x, question.outcome])
-        if again := reimputed(made.completions, firsts, ends, rows.row_weights, context):
+        if again := reimputed(made.completions, offsets[causes], ends, rows.row_weights, context):
             return made._replace(completions=again, follows_em=False)
     return made
 

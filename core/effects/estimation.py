@@ -130,21 +130,23 @@ class Estimation:
                 assert from_covariance
                 return from_covariance(covariance(values, weights)).estimate
 
-            effects.append(under_design(fit.effect, rows, freedom, from_covariance and refit))
+            effects.append(
+                under_design(fit.effect, fit.loadings, rows, freedom, from_covariance and refit)
+            )
             if fit.log_risk_ratio:
-                ratios.append(under_design(fit.log_risk_ratio, rows, freedom))
+                ratios.append(under_design(fit.log_risk_ratio, fit.loadings, rows, freedom))
             spreads.append((fit.variance_ratio, is_event and unseen_events(fit.loadings, rows)))
             overlaps.append(fit.overlap)
         by_em = []
         if from_covariance and self._columns.follows_em:
             parts = (matrix[np.ix_(columns, columns)] for matrix in completions.covariances)
             by_em = [from_covariance(part).estimate for part in parts]
-        estimate, error, freedom = pooled(effects, completions, by_em)
+        estimate, error, freedom, unseen = pooled(effects, completions, by_em)
         scale = question.outcome_scale
-        effect = Coefficient(estimate * scale, error * scale, freedom)
-        variance_ratio, unseen = (np.mean(spreads, axis=0) * scale**2).tolist()
+        variance_ratio, events = (np.mean(spreads, axis=0) * scale**2).tolist()
+        effect = Coefficient(estimate * scale, error * scale, freedom, unseen * scale**2 + events)
         ratio = pooled(ratios, completions) if len(ratios) == len(effects) else None
-        return Estimate(effect, effect.interval(unseen), variance_ratio, ratio, overlaps[0])
+        return Estimate(effect, effect.interval(), variance_ratio, ratio, overlaps[0])
 
 
 def _residual_freedom(parameters: int, n: float) -> float:

@@ -51,7 +51,7 @@ def parse_number(word: str, decimal: DecimalMark) -> float | None:
         return None
     word = unicodedata.normalize("NFKC", word).replace("\u2212", "-").strip()
     if word.lower().lstrip("+-") in ("inf", "infinity", "∞"):
-        return float("inf")
+        return float("-inf" if word.startswith("-") else "inf")
     if word.startswith("(") and word.endswith(")"):
         word = "-" + word[1:-1]
     elif word.endswith("-") and decimal in word:

@@ -34,7 +34,7 @@ def asymmetry_test(sample: Sample, statistics: Statistics, is_serial: bool) -> A
         return None
     rows = sample.rows
     assert rows
-    values, is_measured = rows.values.copy(), np.array(rows.types) == "continuous"
+    values, is_measured = np.array(rows.values), np.array(rows.types) == "continuous"
     if is_serial and is_measured.any():
         values[is_measured] = innovations(values[is_measured])
     # A wrongly recorded cause looks like an effect with a long tail of noise.

@@ -97,5 +97,16 @@ def test_series_and_contexts_show_only_real_asymmetry():
 
 
 def test_a_matrix_is_refused():
-    with pytest.raises(InvalidInput, match="needs rows"):
+    with pytest.raises(InvalidInput, match="Rows of data are needed"):
         run(covariance_input(np.eye(2), 100), "pc", orient="asymmetry")
+
+
+def test_measurements_among_many_categories_are_directed():
+    codes = np.random.default_rng(1).integers(2, size=(12, 2000))
+    columns = chain() | {f"K{k}": column for k, column in enumerate(codes)}
+    source = {
+        "type": "table",
+        "columns": [*columns],
+        "rows": np.array([*columns.values()]).T.tolist(),
+    }
+    assert arrows(run(source, "boss", orient="asymmetry").graph)["A", "B"] == "asymmetry"

@@ -59,11 +59,11 @@ def test_rows_and_their_covariance_give_ordinary_least_squares():
     slopes, (squares,), *_ = np.linalg.lstsq(regressors, y)
     error = np.sqrt(squares / 237 * np.linalg.inv(regressors.T @ regressors)[0, 0])
     from_matrix = matrix_sample(np.cov([y, x, z]), 240, "covariance")
-    assert coefficient(from_matrix, 0, 1, [2]) == pytest.approx((slopes[0], error, 237))
+    assert coefficient(from_matrix, 0, 1, [2]) == pytest.approx((slopes[0], error, 237, 0))
     solver = np.linalg.pinv(regressors)
     held_out = (y - regressors @ slopes) / (1 - np.diag(regressors @ solver))
     hc3, from_rows = np.linalg.norm(solver[0] * held_out), sample_of({"y": y, "x": x, "z": z})
-    assert coefficient(from_rows, 0, 1, [2]) == pytest.approx((slopes[0], hc3, 237))
+    assert coefficient(from_rows, 0, 1, [2]) == pytest.approx((slopes[0], hc3, 237, 0))
 
 
 def test_two_levels_keep_their_units_and_text_counts_as_0_and_1():

@@ -147,6 +147,18 @@ def test_a_curved_covariate_may_be_missing_because_of_the_outcome():
     assert max(interval_of(missing_by_outcome(random, 120))[1] for _ in range(20)) < 0.6
 
 
+@pytest.mark.parametrize("kind", ["skewed covariate", "category", "curved treatment"])
+def test_gaps_that_follow_the_outcome_bias_no_effect(kind):
+    z, a, noise, luck = np.random.default_rng(1).standard_normal((4, 8000))
+    z = {"skewed covariate": np.exp(0.8 * z), "category": 3.0 * (z > 1)}.get(kind, z)
+    x = z + a
+    y = (x**2 if kind == "curved treatment" else x) + z + noise
+    columns, name = {"X": x, "Y": y, "Z": z}, "X" if kind == "curved treatment" else "Z"
+    columns[name] = np.where(luck > 1 - (y - y.mean()) / y.std(), None, columns[name])
+    found = adjusted("X", "Y", "Z", columns, contrast=[0, 1] if name == "X" else None)
+    assert found.estimate == pytest.approx(1, abs=2 * found.standard_error)
+
+
 def test_sensitivity_matches_the_published_examples():
     """Cinelli and Hazlett's Darfur study has t = 4.18445 on 783 degrees of freedom."""
     r = 4.18445 / np.hypot(4.18445, np.sqrt(783))
@@ -185,8 +197,20 @@ def test_splines_need_rows():
         "given: U-shaped confounding",
         "given: a rare outcome",
         "given: rows in a series",
+        "given: rows in a slow series",
+        "given: twelve clusters of uneven size",
         "given: the same, a fifth of Z missing",
     ],
 )
 def test_intervals_cover(case):
     assert coverage(case, 100)[0] >= 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_series_of_one_length_may_hold_categories(seed):
+    a, b, c = np.random.default_rng(seed).standard_normal((3, 400))
+    series = np.arange(400) // 200
+    columns = {"A": a + series > 0.3, "B": b > 0, "C": c + 2 * (b > 0), "S": series}
+    options = {"time": {"series": "S", "lags": 0}, "variables": [*"ABC"]}
+    found = adjusted("B", "C", "A", columns, options)
+    assert found.estimate == pytest.approx(2, abs=0.3)

@@ -53,3 +53,10 @@ def test_measurement_distorts_the_same_values():
 def test_more_edges_than_pairs_are_refused():
     with pytest.raises(ValidationError, match="at most 3"):
         Simulation(n_variables=3, n_edges=4)
+
+
+def test_a_variable_that_follows_its_own_past_is_not_hidden_for_that():
+    simulation = Simulation(n_variables=8, hidden=1, n_edges=12, lags=1, n=10)
+    for seed in range(10):
+        arcs = draw_world(simulation, np.random.default_rng(seed), Context()).arcs
+        assert sum(arc.cause == 8 != arc.effect for arc in arcs) >= 2

@@ -184,7 +184,8 @@ def _curved_variables(rows: Rows, has_levels: Bools) -> Ints:
     def can_bend(v: int) -> bool:
         """It must be known in every row, and have more than two values."""
         values = rows.values[v]
-        inside = (values > values.min()) & (values < values.max())
+        # Values that were computed, such as baselines, differ by rounding error.
+        inside = np.abs(values - (values.min() + values.max()) / 2) < (0.5 - 1e-9) * np.ptp(values)
         return v not in rows.plausible and bool(inside.any())
 
     return candidates[np.array([can_bend(v) for v in candidates.tolist()], np.bool_)]

@@ -39,7 +39,8 @@ def draw_world(simulation: Simulation, random: np.random.Generator, context: Con
 def _hide(world: World, count: int, random: np.random.Generator) -> World:
     """Only a variable with two children or more confounds anything, so those go first."""
     p = len(world.names)
-    children = np.bincount(np.array([arc.cause for arc in world.arcs], np.int64), minlength=p)
+    causes = [arc.cause for arc in world.arcs if arc.cause != arc.effect]
+    children = np.bincount(np.array(causes, np.int64), minlength=p)
     order = np.lexsort((random.random(p), np.minimum(children, 2)))
     order[: p - count].sort()
     place = order.argsort().tolist()

@@ -46,15 +46,17 @@ class Design:
     clusters: Ints
     # How many clusters each stratum has.
     sizes: Ints
+    # Whether the clusters are only stretches of one sequence, whose ends could lie anywhere.
+    is_series: bool = False
 
     @classmethod
     def of_single_rows(cls, n: int) -> "Design":
         return cls(np.arange(n), np.array([n]))
 
     @classmethod
-    def of_stretches(cls, n: int) -> "Design":
-        count = min(STRETCHES, n)
-        return cls(np.arange(n) * count // n, np.array([count]))
+    def of_stretches(cls, n: int, count: int = STRETCHES) -> "Design":
+        count = min(count, n)
+        return cls(np.arange(n) * count // n, np.array([count]), is_series=True)
 
     @cached_property
     def strata(self) -> Ints:

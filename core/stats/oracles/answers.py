@@ -71,7 +71,7 @@ def _dependence(test: Answers, x: int, given: Ints, targets: Ints, out: Floats) 
 
 @inner
 def _set_number(listed: Index, p: int, given: Ints) -> int:
-    """BayesBall the trie by ascending member; `given` may be in any order."""
+    """Walk the trie by ascending member; `given` may be in any order."""
     number, last = 0, -1
     for _ in range(len(given)):
         least = p
