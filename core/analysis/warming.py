@@ -6,6 +6,7 @@ from typing import Any
 
 from core.analysis.graph_operations import GRAPH_OPERATIONS
 from core.analysis.registry import ANALYSES
+from core.models.examples import EXAMPLE_INPUT
 from core.runtime.context import Context
 from core.runtime.definition import Analysis, GraphOperation
 from core.runtime.warmup import Step, load_if_compiled
@@ -17,13 +18,6 @@ _EFFECT = {
     "adjust": [],
     "treatment": "X",
     "outcome": "Y",
-}
-# The quickest way to the kernels that most first requests need.
-_MATRIX = {
-    "type": "correlation",
-    "variables": [*"ABC"],
-    "matrix": [[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]],
-    "n": 100,
 }
 _PAG = GRAPH | {"edges": [{"source": "A", "target": "B", "type": "nondirected"}]}
 
@@ -50,7 +44,8 @@ def graph_steps() -> list[Step]:
 def warm_steps() -> list[Step]:
     """Small analyses that between them use every kernel, the most wanted first."""
     first, *searches = (
-        _step(ANALYSES["discover"], **request) for request in ({"input": _MATRIX}, *warm_requests())
+        _step(ANALYSES["discover"], **request)
+        for request in ({"input": EXAMPLE_INPUT}, *warm_requests())
     )
     return [first, *graph_steps(), *searches, _step(ANALYSES["effects"], **_EFFECT)]
 

@@ -5,10 +5,9 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from core.models.base import JobRequest, Notice
-from core.models.discovery import EXAMPLE_INPUT
+from core.models.examples import EXAMPLE_GRAPH, EXAMPLE_INPUT, example
 from core.models.fit import LEVEL, Fit
 from core.models.graph import GraphInput
-from core.models.graph_operations import EXAMPLE_GRAPH, example
 from core.models.inputs import Data
 from core.models.methods import Alpha, TestName
 from core.models.result import JobResult

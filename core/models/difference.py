@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from core.models.base import Model
+from core.models.examples import EXAMPLE_GRAPH, example
 from core.models.graph import DiscoveredEdge, GraphInput, Lag
-from core.models.graph_operations import EXAMPLE_GRAPH, example
 
 
 class DiffRequest(Model):

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from core.models.base import Items, JobRequest, Model, Notice
+from core.models.examples import EXAMPLE_INPUT, example
 from core.models.fit import Fit
 from core.models.graph import Conflict, DiscoveredGraph
 from core.models.inputs import Input, MatrixInput, Statement
@@ -15,22 +16,11 @@ from core.models.sample import SampleSummary
 
 Extra = Literal["separating_sets", "colliders", "correlation", "fit"]
 
-EXAMPLE_INPUT = {
-    "type": "correlation",
-    "variables": ["A", "B", "C"],
-    "matrix": [[1, 0, 0.5], [0, 1, 0.5], [0.5, 0.5, 1]],
-    "n": 500,
-}
-
 
 class DiscoverRequest(JobRequest):
     """An input, a method and optional knowledge."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"input": EXAMPLE_INPUT, "method": {"name": "pc", "alpha": 0.01}}]  # type: ignore[dict-item]
-        }
-    )
+    model_config = example(input=EXAMPLE_INPUT, method={"name": "pc", "alpha": 0.01})
 
     input: Input = Field(description="The data, or what stands in for it.")
     method: Method = Field(default_factory=lambda: PC(name="pc"), description="PC by default.")

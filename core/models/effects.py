@@ -5,10 +5,9 @@ from typing import Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from core.models.base import Items, JobRequest, Model, Name, Notice, Seed, check_distinct
-from core.models.discovery import EXAMPLE_INPUT
 from core.models.errors import InvalidInput, quoted
+from core.models.examples import EXAMPLE_INPUT, example
 from core.models.graph import MOST_LAGS, DiscoveredGraph, GraphInput, lagged_name
-from core.models.graph_operations import example
 from core.models.inputs import Data
 from core.models.knowledge import Knowledge
 from core.models.methods import Method, MethodUsed

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from core.models.base import JobRequest, Model, Notice, Resamples, Seed
-from core.models.discovery import EXAMPLE_INPUT, Discovery
+from core.models.discovery import Discovery
+from core.models.examples import EXAMPLE_GRAPH, EXAMPLE_INPUT, example
 from core.models.graph import MOST_LAGS, Graph, GraphInput, Joining, Lag
-from core.models.graph_operations import EXAMPLE_GRAPH, example
 from core.models.inputs import Input
 from core.models.knowledge import Knowledge
 from core.models.methods import GES, PC, Method, MethodUsed

@@ -13,7 +13,7 @@ def _check_tiers(tiers: list[list[str]]) -> list[list[str]]:
 
 
 Labels = dict[Name, Annotated[str, Field(min_length=1, max_length=200)]]
-Rows = Annotated[Items[Items[Name]], AfterValidator(_check_tiers)]
+Tiers = Annotated[Items[Items[Name]], AfterValidator(_check_tiers)]
 
 
 class Position(Model):
@@ -27,7 +27,7 @@ class Arrangement(Model):
     """What decides where the nodes go."""
 
     labels: Labels = Field(default={}, description="Names to show in place of the variables' own.")
-    tiers: Rows = Field(
+    tiers: Tiers = Field(
         default=[], description="Groups to draw as rows, from the top. Others go where they fit."
     )
 

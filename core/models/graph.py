@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 
 from core.models.base import Items, Model, Name, Variables, check_known, check_variable_count
 from core.models.errors import InvalidInput
+from core.models.examples import EXAMPLE_GRAPH, example
 
 GraphKind = Literal["cpdag", "mpdag", "dag", "pdag", "pag"]
 EdgeType = Literal["directed", "undirected", "bidirected", "partially_directed", "nondirected"]
@@ -166,20 +167,7 @@ class EdgeInput(DiscoveredEdge):
 class GraphInput(Model):
     """A graph in a request. One from a result can be sent as it is: its evidence is ignored."""
 
-    model_config = ConfigDict(
-        from_attributes=True,
-        json_schema_extra={
-            "examples": [
-                {
-                    "nodes": ["A", "B", "C"],
-                    "edges": [
-                        {"source": "A", "target": "C", "type": "directed"},
-                        {"source": "B", "target": "C", "type": "directed"},
-                    ],
-                }
-            ]
-        },
-    )
+    model_config = ConfigDict(from_attributes=True) | example(**EXAMPLE_GRAPH)
 
     kind: GraphKind | None = Field(
         None,

@@ -1,11 +1,12 @@
 """The requests and results of work on a finished graph."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from core.models.base import Model, Name, check_known
 from core.models.errors import InvalidInput
+from core.models.examples import EXAMPLE_GRAPH, example
 from core.models.figures import Arrangement, Figure, Position
 from core.models.graph import Conflict, Graph, GraphInput
 from core.models.inputs import Statement
@@ -26,19 +27,6 @@ ExportFormat = Literal[
     "csv",
     "pcalg",
 ]
-
-EXAMPLE_GRAPH = {
-    "nodes": ["A", "B", "C"],
-    "edges": [
-        {"source": "A", "target": "C", "type": "directed"},
-        {"source": "B", "target": "C", "type": "directed"},
-    ],
-}
-
-
-def example(**fields: Any) -> ConfigDict:
-    """The configuration of a request with this example."""
-    return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class OrientRequest(Model):

@@ -1,8 +1,9 @@
 """Background knowledge."""
 
-from pydantic import ConfigDict, Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from core.models.base import Items, Model, Name
+from core.models.examples import example
 
 
 class Arrow(Model):
@@ -15,13 +16,7 @@ class Arrow(Model):
 class Knowledge(Model):
     """What is known before looking at the data. It holds inside every search and resample."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {"tiers": [["A", "B"], ["C"]], "required": [{"source": "A", "target": "C"}]}
-            ]
-        }
-    )
+    model_config = example(tiers=[["A", "B"], ["C"]], required=[{"source": "A", "target": "C"}])
 
     tiers: Items[Items[Name]] = Field(
         default=[],

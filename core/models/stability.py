@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from core.models.base import Notice, Resamples, Seed
-from core.models.discovery import EXAMPLE_INPUT, ColliderTest, DiscoverRequest, SeparatingSet, Shift
+from core.models.discovery import ColliderTest, DiscoverRequest, SeparatingSet, Shift
+from core.models.examples import EXAMPLE_INPUT, example
 from core.models.fit import Fit
 from core.models.graph import ConsensusGraph, DiscoveredGraph, EdgeShares, Lag
 from core.models.inputs import Data, MatrixInput
@@ -19,11 +20,7 @@ Scheme = Literal["rows", "subsample", "design", "parametric", "blocks"]
 class BootstrapRequest(DiscoverRequest):
     """A search, repeated on resamples of its data."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"input": EXAMPLE_INPUT, "method": {"name": "pc"}, "resamples": 200}]  # type: ignore[dict-item]
-        }
-    )
+    model_config = example(input=EXAMPLE_INPUT, method={"name": "pc"}, resamples=200)
 
     input: Data = Field(description="The data.")
     resamples: Resamples = Field(200, description="How many resamples to draw.")
