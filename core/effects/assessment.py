@@ -110,11 +110,7 @@ def check_adjustment(request: EffectRequest, finding: Finding) -> None:
 
 def _own_set(request: EffectRequest, remark: str) -> Finding:
     explanation = f"The estimate adjusts for the set that you gave. {remark}"
-    return Finding("path", frozenset(request.adjust or ()), explanation, lambda: iter(()), _none)
-
-
-def _none(_: object) -> None:
-    return None
+    return Finding("path", frozenset(request.adjust or ()), explanation)
 
 
 def _zero(finding: Finding, explanation: str) -> Finding:

@@ -83,11 +83,7 @@ def finding(graph: AnyGraph, query: Query) -> Finding:
         explanation = f"The graph puts {query.outcome} before {query.treatment}: "
         explanation += f"{' -> '.join(chain)}."
         return Finding("reversed", adjustment, explanation, possibilities, objection, chain)
-    explanation = (
-        f"The graph shows no causal path from {query.treatment} to {query.outcome}. An edge that "
-        "is missing is not a measured zero, so the effect was estimated as if it were there."
-    )
-    return Finding("no_path", adjustment, explanation, possibilities, objection)
+    return Finding("no_path", adjustment, query.without_path, possibilities, objection)
 
 
 def _chain(graph: Relatives, start: int, end: int, after_start: set[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """What any kind of graph says about an effect, in the graph's own names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,13 @@ class Query(NamedTuple):
     lag: int = 0
     # Causes of every variable that the graph does not draw, such as a context.
     common: tuple[str, ...] = ()
+
+    @property
+    def without_path(self) -> str:
+        return (
+            f"The graph shows no causal path from {self.treatment} to {self.outcome}. An edge that "
+            "is missing is not a measured zero, so the effect was estimated as if it were there."
+        )
 
 
 class Possibility(NamedTuple):
@@ -38,8 +45,9 @@ class Finding:
     # `no_cause`. If `confounded`, the set that would serve with nothing hidden.
     adjustment: Names | None
     explanation: str
-    possibilities: Callable[[], Iterator[Possibility]]
+    # A PAG's members are not listed, as some of them may give no number.
+    possibilities: Callable[[], Iterable[Possibility]] = tuple
     # Why a set is not valid, as a sentence; None if it is.
-    objection: Callable[[Names], str | None]
+    objection: Callable[[Names], str | None] = lambda _: None
     # If `reversed`: a chain of arrows from the outcome to the treatment.
     chain: tuple[str, ...] = ()

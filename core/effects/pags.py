@@ -12,7 +12,7 @@ import numpy as np
 
 from core.effects.adjustment import MoralGraph, minimal_sets
 from core.effects.classes import named, open_back_door
-from core.effects.finding import Finding, Names, Possibility, Query
+from core.effects.finding import Finding, Names, Query
 from core.graph.lagged import refuse_lags, unrolled, unrolled_names
 from core.graph.named import pag_from_model
 from core.graph.pag.graph import HEAD, NO_EDGE, TAIL, Pag, are_apart, is_parent
@@ -139,25 +139,16 @@ def finding(graph: AnyGraph, query: Query) -> Finding:
     objection = partial(_objection, found)
     if found.may_cause and found.nearest is None:
         causes = (found.dag.parents[x] | found.dag.parents[y]) - found.barred - {x, y}
-        return Finding("confounded", frozenset(named(causes, names)), words, _none, objection)
+        return Finding("confounded", frozenset(named(causes, names)), words, objection=objection)
     if found.nearest is None or x in reachable([y], found.dag.children):
-        return Finding("no_cause", None, words, _none, objection)
+        return Finding("no_cause", None, words, objection=objection)
     # A cause of the treatment is a confounder if its edge to the outcome was missed.
     near_y, near_x = found.nearest
     is_cautious = query.is_learnt or not found.may_cause
     adjustment = frozenset(named(near_y | near_x if is_cautious else near_y, names))
     if found.may_cause:
-        return Finding("path", adjustment, words, _none, objection)
-    words = (
-        f"The graph shows no causal path from {query.treatment} to {query.outcome}. An edge that "
-        "is missing is not a measured zero, so the effect was estimated as if it were there."
-    )
-    return Finding("no_path", adjustment, words, _none, objection)
-
-
-def _none() -> Iterator[Possibility]:
-    """A PAG's members are not listed, as some of them may give no number."""
-    return iter(())
+        return Finding("path", adjustment, words, objection=objection)
+    return Finding("no_path", adjustment, query.without_path, objection=objection)
 
 
 def _objection(found: Identification, chosen: Names) -> str | None:

@@ -15,7 +15,6 @@ from core.effects.estimators.definition import Linearised
 from core.models.effects import Interval
 from core.runtime.arrays import Floats
 
-
 # The correlation within clusters that degrees of freedom assume. Its exact size hardly matters.
 INTRACLASS = 0.1
 # A stretch of a series is so many times as long as the errors' memory, if that leaves this many.

@@ -15,7 +15,7 @@ from core.runtime.arrays import Ints
 from core.runtime.context import Context
 
 
-class Independences(NamedTuple):
+class Claim(NamedTuple):
     """x is independent of each of the `others`, given `given`."""
 
     x: int
@@ -25,7 +25,7 @@ class Independences(NamedTuple):
 
 def implied_independences(
     graph: AnyGraph, names: Sequence[str], lags: int | None = None, common: Sequence[int] = ()
-) -> Iterator[Independences]:
+) -> Iterator[Claim]:
     """One for each pair that is not joined, with variables numbered as in `names`.
 
     In any member DAG, a variable's parents separate it from the others that come before it. With
@@ -41,7 +41,7 @@ def implied_independences(
         mag = window_mag(pag_from_model(graph, nodes), is_past, nodes, stop)
         for x, given, others in separating_sets(with_past_held(mag, is_past, stop)):
             if not is_past[x]:
-                yield Independences(int(places[x]), np.append(places[given], held), places[others])
+                yield Claim(int(places[x]), np.append(places[given], held), places[others])
         return
     dag, order = one_member(from_model(graph, nodes), nodes)
     order = sorted(order, key=lambda v: nodes[v] in present)
@@ -49,4 +49,4 @@ def implied_independences(
     for at, v in list(enumerate(order))[-len(present) :]:
         is_parent, earlier = dag.marks[ordered[:at], v], places[ordered[:at]]
         given = np.append(earlier[is_parent], held)
-        yield Independences(int(places[v]), given, earlier[~is_parent])
+        yield Claim(int(places[v]), given, earlier[~is_parent])

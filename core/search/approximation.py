@@ -12,7 +12,7 @@ import numpy as np
 
 from core.data.form import Form
 from core.data.reshape import reshaped
-from core.graph.implied import Independences
+from core.graph.implied import Claim
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
 from core.search.plan import Plan
@@ -21,7 +21,7 @@ from core.stats.coarseness import leaks, lost_shares
 from core.stats.interface import MAX_GIVEN
 from core.stats.registry import bind_test
 
-Deviates = Callable[[Independences], Floats]
+Deviates = Callable[[Claim], Floats]
 
 # The partial correlation that a spline's misfit is taken to explain.
 SPLINE_ERROR = 0.01
@@ -30,7 +30,7 @@ _WORTH_CONFIRMING = 1.0
 
 
 def cautious_deviates(
-    plan: Plan, test: IndependenceTest, implied: Iterable[Independences], context: Context
+    plan: Plan, test: IndependenceTest, implied: Iterable[Claim], context: Context
 ) -> Deviates:
     sample, method = plan.sample, plan.method
     assert sample
@@ -44,7 +44,7 @@ def cautious_deviates(
         parents = {claim.x: claim.given for claim in implied}
         error, confirm = SPLINE_ERROR, partial(_confirm, on_ranks, parents)
 
-    def deviates(claim: Independences) -> Floats:
+    def deviates(claim: Claim) -> Floats:
         z = test.deviates(*claim)
         if confirm:
             confirm(claim, z)
@@ -53,9 +53,7 @@ def cautious_deviates(
     return deviates
 
 
-def _confirm(
-    on_ranks: IndependenceTest, parents: dict[int, Ints], claim: Independences, z: Floats
-) -> None:
+def _confirm(on_ranks: IndependenceTest, parents: dict[int, Ints], claim: Claim, z: Floats) -> None:
     """Lower `z` to that of a second test, which a missing edge also fails.
 
     Ranks keep a few far rows from ruling a spline, and the other end's parents take up misfit.

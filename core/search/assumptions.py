@@ -7,7 +7,7 @@ import numpy as np
 
 from core.data.outliers import gross_outliers
 from core.data.sample import Sample
-from core.graph.implied import Independences
+from core.graph.implied import Claim
 from core.models.base import Notice
 from core.models.errors import quoted
 from core.runtime.arrays import Bools
@@ -28,7 +28,7 @@ _MESSAGES = {
 }
 
 
-def assumptions_of(sample: Sample, implied: Iterable[Independences]) -> list[Notice]:
+def assumptions_of(sample: Sample, implied: Iterable[Claim]) -> list[Notice]:
     """`sample` is in the form that `auto` chose."""
     if sample.rows is None or sample.rows.n < FEWEST_ROWS:
         return []
@@ -74,7 +74,7 @@ def _margins(sample: Sample) -> tuple[Bools, Bools]:
     return skewed, outlying
 
 
-def _curved(sample: Sample, implied: Iterable[Independences]) -> Bools:
+def _curved(sample: Sample, implied: Iterable[Claim]) -> Bools:
     """The ends of the graph's edges for which the score prefers a curve to a line."""
     statistics, curved = sample.statistics, np.zeros(len(sample.names), np.bool_)
     assert statistics.correlations

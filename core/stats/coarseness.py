@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from core.data.rows import Rows
 from core.data.statistics import Correlations
-from core.graph.implied import Independences
+from core.graph.implied import Claim
 from core.runtime.arrays import Floats
 
 # Ratings that leave less variance than this in some direction cannot have been cut so.
@@ -31,7 +31,7 @@ def lost_shares(rows: Rows) -> Floats:
     return lost
 
 
-def leaks(correlations: Correlations, lost: Floats, claim: Independences) -> Floats:
+def leaks(correlations: Correlations, lost: Floats, claim: Claim) -> Floats:
     """The size of x's partial correlation with each other variable, were the claim true before
     the cuts. It is the gap between an errors-in-variables regression and a plain one.
     """

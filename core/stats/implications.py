@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.graph.implied import Independences
+from core.graph.implied import Claim
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
 from core.stats.interface import MAX_GIVEN
@@ -31,8 +31,8 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    implied: Iterable[Independences],
-    deviates: Callable[[Independences], Floats],
+    implied: Iterable[Claim],
+    deviates: Callable[[Claim], Floats],
     alpha: float,
     context: Context,
 ) -> Verdict:

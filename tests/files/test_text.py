@@ -7,6 +7,7 @@ import pytest
 
 from core.data.prepare.column_types import default_types
 from core.io.files import grid, records
+from core.io.spelling import parse_number
 from core.models.errors import SepsetError
 from tests.cases import shared_file
 from tests.files.saving import ROWS, assert_is_the_table, joined, read, refusal
@@ -301,3 +302,9 @@ def test_repeated_texts_are_read_like_any_others(monkeypatch, labels, late):
     plain, plain_report = read(text)
     assert (quick.columns, quick_report) == (plain.columns, plain_report)
     np.testing.assert_array_equal(quick.values, plain.values)
+
+
+def test_an_infinity_keeps_its_sign():
+    assert [parse_number(word, ".") for word in ("-Inf", "\u2212\u221e", "inf")] == [
+        -np.inf
+    ] * 2 + [np.inf]

@@ -12,8 +12,8 @@ from core.data.moments.covariance import covariance
 from core.data.rows import kish_size
 from core.effects.estimators import linear
 from core.effects.estimators.definition import (
+    EffectFit,
     Estimator,
-    Fit,
     Linearised,
     NotEstimable,
     Observations,
@@ -28,7 +28,7 @@ UNMATCHED = 0.05
 MOST_UNMATCHED = 0.05
 
 
-def _from_rows(data: Observations) -> Fit:
+def _from_rows(data: Observations) -> EffectFit:
     k, weights, outcome = len(data.splines), data.weights, data.values[-1]
     slope = linear.from_covariance(covariance(data.values, weights))
     level, indicators = _levels(data), data.values[k:-1]
@@ -71,7 +71,7 @@ def _from_rows(data: Observations) -> Fit:
         propensities, float(np.mean(unmatched * target * weights)), loadings * weights
     )
     effect = Linearised(float(means[1] - means[0]), influences[1] - influences[0])
-    return Fit(effect, 2, slope.variance_ratio, loadings[1] - loadings[0], ratio, overlap)
+    return EffectFit(effect, 2, slope.variance_ratio, loadings[1] - loadings[0], ratio, overlap)
 
 
 def _levels(data: Observations) -> Ints:

@@ -37,7 +37,7 @@ class Linearised(NamedTuple):
     leverage: Floats | float = 0.0
 
 
-class Fit(NamedTuple):
+class EffectFit(NamedTuple):
     effect: Linearised
     # What the fit takes from the degrees of freedom.
     parameters: int
@@ -58,7 +58,7 @@ class Slope(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimator:
-    from_rows: Callable[[Observations], Fit]
+    from_rows: Callable[[Observations], EffectFit]
     # From the columns' covariance, if that is enough: it then serves EM's estimate.
     from_covariance: Callable[[Floats], Slope] | None = None
     # Whether numeric variables come with the bends of a spline.

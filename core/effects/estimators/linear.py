@@ -6,8 +6,8 @@ import numpy as np
 
 from core.data.moments.covariance import covariance, standardise
 from core.effects.estimators.definition import (
+    EffectFit,
     Estimator,
-    Fit,
     Linearised,
     NotEstimable,
     Observations,
@@ -36,7 +36,7 @@ def from_covariance(matrix: Floats) -> Slope:
     return _fit(matrix).slope
 
 
-def _from_rows(data: Observations) -> Fit:
+def _from_rows(data: Observations) -> EffectFit:
     weights, n = data.weights, len(data.weights)
     fit = _fit(covariance(data.values, weights))
     centred = data.values - (data.values @ weights / n)[:, None]
@@ -47,7 +47,7 @@ def _from_rows(data: Observations) -> Fit:
     )
     effect = Linearised(fit.slope.estimate, loadings * residuals, (1 + distances) * weights / n)
     ratio = _log_risk_ratio(data) if data.is_event else None
-    return Fit(effect, fit.slope.parameters, fit.slope.variance_ratio, loadings, ratio)
+    return EffectFit(effect, fit.slope.parameters, fit.slope.variance_ratio, loadings, ratio)
 
 
 def _log_risk_ratio(data: Observations) -> Linearised | None:

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.io.files.headers import MOST_HEADER_ROWS, has_repeats, is_filler, is_subheader, names_from
 from core.io.files.sizes import check_columns
 from core.io.spelling import is_no_number, is_number, parse_number, tidy
-from core.models.datasets import ReadOptions
+from core.models.datasets import ParsedAs, ReadOptions
 from core.models.errors import InvalidInput
 from core.runtime.limits import Limits
 
@@ -35,6 +35,13 @@ class Outline:
     # A lone number above the header, which is the sample size if the rest is a matrix.
     stated_n: float | None = None
     notes: tuple[str, ...] = ()
+
+    def described(self, **known: Any) -> ParsedAs:
+        """With what the format's own reader knows."""
+        has_header, skipped = self.header is not None, self.top_line - 1
+        return ParsedAs(
+            header=has_header, skip_rows=skipped, n=self.stated_n, notes=list(self.notes), **known
+        )
 
 
 def is_remark(cells: list[str]) -> bool:

@@ -59,15 +59,8 @@ def read_text(
     check_text_shape(most_rows, outline.width, limits)
     decimal = options.decimal or _decimal(data, delimiter, first)
     body = blocks(_from_line(data, first), delimiter, first)
-    parsed = ParsedAs(
-        format="text",
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        header=outline.header is not None,
-        skip_rows=outline.top_line - 1,
-        n=outline.stated_n,
-        notes=list(outline.notes),
+    parsed = outline.described(
+        format="text", encoding=encoding, delimiter=delimiter, decimal=decimal
     )
     cells = gather(body, outline, most_rows, decimal, "line")
     return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, options, limits)

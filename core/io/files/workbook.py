@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from string import ascii_letters, digits
 
 import fastexcel
 import numpy as np
@@ -14,7 +15,7 @@ from core.io.files.dataset import finish
 from core.io.files.grid import Block, gather
 from core.io.files.notation import find_decimal
 from core.io.files.outline import HEAD_ROWS, Record, find_outline
-from core.io.files.printed import read_printed
+from core.io.files.printed import most_printed_lines, read_printed
 from core.io.files.printed.lines import page_of
 from core.io.files.sizes import check_bytes, check_shape, counted
 from core.io.spelling import Spelling, is_number
@@ -23,7 +24,7 @@ from core.models.errors import InvalidInput, quoted
 from core.runtime.limits import Limits
 
 # The column and row of a cell that is not empty.
-_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>/]{0,200}>""")
+_CELL = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,9}\d{1,12})["'][^<>/]{0,200}>""")
 
 
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Dataset, ParsedAs]:
@@ -38,7 +39,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Da
         Record(skipped + index + 1, list(row))
         for index, row in enumerate(texts.slice(skipped, HEAD_ROWS).iter_rows())
     ]
-    is_small = texts.height - skipped <= min(HEAD_ROWS, 4 * texts.width + 30)
+    is_small = texts.height - skipped <= min(HEAD_ROWS, most_printed_lines(texts.width))
     if options.read_as != "rows" and is_small and texts.width <= HEAD_ROWS:
         page = page_of(_exactly(head, numbers), None)
         if found := read_printed(page, options, ParsedAs(format="xlsx", sheet=name)):
@@ -48,15 +49,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> tuple[Da
     block = _block(texts[start:], numbers[start:], outline.first_data_line)
     decimal = options.decimal or find_decimal(_typed_as_text(block), None)
     cells = gather([block], outline, len(block.lines), decimal, "row")
-    parsed = ParsedAs(
-        format="xlsx",
-        sheet=name,
-        decimal=decimal,
-        header=outline.header is not None,
-        skip_rows=outline.top_line - 1,
-        n=outline.stated_n,
-        notes=list(outline.notes),
-    )
+    parsed = outline.described(format="xlsx", sheet=name, decimal=decimal)
     return finish(cells, Spelling.usual(options.missing_values, decimal), parsed, options, limits)
 
 
@@ -83,8 +76,11 @@ def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
         for piece in counted(archive.open(member), limits):
             size += len(piece)
             check_bytes(size, limits)
-            if places := _CELL.findall(tail + piece):
-                letters, numbers = map(set, zip(*places, strict=True))
+            if places := b" ".join(_CELL.findall(tail + piece)):
+                letters, numbers = (
+                    set(places.translate(None, other.encode()).split())
+                    for other in (digits, ascii_letters)
+                )
                 rows = max(rows, *map(int, numbers))
                 columns = max(columns, *map(_column_number, letters))
                 check_shape(rows, columns, limits)

@@ -25,7 +25,7 @@ from core.stats.pooled.heteroscedasticity import (
     heteroscedasticity,
     variance_ratio,
 )
-from core.stats.pooled.rao_scott import Cells, RaoScott, combine, pool, project, rao_scott, span
+from core.stats.pooled.rao_scott import Pairing, RaoScott, combine, pool, project, rao_scott, span
 from core.stats.pooled.residuals import EMPTY, Residuals, add_columns, residuals
 from core.stats.tails import larger_of_two_z, recorded, recorded_f_z, resampling_bias
 
@@ -173,7 +173,7 @@ def _deviate(
     x_width, y_width = x_lines - start, y_lines - start
     has_curves, z = x_end > x_lines or y_end > y_lines, 0.0
     for part in range(1 + has_curves):
-        cells = Cells(x_width, y_width, x_end - start, y_end - start, part == 1)
+        cells = Pairing(x_width, y_width, x_end - start, y_end - start, part == 1)
         z = max(z, _deviate_of_cells(test, start, cells, sparseness, ratio))
     return recorded_f_z(test.last, larger_of_two_z(z) ** 2, 1.0, math.inf) if has_curves else z
 
@@ -186,7 +186,7 @@ def _least_effect(sparseness: float) -> float:
 
 @inlined
 def _deviate_of_cells(
-    test: CanonicalTest, start: int, cells: Cells, sparseness: float, variance_ratio: float
+    test: CanonicalTest, start: int, cells: Pairing, sparseness: float, variance_ratio: float
 ) -> float:
     squares, count = _squared_correlations(test, start, cells)
     effect, numerator, denominator = 1.0, float(count), math.inf
@@ -201,7 +201,7 @@ def _deviate_of_cells(
 
 
 @inlined
-def _squared_correlations(test: CanonicalTest, start: int, cells: Cells) -> tuple[float, int]:
+def _squared_correlations(test: CanonicalTest, start: int, cells: Pairing) -> tuple[float, int]:
     """Their sum over the cells, and how many those are."""
     correlation, _, columns, coefficients = test.residuals
     total, count = 0.0, EMPTY

@@ -22,7 +22,7 @@ MOST_CELLS_COMPARED = 36
 DOUBT_OF_IMPUTED_CURVES = 4.0
 
 
-class Cells(NamedTuple):
+class Pairing(NamedTuple):
     """Which correlations between x's residuals and y's are tested."""
 
     # How many of each one's residuals come from its leading columns, and how many there are.
@@ -35,7 +35,7 @@ class Cells(NamedTuple):
 
 
 @inlined
-def span(cells: Cells, i: int) -> tuple[int, int]:
+def span(cells: Pairing, i: int) -> tuple[int, int]:
     """The range of y's residuals that are paired with x's i-th."""
     if cells.of_curves and i < cells.x_lines:
         return cells.y_lines, cells.y_width
@@ -95,7 +95,7 @@ def project(
 
 
 @inner
-def combine(rao_scott: RaoScott, y: Residuals, given: int, cells: Cells) -> None:
+def combine(rao_scott: RaoScott, y: Residuals, given: int, cells: Pairing) -> None:
     """Fill `cells` and `squares`. y's residuals follow those of the `given` columns."""
     halves, bounds, squares = rao_scott.halves, rao_scott.bounds, rao_scott.squares
     squares[:] = 0.0

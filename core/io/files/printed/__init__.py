@@ -26,12 +26,17 @@ _COVARIANCES = re.compile("[ck]ovarian", re.IGNORECASE)
 _CORRELATIONS = re.compile(r"[ck]orrelation|reliabilit|alpha|\u03b1|\bAVE\b", re.IGNORECASE)
 
 
+def most_printed_lines(width: int) -> int:
+    """A variable may take four lines, as in SPSS, and titles and notes some more."""
+    return 4 * width + 30
+
+
 def could_be_printed(text: str) -> bool:
-    """A variable may take four lines, as in SPSS, or come again under each of R's headings."""
+    """The variables may come again under each of R's headings."""
     lines = [line for line in text.split("\n") if line.strip()]
     width = max((len(_SEPARATOR.findall(line)) + 1 for line in lines[:200]), default=0)
     blocks = max(len(_INDENTED_HEADING.findall(text)), 1)
-    return len(lines) <= (4 * width + 30) * blocks
+    return len(lines) <= most_printed_lines(width) * blocks
 
 
 def read_printed(
