@@ -20,7 +20,7 @@ def allowing_for_series(sample: Sample, question: Question) -> Sample:
         return sample
     autocorrelation = np.zeros(len(rows.names))
     autocorrelation[ends] = margins_of(rows.values[ends]).autocorrelation
-    if serial_factor(rows, autocorrelation) < ALLOWED_FROM:
+    if serial_factor(rows, autocorrelation, rows.n) < ALLOWED_FROM:
         return sample
     message = (
         "Rows depend on those before them, so the interval treats stretches of rows as clusters. "

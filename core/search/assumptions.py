@@ -56,7 +56,7 @@ def persistent(sample: Sample) -> Bools | None:
         return None
     rows = sample.rows
     autocorrelation = margins_of(rows.values).autocorrelation
-    if serial_factor(rows, autocorrelation) < ALLOWED_FROM:
+    if serial_factor(rows, autocorrelation, rows.n) < ALLOWED_FROM:
         return None
     return np.asarray(rows.n * autocorrelation**2 > 2 * math.log(len(rows.names)) + 4)
 

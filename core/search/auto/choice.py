@@ -57,7 +57,7 @@ def choose(
     lines = _lines(sample)
     margins, inflation = margins_of(lines), 1.0
     if asked.serial is None and may_be_series(sample):
-        factor = serial_factor(rows, margins.autocorrelation)
+        factor = serial_factor(rows, margins.autocorrelation, lines.shape[1])
         # A filter would take a context's shifts for part of the series.
         form = replace(form, serial=factor >= FILTERED_FROM and not rows.givens)
         if not form.serial and factor >= (FILTERED_FROM if has_margin else ALLOWED_FROM):

@@ -37,12 +37,15 @@ def bartlett_factors(scores: Floats) -> Floats:
     return factors[np.triu_indices(len(scores), 1)]
 
 
-def serial_factor(rows: Rows, autocorrelation: Floats) -> float:
-    """Bartlett's factor for the pairs that suffer most; 1 unless two variables clearly persist."""
+def serial_factor(rows: Rows, autocorrelation: Floats, n: int) -> float:
+    """Bartlett's factor for the pairs that suffer most; 1 unless two variables clearly persist.
+
+    The autocorrelations are those of n rows.
+    """
     from scipy.special import ndtr
 
     clear = math.sqrt(2 * math.log(len(rows.names))) + 1.2
-    strength = np.abs(autocorrelation) * math.sqrt(rows.n)
+    strength = np.abs(autocorrelation) * math.sqrt(n)
     if np.count_nonzero(strength > clear) < 2:
         return 1.0
     keys, starts = _sort_keys(rows)
