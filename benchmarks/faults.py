@@ -39,7 +39,7 @@ MIX = [
 
 
 def submit_all(url, plan, seconds):
-    """Repeated the submissions over `seconds`, retrying each under its key until it is accepted."""
+    """Spread the submissions over `seconds`, retrying each under its key until it is accepted."""
     began, ids = time.monotonic(), []
     with httpx.Client(base_url=url, timeout=30, trust_env=False) as client:
         for index, choice in enumerate(plan):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from core.data.moments.whitening import whitening
 from core.runtime.arrays import Floats
 
 MOST_BENDS = 10
@@ -51,9 +52,7 @@ def bends_of(values: Floats, most: int) -> Callable[[Floats], Floats]:
     basis = BSpline(knots, np.eye(size), degree)(seen)
     gram = basis.T @ basis / len(seen)
     curved = np.eye(size) - flat @ np.linalg.solve(flat.T @ gram @ flat, flat.T @ gram)
-    variances, directions = np.linalg.eigh(curved.T @ gram @ curved)
-    kept = variances > _ROUNDING
-    if not kept.any():
+    if not len(bends := whitening(curved.T @ gram @ curved, _ROUNDING)):
         return lambda new: np.empty((0, *new.shape))
-    spline = BSpline(knots, curved @ directions[:, kept] / np.sqrt(variances[kept]), degree)
+    spline = BSpline(knots, curved @ bends.T, degree)
     return lambda new: np.moveaxis(spline(new), -1, 0)

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
+from core.data.moments.encoding import normal_scores_of
 from core.data.moments.splines import curve_columns, spline_width
+from core.data.moments.whitening import whitening
 from core.data.rows import Rows, kish_size
 from core.runtime.arrays import Floats
 
@@ -66,7 +68,7 @@ def _asymmetry(fit: "_Regressions", values: Floats, is_category: list[bool]) -> 
     forward, backward = fit.dependence(alone[0], joined[1]), fit.dependence(alone[1], joined[0])
 
     # Gaussian variables that were each recorded on a bent scale have no direction either.
-    scores = [fit.normal_scores(own) for own in values]
+    scores = [normal_scores_of(own, fit.shares) for own in values]
     lines = [
         own if is_own else _Terms(score[None], own.curve[:0])
         for own, score, is_own in zip(terms, scores, is_category, strict=True)
@@ -140,9 +142,6 @@ class _Regressions:
         odd /= (1 - expected**4) / 2 - expected**2 * t**2
         return float(chdtrc(2, self.n * (even + odd)))
 
-    def normal_scores(self, values: Floats) -> Floats:
-        return ndtri(self._ranks(values).clip(1e-12, 1 - 1e-12))
-
     def _ranks(self, values: Floats) -> Floats:
         _, codes = np.unique(values, return_inverse=True)
         sizes = np.bincount(codes, self.shares)
@@ -154,9 +153,7 @@ class _Regressions:
             1:
         ]
         powers -= (powers @ self.shares)[:, None]
-        variances, directions = np.linalg.eigh((powers * self.shares) @ powers.T)
-        kept = variances > 1e-9
-        polynomials: Floats = (directions[:, kept] / np.sqrt(variances[kept])).T @ powers
+        polynomials: Floats = whitening((powers * self.shares) @ powers.T, 1e-9) @ powers
         return polynomials
 
     def _left(self, values: Floats, columns: Floats) -> Floats:

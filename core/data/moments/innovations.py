@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.moments.encoding import Columns
+from core.data.moments.whitening import whitening
 from core.runtime.arrays import Bools, Floats
 
 # The past is the means of so many earlier rows (Corsi, 2009). These few terms follow an
@@ -70,9 +71,7 @@ def _past(values: Floats, windows: tuple[int, ...]) -> list[Floats]:
 
 def _orthonormal(terms: Floats) -> Floats:
     terms = terms / np.maximum(np.linalg.norm(terms, axis=1, keepdims=True), 1e-300)
-    squares, directions = np.linalg.eigh(terms @ terms.T)
-    kept = squares > 1e-11
-    basis: Floats = (directions[:, kept] / np.sqrt(squares[kept])).T @ terms
+    basis: Floats = whitening(terms @ terms.T, 1e-11) @ terms
     return basis
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.moments.covariance import covariance, standardise
+from core.data.moments.whitening import whitening
 from core.effects.estimators.definition import (
     EffectFit,
     Estimator,
@@ -66,11 +67,9 @@ def _log_risk_ratio(data: Observations) -> Linearised | None:
 def _fit(matrix: Floats) -> _Regression:
     """The covariates may determine each other, but not the treatment."""
     correlation, scale = standardise(matrix)
-    variances, directions = np.linalg.eigh(correlation[:-2, :-2])
-    kept = variances > NEGLIGIBLE
-    whitening = (directions[:, kept] / np.sqrt(variances[kept])).T
+    basis = whitening(correlation[:-2, :-2], NEGLIGIBLE)
     # The treatment's and the outcome's residuals given the covariates.
-    slopes = (whitening @ correlation[:-2, -2:]).T @ whitening
+    slopes = (basis @ correlation[:-2, -2:]).T @ basis
     residuals = np.hstack((-slopes, np.eye(2)))
     (own, shared), (_, left) = residuals @ correlation @ residuals.T
     if own < NEGLIGIBLE or scale[-2] == 0:
@@ -79,10 +78,10 @@ def _fit(matrix: Floats) -> _Regression:
     inverse = 1 / np.where(scale > 0, scale, np.inf)
     ratio = float(max(left - slope * shared, 0) / own * units**2)
     return _Regression(
-        Slope(float(slope * units), int(kept.sum()) + 2, ratio),
+        Slope(float(slope * units), len(basis) + 2, ratio),
         residuals[0] * inverse / (own * scale[-2]),
         (residuals[1] - slope * residuals[0]) * inverse * scale[-1],
-        whitening * inverse[:-2],
+        basis * inverse[:-2],
     )
 
 

@@ -12,13 +12,13 @@ from functools import cached_property
 
 import numpy as np
 
+from core.data.moments.encoding import normal_scores_of
 from core.data.rows import Rows
 from core.runtime.arrays import Bools, Floats, Ints
 from core.stats.invariance.fit import Difference, Fit, Groups
 from core.stats.invariance.regressors import (
     Strata,
     indicators,
-    normal_scores,
     regressors,
     slopes,
 )
@@ -46,8 +46,7 @@ class Observed:
         if ranks:
             values = values.copy()
             for v in np.flatnonzero(~is_category):
-                seen = ~np.isnan(values[v])
-                values[v, seen] = normal_scores(values[v, seen])
+                values[v] = normal_scores_of(values[v], None)
         return cls(rows, values, rows.row_weights * (1 if times is None else times), is_category)
 
     @cached_property
@@ -86,7 +85,7 @@ class Mechanism:
         targets = targets - slopes(strata.centred(targets), centred, weights) @ columns[1:]
         spread = np.abs(strata.centred(targets[0]))
         if kind == "continuous":
-            targets = normal_scores(targets[0])[None]
+            targets = normal_scores_of(targets, None)
         groups = Groups(rows, at, strata, centred)
         self._fits = [Fit(groups, t, columns, straight, ("level", "slope")) for t in targets]
         if kind == "continuous":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.moments.whitening import whitening
 from core.data.rows import Rows
 from core.models.discovery import Aspect
 from core.runtime.arrays import Floats, Ints
@@ -107,11 +108,9 @@ class Fit:
         contrasts = residuals(tested * inside, known, weights)
         widest = np.vstack((centred, strata.centred(contrasts)))
         errors = residuals(strata.centred(self._target), widest, weights)
-        roots, vectors = np.linalg.eigh((contrasts * weights) @ contrasts.T)
-        is_real = roots > 1e-7 * inside.sum()
-        contrasts = (vectors[:, is_real] / np.sqrt(roots[is_real])).T @ contrasts
+        contrasts = whitening((contrasts * weights) @ contrasts.T, 1e-7 * inside.sum()) @ contrasts
         terms = contrasts * errors * weights
-        textbook = len(terms) * (errors**2 @ weights) / len(at) + 1e-300
+        textbook = len(terms) * float(errors**2 @ weights) / len(at) + 1e-300
         if rows.replicates:
             factors = rows.replicates.weights[:, at] / rows.row_weights[at] - 1
             variance = np.sum((terms @ factors.T) ** 2 @ rows.replicates.coefficients)

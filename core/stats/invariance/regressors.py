@@ -41,14 +41,6 @@ class Strata:
         return np.asarray(values - np.repeat(means, self._sizes, axis=-1))
 
 
-def normal_scores(values: Floats) -> Floats:
-    from scipy.special import ndtri
-
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    scores: Floats = ndtri((np.cumsum(counts) - counts / 2) / len(values))[codes]
-    return scores
-
-
 def indicators(codes: Floats | Ints) -> Floats:
     """One row for each level but the first."""
     return np.asarray(np.unique(codes)[1:, None] == codes, np.float64)
