@@ -17,7 +17,7 @@ from core.effects.estimators.glm import BINOMIAL, fit_glm, regressors
 from core.runtime.arrays import Bools, Floats, Ints
 from core.runtime.context import Context
 
-# The squared z from which gaps are taken to follow a column.
+# The squared z from which gaps are taken to follow a column, if only one cause has any.
 CLEAR_EVIDENCE = 7.0
 
 
@@ -30,13 +30,15 @@ def reimputed(
     """
     missing, first = np.isnan(completions.columns.values), completions.values(0, 0)
     steps = []
-    for gap in {gap.tobytes(): gap for gap in missing[causes] if gap.any()}.values():
+    gaps = {gap.tobytes(): gap for gap in missing[causes] if gap.any()}
+    for gap in gaps.values():
         lacking = np.asarray(missing[:, gap].all(axis=1))
         # Gaps may be commonest at one extreme, or at both.
         leads = first[ends[~lacking[ends]]]
         leads -= leads.mean(axis=1, keepdims=True)
         leads = regressors(np.vstack((leads, np.abs(leads))), np.arange(0))[0]
-        if (np.square(leads[1:] @ gap) > CLEAR_EVIDENCE * len(gap) * gap.var()).any():
+        evidence = np.square(leads[1:] @ gap).max(initial=0) / (len(gap) * gap.var())
+        if evidence > CLEAR_EVIDENCE + 2 * np.log(len(gaps)):
             steps.append((gap, lacking, _donor_weights(gap, leads, first[~lacking], weights)))
     if not steps:
         return None

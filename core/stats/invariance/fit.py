@@ -123,10 +123,10 @@ class Fit:
             variance *= fewest / max(fewest - 1, 1)
             return max(float(variance / textbook), 1.0), min(design.degrees_of_freedom, fewest - 1)
         inflation = max(float(np.sum(terms**2) / textbook), 1.0)
-        memory = np.sum(terms[:, 1:] * terms[:, :-1]) / (np.sum(terms**2) + 1e-300)
+        memory = float(np.sum(terms[:, 1:] * terms[:, :-1]) / (np.sum(terms**2) + 1e-300))
         own = errors[1:] @ errors[:-1] / (errors @ errors + 1e-300)
         if own > 3 / math.sqrt(len(at)):
-            memory = np.clip(own if width == 1 else memory, 0, 0.999)
+            memory = min(max(float(own if width == 1 else memory), 0.0), 0.999)
             inflation *= (1 + memory) / (1 - memory)
             return inflation, max(len(at) * (1 - memory) / 2, 1.0)
         return inflation, math.inf
