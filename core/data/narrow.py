@@ -4,6 +4,7 @@
 back. So code that takes a column or a few rows at a time serves both, and never widens the whole.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ import numpy as np
 from core.runtime.arrays import Bools, Bytes, Floats, Ints
 
 MISSING_BYTE = 255
+# Up to so many cells, what needs them as floats widens them once and keeps them, which is quicker.
+MOST_KEPT_CELLS = 2**24
 # With fewer such columns, bytes would save too little to repay their widening.
 _NARROW_SHARE = 0.75
 _GLIMPSE = 16
@@ -20,29 +23,25 @@ _FEW_VALUES = 10
 _BLOCK_CELLS = 2**16
 
 
-class Narrow:
-    """Indexing gives a copy, so a change must be assigned: `values[j] = column`."""
+class Deferred(ABC):
+    """Stands for a (columns, rows) array of floats, and makes only the part that is indexed."""
 
-    def __init__(self, octets: Bytes, wide: dict[int, Floats] | None = None) -> None:
-        self.octets = octets
-        # The columns that do not fit, such as weights. Their rows of `octets` mean nothing.
-        self.wide = wide or {}
-        self._tallies: dict[int, dict[int, int]] = {}
+    shape: tuple[int, int]
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.octets), self.octets.shape[1]
+    @abstractmethod
+    def __getitem__(self, key: Any) -> Floats:
+        """A copy. The key is some columns, and perhaps the same rows of each."""
 
     @property
     def size(self) -> int:
-        return self.octets.size
+        return self.shape[0] * self.shape[1]
 
     @property
     def T(self) -> Floats:
         return self[:].T
 
     def __len__(self) -> int:
-        return len(self.octets)
+        return self.shape[0]
 
     def __iter__(self) -> Iterator[Floats]:
         return (self[j] for j in range(len(self)))
@@ -50,8 +49,17 @@ class Narrow:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return self[:]
 
+
+class Narrow(Deferred):
+    """A change must be assigned, a column at a time: `values[j] = column`."""
+
+    def __init__(self, octets: Bytes, wide: dict[int, Floats] | None = None) -> None:
+        self.octets, self.shape = octets, (len(octets), octets.shape[1])
+        # The columns that do not fit, such as weights. Their rows of `octets` mean nothing.
+        self.wide = wide or {}
+        self._tallies: dict[int, dict[int, int]] = {}
+
     def __getitem__(self, key: Any) -> Floats:
-        """The key is some columns, and perhaps the same rows of each."""
         octets = self.octets[key]
         values = np.array(octets, np.float64)
         values[octets == MISSING_BYTE] = np.nan

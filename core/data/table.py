@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.narrow import Narrow, Values, bytes_in, columns_of, narrowed
 from core.models.inputs import VariableType
-from core.runtime.arrays import Floats
+from core.runtime.arrays import Floats, Ints
 
 # The cells of an `other` column, such as lists, could not be read.
 ColumnKind = Literal["number", "boolean", "text", "date", "other"]
@@ -35,6 +35,13 @@ def distinct_in(values: Values, j: int) -> Floats:
     """The `distinct_values` of one column."""
     found = bytes_in(values, j)
     return distinct_values(values[j]) if found is None else np.array(found, np.float64)
+
+
+def sizes_in(values: Values, j: int) -> Ints:
+    """How often each of those occurs."""
+    if isinstance(values, Narrow) and (found := bytes_in(values, j)) is not None:
+        return np.array([values.tally(j)[octet] for octet in found])
+    return np.unique(values[j][~np.isnan(values[j])], return_counts=True)[1]
 
 
 def places_among(levels: Floats, values: Floats) -> Floats:

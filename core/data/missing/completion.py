@@ -51,7 +51,7 @@ class Completions:
     def values(self, draw: int, imputation: int, chosen: Ints | None = None) -> Floats:
         """One complete version of the chosen columns, or of all. It must not be written to."""
         if chosen is None and draw == 0 and not self.is_imputed:
-            return self.columns.values
+            return np.asarray(self.columns.values)
         q = len(self.columns.values)
         chosen = np.arange(q) if chosen is None else chosen
         values = self.columns.of_draw(draw, chosen)

@@ -6,6 +6,7 @@ and weights a panel of columns while it is in the cache is quicker, with few col
 
 import numpy as np
 
+from core.data.moments.lookup import LookedUp
 from core.runtime.arrays import Floats, vector_rows
 from core.runtime.context import Context
 from core.runtime.jit import inlined, inner, kernel
@@ -16,13 +17,45 @@ CONSTANT = 1e-13
 # A panel's columns and rows, whatever the number of cores. It takes half a megabyte.
 _PANEL, _ROWS_AT_ONCE = 120, 512
 
+# Columns that are looked up are made a stretch of rows at a time.
+_STRETCH_CELLS, _FEWEST_ROWS = 2**21, 2048
+
 _ONE_CORE = Context().nested()
 
 Three = tuple[float, float, float]
 
 
-def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_CORE) -> Floats:
+def covariance(
+    values: Floats | LookedUp, weights: Floats | None, context: Context = _ONE_CORE
+) -> Floats:
     """The covariance of (columns, rows) that lie near zero. A constant column gets variance 0."""
+    if isinstance(values, LookedUp):
+        mean, result = _by_stretches(values, weights, context)
+    else:
+        mean, result = _at_once(values, weights, context)
+    if len(constant := (result.diagonal() <= CONSTANT * mean**2).nonzero()[0]):
+        result[constant] = result[:, constant] = 0.0
+    return result
+
+
+def _by_stretches(
+    values: LookedUp, weights: Floats | None, context: Context
+) -> tuple[Floats, Floats]:
+    """The covariance within the stretches of rows, plus that between their means."""
+    q, n = values.shape
+    shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
+    step, within, means, sizes = max(_STRETCH_CELLS // q, _FEWEST_ROWS), np.zeros((q, q)), [], []
+    for rows in (slice(start, start + step) for start in range(0, n, step)):
+        mean, own = _at_once(values[:, rows], shares[rows], context)
+        within += own * (size := shares[rows].sum())
+        means.append(mean)
+        sizes.append(size)
+    mean, between = _at_once(np.transpose(means), np.array(sizes), context)
+    return mean, within + between
+
+
+def _at_once(values: Floats, weights: Floats | None, context: Context) -> tuple[Floats, Floats]:
+    """The mean and the covariance."""
     values, (q, n) = np.require(values, np.float64, ("C", "W")), values.shape
     weights = np.ones(n) if weights is None else np.require(weights, np.float64, ("C", "W"))
     mean, result = np.empty(q), np.zeros((q, q))
@@ -33,9 +66,7 @@ def covariance(values: Floats, weights: Floats | None, context: Context = _ONE_C
         _fill_panel(values, weights, first, scratch, mean, result)
 
     context.map(fill, range(0, q, _PANEL))
-    if len(constant := (result.diagonal() <= CONSTANT * mean**2).nonzero()[0]):
-        result[constant] = result[:, constant] = 0.0
-    return result
+    return mean, result
 
 
 @kernel

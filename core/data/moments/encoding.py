@@ -8,9 +8,11 @@ import numpy as np
 from core.data.counts import are_common
 from core.data.form import PLAIN, Form
 from core.data.moments.blocks import BENDS, Blocks
+from core.data.moments.lookup import Codes, LookedUp, Lookup, assembled
 from core.data.moments.splines import curve_columns, spline_width
+from core.data.narrow import MOST_KEPT_CELLS, Narrow, Values
 from core.data.rows import Rows
-from core.data.table import distinct_values
+from core.data.table import distinct_in, distinct_values
 from core.runtime.arrays import Bools, Floats, Ints
 
 # An ordinal with more levels is represented by its normal scores alone.
@@ -24,7 +26,7 @@ MOST_CURVED_CELLS = 2**23
 @dataclass(frozen=True)
 class Columns:
     # (columns, rows), near zero. NaN is missing. It may be the table's own array.
-    values: Floats
+    values: Floats | LookedUp
     blocks: Blocks
     # A column's position, to its (draws, rows) plausible values.
     plausible: dict[int, Floats]
@@ -42,35 +44,45 @@ class Columns:
 def encode(rows: Rows, form: Form = PLAIN) -> Columns:
     p = len(rows.names)
     is_plain = not (form.ranks or form.curves or rows.plausible or rows.missing_cells)
-    if is_plain and set(rows.types) == {"continuous"}:
-        return Columns(_near_zero(np.asarray(rows.values)), Blocks.plain(p), {}, [])
+    if is_plain and set(rows.types) == {"continuous"} and not isinstance(rows.values, Narrow):
+        return Columns(_near_zero(rows.values), Blocks.plain(p), {}, [])
 
-    parts, rare, (leading, shaped) = [], [], np.ones((2, p), np.int64)
+    columns: list[Lookup | Floats] = []
+    plausible: dict[int, Floats] = {}
+    offsets, rare, (leading, shaped) = [0], [], np.ones((2, p), np.int64)
     for v, kind in enumerate(rows.types):
-        draws = rows.draws(v)
-        if kind == "continuous" or _has_many_levels(draws, kind):
-            parts.append(_measurement_block(rows, v, form))
-            shaped[v] = len(parts[v])
-        else:
-            block, common = _levels_block(rows, v)
-            parts.append(block)
+        if kind != "continuous" and not _has_many_levels(rows, v):
+            table, codes, common = _levels_block(rows, v)
+            columns += [Lookup(own, codes[0]) for own in table]
+            if v in rows.plausible:
+                plausible |= dict(enumerate(table.take(codes, axis=1), offsets[v]))
             leading[v] = min(common.sum() - 1, 1 if kind == "ordinal" else len(common))
             shaped[v] = common.sum() - 1 if form.curves else leading[v]
             rare += [] if common.all() else [v]
+        else:
+            block = _measurement_block(rows, v, form)
+            columns += [_compact(own, rows.values, v) for own in block[:, 0]]
+            if v in rows.plausible:
+                plausible |= dict(enumerate(block, offsets[v]))
+            shaped[v] = len(block)
+        offsets.append(len(columns))
 
-    offsets = np.cumsum([0, *map(len, parts)])
-    plausible = {
-        int(offsets[v]) + i: draws for v in rows.plausible for i, draws in enumerate(parts[v])
-    }
     has_levels = np.array(rows.types) != "continuous"
     curved = np.arange(0) if form.curves else _curved_variables(rows, has_levels)
-    values = np.empty((offsets[-1] + BENDS * len(curved), rows.n))
-    # Each block is let go once copied, so the data is never held twice.
-    for v in reversed(range(p)):
-        values[offsets[v] : offsets[v + 1]] = parts.pop()[:, 0]
-    for bends, v in zip(values[offsets[-1] :].reshape(-1, BENDS, rows.n), curved, strict=True):
-        bends[:] = _bends(values[offsets[v]], rows.row_weights)
-    return Columns(values, Blocks(offsets, leading, shaped, has_levels, curved), plausible, rare)
+    for v in curved:
+        columns += list(_bends(LookedUp(columns, rows.n)[offsets[v]], rows.row_weights))
+    values = assembled(columns, rows.n, may_wait=not (rows.plausible or rows.missing_cells))
+    blocks = Blocks(np.array(offsets), leading, shaped, has_levels, curved)
+    return Columns(values, blocks, plausible, rare)
+
+
+def _compact(column: Floats, values: Values, v: int) -> Lookup | Floats:
+    """A column made from variable v, which in a large table of bytes is kept as a look-up."""
+    if not isinstance(values, Narrow) or v in values.wide or values.size <= MOST_KEPT_CELLS:
+        return column
+    table = np.zeros(256)
+    table.put(values.octets[v], column)
+    return Lookup(table, values.octets[v])
 
 
 def _near_zero(values: Floats) -> Floats:
@@ -92,8 +104,11 @@ def _measurement_block(rows: Rows, v: int, form: Form) -> Floats:
     return np.vstack((line[None], curve_columns(line, rows.row_weights, spline_width(rows.n_eff))))
 
 
-def _has_many_levels(draws: Floats, kind: str) -> bool:
-    return kind == "ordinal" and len(distinct_values(draws)) > MOST_ORDINAL_LEVELS
+def _has_many_levels(rows: Rows, v: int) -> bool:
+    if rows.types[v] != "ordinal":
+        return False
+    levels = distinct_values(rows.draws(v)) if v in rows.plausible else distinct_in(rows.values, v)
+    return len(levels) > MOST_ORDINAL_LEVELS
 
 
 def normal_scores_of(draws: Floats, weights: Floats | None) -> Floats:
@@ -130,8 +145,10 @@ def _scores_without_ties(n: int) -> Floats:
     return normal_scores(np.full(n, 1 / n))
 
 
-def _levels_block(rows: Rows, v: int) -> tuple[Floats, Bools]:
-    """(columns, draws, rows) for a category or an ordinal, and which of its levels are common."""
+def _levels_block(rows: Rows, v: int) -> tuple[Floats, Codes, Bools]:
+    """A category's or an ordinal's (columns, levels) table, its (draws, rows) codes, and which of
+    its levels are common.
+    """
     draws = rows.draws(v)
     observed = ~np.isnan(draws)
     if v in rows.levels:
@@ -143,12 +160,14 @@ def _levels_block(rows: Rows, v: int) -> tuple[Floats, Bools]:
         # In the input's units, so that an effect of it is too.
         table = levels[None] - levels[0]
     else:
-        shares = _shares(codes, np.broadcast_to(rows.row_weights, draws.shape)[observed])
+        weights = rows.weights
+        weights = None if weights is None else np.broadcast_to(weights, draws.shape)[observed]
+        shares = _shares(codes, weights)
         table = _contrasts(codes, shares, common, rows.types[v] == "ordinal")
     # One more level stands for the missing cells.
-    padded = np.full(draws.shape, len(levels))
+    padded = np.full(draws.shape, len(levels), np.min_scalar_type(len(levels)))
     padded[observed] = codes
-    return np.column_stack((table, np.full(len(table), np.nan))).take(padded, axis=1), common
+    return np.column_stack((table, np.full(len(table), np.nan))), padded, common
 
 
 def _contrasts(codes: Ints, shares: Floats, common: Bools, ordered: bool) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from core.data.missing.completion import Completions
 from core.data.moments.covariance import covariance, standardise
 from core.data.moments.rounding import rounding_steps
+from core.data.narrow import Deferred
 from core.data.rows import Rows
 from core.models.errors import InvalidInput, quoted
 from core.runtime.arrays import Bools, Floats, Ints
@@ -77,9 +78,8 @@ def check_numbers(rows: Rows, completions: Completions, ranks: bool, context: Co
         chosen = blocks.offsets[measured]
         correlation, scale = correlation[np.ix_(chosen, chosen)], scale[chosen]
         names, values = [names[v] for v in measured], values[chosen if ranks else measured]
-    values = np.asarray(values)
     if len(names) > 1 and rows.missing_cells:
-        _check_incomplete_measurements(values, correlation, names, context)
+        _check_incomplete_measurements(np.asarray(values), correlation, names, context)
     elif len(names) > 1:
         _check_measurements(values, correlation, scale, names)
 
@@ -118,7 +118,7 @@ def check_exact_collinearity(correlation: Floats, names: list[str]) -> Floats:
 
 
 def _check_measurements(
-    values: Floats, correlation: Floats, scale: Floats, names: list[str]
+    values: Floats | Deferred, correlation: Floats, scale: Floats, names: list[str]
 ) -> None:
     """Refuse duplicate and collinear columns among complete (columns, rows)."""
     p, n = values.shape
@@ -165,7 +165,7 @@ def _precision(correlation: Floats, jitter: float = JITTER) -> Floats:
 
 
 def _check_rounded_collinearity(
-    values: Floats, precision: Floats, scale: Floats, steps: Floats, names: list[str]
+    values: Floats | Deferred, precision: Floats, scale: Floats, steps: Floats, names: list[str]
 ) -> None:
     """A small residual alone proves nothing: honest data can be very highly correlated.
 

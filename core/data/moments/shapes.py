@@ -93,14 +93,17 @@ def sparseness(kurtosis: Floats, has_levels: Bools, n_eff: float) -> Floats | No
 
 def profile(rows: Rows, completions: Completions, slopes: Floats) -> Profile:
     """Rows taken evenly from the most ordinary to the most extreme, whatever their order."""
-    shares, values = rows.row_weights / rows.n, completions.values(0, 0)
-    centre, (_, scale) = values @ shares, completions.standardised
-    distances = np.zeros(rows.n)
-    for column, mean, deviation in zip(values, centre, scale, strict=True):
-        distances += np.square((column - mean) / deviation)
+    shares, (_, scale) = rows.row_weights / rows.n, completions.standardised
+    values = completions.values(0, 0) if completions.is_imputed else completions.columns.values
+    centre, distances = np.empty(len(values)), np.zeros(rows.n)
+    for j, column in enumerate(values):
+        centre[j] = column @ shares
+        distances += np.square((column - centre[j]) / scale[j])
     # In single precision, rows that differ only by rounding error keep their order.
     order = np.argsort(distances.astype(np.float32), kind="stable")
     count = min(rows.n, PROFILE_ROWS)
     # The offset is irrational, so that no mark falls just between two rows.
     taken = order[np.searchsorted(np.cumsum(shares[order]), (np.arange(count) + 1 / np.pi) / count)]
-    return Profile((values.take(taken, axis=1) - centre[:, None]) / scale[:, None], slopes)
+    return Profile(
+        (np.ascontiguousarray(values[:, taken]) - centre[:, None]) / scale[:, None], slopes
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.data.narrow import Narrow, Values, columns_of, gaps_in, rows_of
+from core.data.narrow import MOST_KEPT_CELLS, Narrow, Values, columns_of, gaps_in, rows_of
 from core.data.prepare.faults import check_observed_together
 from core.data.prepare.roles import Roles, check_numeric
 from core.data.rows import FEWEST_ROWS, Rows, check_size
@@ -61,7 +61,7 @@ def _read_values(table: Table, roles: Roles) -> tuple[Values, dict[int, Floats]]
     whole_table = roles.columns == list(range(len(table.columns))) and not roles.plausible
     whole_table &= not table.imputed
     values = table.values if whole_table else columns_of(table.values, roles.columns)
-    if roles.reading in ("continuous", "ranks"):
+    if roles.reading in ("continuous", "ranks") and values.size <= MOST_KEPT_CELLS:
         values = np.asarray(values)
     drawn = {v: table.values[columns] for v, columns in roles.plausible.items()}
     for v, name in enumerate(roles.names):

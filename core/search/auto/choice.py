@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.form import Form
+from core.data.moments.lookup import LookedUp
 from core.data.moments.matrix import Moments
 from core.data.moments.splines import spline_width
+from core.data.narrow import Deferred
 from core.data.outliers import gross_outliers
 from core.data.reshape import with_trends
 from core.data.rows import Rows
@@ -96,13 +98,15 @@ def choose(
     return Choice(replace(form, inflation=asked.inflation or inflation), reason)
 
 
-def _lines(sample: Sample) -> Floats:
+def _lines(sample: Sample) -> Floats | Deferred:
     """One column for each variable."""
     statistics = sample.statistics
     assert sample.rows
     if not (isinstance(statistics, Moments) and statistics.completions):
         return sample.rows.values[:, :_ROWS_OF_CATEGORIES]
     values = statistics.completions.columns.values
+    if isinstance(values, LookedUp):
+        return values.only(statistics.offsets[:-1])
     return values if len(values) == len(sample.names) else values[statistics.offsets[:-1]]
 
 
@@ -114,7 +118,7 @@ def may_be_series(sample: Sample) -> bool:
     return not (sample.rows.has_design or options.time or options.counts)
 
 
-def _share_of_outliers(lines: Floats) -> float:
+def _share_of_outliers(lines: Floats | Deferred) -> float:
     """The share of a column's variance that its gross outliers hold, averaged over the columns."""
     return fmean(np.mean(standardised(line[None])[0] ** 2 * gross_outliers(line)) for line in lines)
 

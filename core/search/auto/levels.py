@@ -11,6 +11,7 @@ from core.data.prepare.column_types import has_few_whole_values
 from core.data.reshape import with_categories, with_trends
 from core.data.rows import Rows
 from core.data.sample import Sample
+from core.data.table import sizes_in
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
 from core.search.auto.pilot import (
@@ -88,7 +89,7 @@ def coarseness(rows: Rows, n: float) -> float:
         return 1.0
     lines, remainders = standardised(_some_rows(rows)), np.zeros(len(rows.names))
     for v in coarse:
-        counts = np.unique(rows.values[v][~np.isnan(rows.values[v])], return_counts=True)[1]
+        counts = sizes_in(rows.values, v)
         shares = counts / counts.sum()
         scores, cuts = normal_scores(shares), ndtri(np.cumsum(shares)[:-1])
         # The share of a latent normal variable's variance that its levels keep.

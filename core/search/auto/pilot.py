@@ -11,6 +11,7 @@ from core.data.missing.completion import complete
 from core.data.moments.encoding import Columns, encode
 from core.data.moments.innovations import filtered
 from core.data.moments.matrix import Moments
+from core.data.narrow import Deferred
 from core.data.rows import Rows
 from core.data.sample import Sample
 from core.data.statistics import Statistics
@@ -118,7 +119,9 @@ def pilot_moments(rows: Rows, columns: Columns, share: float, context: Context) 
     return Moments(correlation, scale, columns.blocks, n, n)
 
 
-def residuals_of(moments: Moments, values: Floats, column: int, regressors: Ints) -> Floats:
+def residuals_of(
+    moments: Moments, values: Floats | Deferred, column: int, regressors: Ints
+) -> Floats:
     correlation, scale = moments.correlation, np.maximum(moments.scale, 1e-150)
     among = correlation[np.ix_(regressors, regressors)] + 1e-10 * np.eye(len(regressors))
     slopes = np.linalg.solve(among, correlation[regressors, column]) / scale[regressors]

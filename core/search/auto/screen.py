@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.narrow import Narrow, Values
+from core.data.narrow import Deferred
 from core.runtime.arrays import Floats
 from core.runtime.jit import kernel
 
@@ -28,8 +28,8 @@ class Margins(NamedTuple):
     autocorrelation: Floats
 
 
-def margins_of(values: Values) -> Margins:
-    if isinstance(values, Narrow):
+def margins_of(values: Floats | Deferred) -> Margins:
+    if isinstance(values, Deferred):
         return Margins(*np.hstack([margins_of(column[None]) for column in values]))
     out = np.empty((len(Margins._fields), len(values)))
     _margins(np.require(values, requirements=("C", "W")), out)
@@ -72,7 +72,7 @@ def look_normal(margins: Margins) -> bool:
     return bool((statistic < critical_square(len(n)) * (1 + 25 / np.sqrt(n))).all())
 
 
-def look_straight(values: Floats, margins: Margins) -> bool:
+def look_straight(values: Floats | Deferred, margins: Margins) -> bool:
     """Whether no normal column's square or cube adds to what its line says of another."""
     p, n = values.shape
     most = int(np.clip(_MULTIPLICATIONS // (3 * p * p), _FEWEST_ROWS, _MOST_ROWS))
