@@ -5,6 +5,7 @@ The load comes from this process, on the same machine, over loopback.
 """
 
 import http.client
+import io
 import json
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import redis
 
 from benchmarks.memory import descendants_megabytes
@@ -128,14 +130,35 @@ def waiting(service):
         waiter.close()
 
 
-def large_upload(service):
-    csv = chain_csv(rows=220_000, columns=50)
+def categories_csv(labels, columns=50, size=100 * MB):
+    """Each column copies the one before it in half of the rows."""
+    rng, rows = (
+        np.random.default_rng(0),
+        size // columns // (round(np.mean([*map(len, labels)])) + 1),
+    )
+    codes = rng.integers(len(labels), size=(columns, rows), dtype=np.uint8)
+    for j in range(1, columns):
+        np.copyto(codes[j], codes[j - 1], where=rng.random(rows) < 0.5)
+    texts = pl.Series(labels)
+    pl.DataFrame({f"X{j}": texts.gather(own) for j, own in enumerate(codes)}).write_csv(
+        file := io.BytesIO()
+    )
+    return file.getvalue()
 
+
+def large_uploads(service):
+    yield from large_upload(service, "decimal numbers", chain_csv(rows=220_000, columns=50))
+    yield from large_upload(service, "one-digit categories", categories_csv([*"123"]))
+    yield from large_upload(service, "words", categories_csv(["yes", "no", "maybe"]))
+
+
+def large_upload(service, content, csv):
     def to_graph():
         service.result("discover", on_dataset(service.upload(csv)))
 
-    yield f"{len(csv) / MB:.0f} MB of CSV, from upload to graph", f"{timed(to_graph):.1f} s"
     idle = peak = descendants_megabytes()
+    label = f"{len(csv) / MB:.0f} MB of CSV in {content}, from upload to graph"
+    yield label, f"{timed(to_graph):.1f} s"
     slowest = 0
     with ThreadPoolExecutor(1) as pool:
         upload = pool.submit(to_graph)
@@ -161,7 +184,7 @@ def main(jobs=50_000):
         began = time.perf_counter()
         with Service(Path(directory)) as service:
             show([("`sepset serve` until ready", f"{time.perf_counter() - began:.1f} s")])
-            for measure in (latency, fairness, waiting, large_upload):
+            for measure in (latency, fairness, waiting, large_uploads):
                 show(measure(service))
             show(long_run(service, jobs))
 

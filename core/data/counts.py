@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.narrow import MISSING_BYTE, Narrow, as_bytes
+from core.data.narrow import MISSING_BYTE, Narrow, as_bytes, translated
 from core.data.reading import Reading
 from core.data.resampling import draw_times, is_redrawn, keeps_size
 from core.data.rows import Rows, kish_size
@@ -140,16 +140,14 @@ def _recode(rows: Rows, v: int) -> tuple[Bytes, int, bool]:
     values, j = rows.values, v
     if not isinstance(values, Narrow) or v in values.wide or v in rows.plausible:
         values, j = Narrow(_as_bytes(rows.draws(v).reshape(1, -1), rows.names[v])), 0
-    cells, sizes = values.octets[j].tobytes(), values.tally(j)
-    # Levels of one size stand in the order of their first rows.
-    ranked = sorted(sizes.keys() - {MISSING_BYTE}, key=lambda at: (-sizes[at], cells.find(at)))
+    cells, sizes = values.octets[j], values.tally(j)
+    ranked = sorted(sizes.keys() - {MISSING_BYTE}, key=lambda at: -sizes[at])
+    if len({sizes[at] for at in ranked}) < len(ranked):
+        ranked.sort(key=lambda at: (-sizes[at], np.argmax(cells == at)))
     draws = len(cells) // rows.n
     common = int(np.count_nonzero(are_common(np.array([sizes[at] / draws for at in ranked]))))
-    code = bytearray([COMMONEST]) * 256
-    code[MISSING_BYTE] = MISSING
-    for level, at in enumerate(ranked[:common], COMMONEST):
-        code[at] = level
-    return np.frombuffer(cells.translate(code), np.uint8), common, common < len(ranked)
+    codes = {at: COMMONEST + (rank if rank < common else 0) for rank, at in enumerate(ranked)}
+    return translated(cells, codes | {MISSING_BYTE: MISSING}), common, common < len(ranked)
 
 
 def _as_bytes(codes: Floats, name: str) -> Bytes:

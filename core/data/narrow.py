@@ -78,8 +78,16 @@ class Narrow(Deferred):
         if not fits[0]:
             self.wide[j] = column.copy()
 
+    def translate(self, j: int, octets: dict[int, int]) -> None:
+        """Give some values of a column that is not wide other values, all different."""
+        sizes = self.tally(j)
+        self.octets[j] = translated(self.octets[j], octets)
+        self._tallies[j] = dict(sorted((octets.get(at, at), size) for at, size in sizes.items()))
+
     def copy(self) -> "Narrow":
-        return Narrow(self.octets.copy(), dict(self.wide))
+        copy = Narrow(self.octets.copy(), dict(self.wide))
+        copy._tallies = dict(self._tallies)
+        return copy
 
     def tally(self, j: int) -> dict[int, int]:
         """How often each byte occurs in a column that is not wide, in ascending order."""
@@ -111,6 +119,12 @@ def as_bytes(cells: Floats) -> tuple[Bytes, Bools]:
     gaps = np.isnan(cells)
     octets[gaps] = MISSING_BYTE
     return octets, np.asarray((fits | gaps).all(axis=1))
+
+
+def translated(cells: Bytes, octets: dict[int, int]) -> Bytes:
+    """`bytes` does this several times quicker than numpy, which widens every index."""
+    table = bytes.maketrans(bytes(octets), bytes(octets.values()))
+    return np.frombuffer(cells.tobytes().translate(table), np.uint8)
 
 
 def new_values(first: Floats, n_rows: int) -> Values:

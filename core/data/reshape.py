@@ -10,7 +10,7 @@ from core.data.rows import Rows
 from core.data.sample import Sample
 from core.data.statistics import Statistics
 from core.data.survey.design import Design
-from core.data.table import distinct_in, places_among
+from core.data.table import distinct_in, number_levels
 from core.models.base import Notice
 from core.runtime.context import Context
 
@@ -29,7 +29,7 @@ def with_categories(rows: Rows, variables: list[int]) -> Rows:
     values, levels, types = rows.values.copy(), dict(rows.levels), list(rows.types)
     for v in variables:
         levels[v], types[v] = distinct_in(values, v), "categorical"
-        values[v] = places_among(levels[v], values[v])
+        number_levels(values, v, levels[v])
     return replace(rows, values=values, levels=levels, types=types)
 
 

@@ -37,11 +37,22 @@ def distinct_in(values: Values, j: int) -> Floats:
     return distinct_values(values[j]) if found is None else np.array(found, np.float64)
 
 
-def sizes_in(values: Values, j: int) -> Ints:
-    """How often each of those occurs."""
+def tallied(values: Values, j: int) -> tuple[Floats, Ints]:
+    """Those, and how often each occurs."""
     if isinstance(values, Narrow) and (found := bytes_in(values, j)) is not None:
-        return np.array([values.tally(j)[octet] for octet in found])
-    return np.unique(values[j][~np.isnan(values[j])], return_counts=True)[1]
+        return np.array(found, np.float64), np.array(
+            [values.tally(j)[at] for at in found], np.int64
+        )
+    column = values[j]
+    return np.unique(column[~np.isnan(column)], return_counts=True)
+
+
+def number_levels(values: Values, j: int, levels: Floats) -> None:
+    """Replace a column's values by their positions among its distinct ones."""
+    if isinstance(values, Narrow) and j not in values.wide:
+        values.translate(j, {int(level): place for place, level in enumerate(levels.tolist())})
+    else:
+        values[j] = places_among(levels, values[j])
 
 
 def places_among(levels: Floats, values: Floats) -> Floats:

@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from core.analysis.discover import discover
+from core.data.moments import covariance, encoding, lookup
 from core.data.narrow import Narrow, columns_of, gaps_in, narrowed, rows_of
+from core.data.prepare import selection
 from core.data.table import Column, Table, distinct_in
 from core.io import storage
 from core.io.files import read_file, records
@@ -92,3 +94,32 @@ def test_the_form_changes_no_answer(options):
         return answer(discover(DiscoverRequest.model_validate(request), context).model_dump())
 
     assert result(narrowed(cells())) == result(cells())
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "H"}, {"clusters": "G"}])
+@pytest.mark.parametrize("levels", [[4] * 6, [9] * 6, [4, 4, 9, 9, 2, 4]])
+@pytest.mark.parametrize("method", [{}, {"ranks": True}, {"test": "spline"}])
+def test_looked_up_columns_change_no_answer(monkeypatch, levels, method, options):
+    random = np.random.default_rng(1)
+    latent = random.standard_normal((6, 600)).cumsum(axis=0)
+    values = np.floor(latent.argsort().argsort() * np.array(levels)[:, None] / 600) + 1
+    values = np.vstack([values, np.arange(600) // 10, random.uniform(1, 2, 600)])
+
+    def result():
+        context = Context()
+        saved = context.datasets.save(Table.from_numbers(NAMES, values.T))
+        request = on_dataset(saved, variables=NAMES[:6], **options)
+        request |= {"method": {"name": "pc", **method}, "include": ["fit"]}
+        return discover(DiscoverRequest.model_validate(request), context)
+
+    kept = result()
+    for module in (selection, encoding, lookup):
+        monkeypatch.setattr(module, "MOST_KEPT_CELLS", 0)
+    monkeypatch.setattr(covariance, "_STRETCH_CELLS", 0)
+    monkeypatch.setattr(covariance, "_FEWEST_ROWS", 250)
+    looked_up = result()
+    assert looked_up.method == kept.method
+    assert looked_up.stats.bic == pytest.approx(kept.stats.bic)
+    for ours, theirs in zip(looked_up.graph.edges, kept.graph.edges, strict=True):
+        assert (ours.source, ours.target, ours.type) == (theirs.source, theirs.target, theirs.type)
+        assert ours.p_value == pytest.approx(theirs.p_value, rel=1e-6, abs=0)

@@ -1,11 +1,13 @@
 """What the moments beyond the second say about how far a test can be trusted."""
 
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from core.data.missing.completion import Completions
 from core.data.moments.encoding import Columns
+from core.data.moments.lookup import LookedUp, grouped
 from core.data.moments.matrix import MATERIAL_SPARSENESS, Profile
 from core.data.rows import Rows
 from core.runtime.arrays import Bools, Floats
@@ -31,18 +33,31 @@ class Shapes(NamedTuple):
 
 def shapes(rows: Rows, columns: Columns) -> Shapes:
     p, q = len(rows.names), len(columns.values)
-    step = max(CELLS_AT_ONCE * p // (q * rows.n), 1)
-    parts = [_shapes(rows, columns, first, min(first + step, p)) for first in range(0, p, step)]
+    is_looked_up = isinstance(columns.values, LookedUp)
+    step = 1 if is_looked_up else max(CELLS_AT_ONCE * p // (q * rows.n), 1)
+    weights, shares = rows.row_weights, rows.row_weights / rows.n
+    # Kish's size assumes that heavy rows are no more and no less extreme than light ones, so
+    # that a variable's spread is the same under the weights and under their squares.
+    tilt = weights**2 / (weights @ weights) - shares
+    threshold = CLEAR_EVIDENCE * float(np.sqrt(tilt @ tilt))
+    parts = [
+        _shapes(columns, first, min(first + step, p), shares, tilt, threshold)
+        for first in range(0, p, step)
+    ]
     return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _shapes(rows: Rows, columns: Columns, first: int, last: int) -> Shapes:
+def _shapes(
+    columns: Columns, first: int, last: int, shares: Floats, tilt: Floats, threshold: float
+) -> Shapes:
     """Those of the variables first:last."""
-    blocks, weights, shares = columns.blocks, rows.row_weights, rows.row_weights / rows.n
+    blocks = columns.blocks
     span = slice(blocks.offsets[first], blocks.offsets[last])
     starts, owners = blocks.offsets[first:last] - span.start, blocks.owners[span] - first
     leads = np.arange(len(owners)) - starts[owners] < blocks.leading[first:last][owners]
-    scores, excess, observed = _standard_scores(columns.values[span], shares)
+    group = grouped(columns.values, span)
+    shares, tilt = group.totals(shares), group.totals(tilt)
+    scores, excess, observed = _standard_scores(group.values, shares)
     excess[~leads] = 0.0
     if len(starts) < len(owners):
         excess = (owners == np.arange(len(starts))[:, None]) @ excess
@@ -53,10 +68,7 @@ def _shapes(rows: Rows, columns: Columns, first: int, last: int) -> Shapes:
     variance = np.square(excess) @ shares
     kurtosis = np.maximum(variance / observed / widths - 2, 0) / observed
 
-    # Kish's size assumes that heavy rows are no more and no less extreme than light ones, so
-    # that a variable's spread is the same under the weights and under their squares.
-    tilt = weights**2 / (weights @ weights) - shares
-    change, threshold = excess @ tilt, CLEAR_EVIDENCE * np.sqrt(tilt @ tilt)
+    change = excess @ tilt
     ratio = 1 + change / widths / observed
     is_material = (ratio > MATERIAL_VARIANCE_RATIO) | (ratio < 1 / MATERIAL_VARIANCE_RATIO)
     is_spread = np.abs(change) > threshold * np.sqrt(variance)
@@ -96,9 +108,11 @@ def profile(rows: Rows, completions: Completions, slopes: Floats) -> Profile:
     shares, (_, scale) = rows.row_weights / rows.n, completions.standardised
     values = completions.values(0, 0) if completions.is_imputed else completions.columns.values
     centre, distances = np.empty(len(values)), np.zeros(rows.n)
-    for j, column in enumerate(values):
-        centre[j] = column @ shares
-        distances += np.square((column - centre[j]) / scale[j])
+    for span in starmap(slice, pairwise([*completions.columns.blocks.offsets, len(values)])):
+        group = grouped(values, span)
+        centre[span] = group.values @ group.totals(shares)
+        scores = (group.values - centre[span, None]) / scale[span, None]
+        distances += group.by_row(np.square(scores).sum(axis=0))
     # In single precision, rows that differ only by rounding error keep their order.
     order = np.argsort(distances.astype(np.float32), kind="stable")
     count = min(rows.n, PROFILE_ROWS)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.counts import HANDFUL
-from core.data.table import Column, Table, spelled
+from core.data.table import Column, Table, spelled, tallied
 from core.models.base import Notice
 from core.models.errors import quoted
 from core.runtime.arrays import Floats, Ints
@@ -75,8 +75,9 @@ def _find(judged: list[int], table: Table) -> dict[int, list[str]]:
             found[j] = [word for word in silent if (values == column.value(word)).any()]
         if column.kind == "number" and (low in _CODES or high in _CODES or column.places):
             # A value that the file labels is what its label says.
-            values = table.values[j]
-            far[j] = _far_codes(values[np.isfinite(values) & ~np.isin(values, column.codes)])
+            distinct, counts = tallied(table.values, j)
+            plain = np.isfinite(distinct) & ~np.isin(distinct, column.codes)
+            far[j] = _far_codes(distinct[plain], counts[plain])
     times = sum(far.values(), Counter[float]())
     for j, codes in far.items():
         # One such cell proves nothing, and a handful of 9s may be a rare level.
@@ -85,9 +86,8 @@ def _find(judged: list[int], table: Table) -> dict[int, list[str]]:
     return {j: words for j, words in sorted(found.items()) if words}
 
 
-def _far_codes(values: Floats) -> Counter[float]:
+def _far_codes(distinct: Floats, counts: Ints) -> Counter[float]:
     """The code-like values at either end that lie far from all the rest, and their counts."""
-    distinct, counts = np.unique(values, return_counts=True)
     is_code = np.isin(distinct, list(_CODES))
     if np.count_nonzero(~is_code) < 2:
         return Counter()

@@ -8,7 +8,7 @@ from core.data.prepare.roles import Roles, check_numeric
 from core.data.rows import FEWEST_ROWS, Rows, check_size
 from core.data.survey.columns import check_weights, read_design, read_replicates
 from core.data.survey.design import Design, WeightReplicates
-from core.data.table import Table, distinct_in, distinct_values, places_among
+from core.data.table import Table, distinct_in, distinct_values, number_levels, places_among
 from core.models.base import Notice
 from core.models.errors import InvalidInput, quoted
 from core.models.inputs import RowOptions
@@ -126,10 +126,9 @@ def _code_categories(
         if levels[v].tolist() != list(range(len(levels[v]))):
             if is_shared:
                 values, is_shared = values.copy(), False
-            codes = places_among(levels[v], plausible.get(v, values[v : v + 1]))
-            values[v] = codes[0]
+            number_levels(values, v, levels[v])
             if v in plausible:
-                plausible[v] = codes
+                plausible[v] = places_among(levels[v], plausible[v])
     return values, levels
 
 

@@ -1,6 +1,7 @@
 """Whether numbered categories, such as a questionnaire's items, act through their order."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from core.data.prepare.column_types import has_few_whole_values
 from core.data.reshape import with_categories, with_trends
 from core.data.rows import Rows
 from core.data.sample import Sample
-from core.data.table import sizes_in
+from core.data.table import tallied
 from core.runtime.arrays import Floats
 from core.runtime.context import Context
 from core.search.auto.pilot import (
@@ -31,6 +32,8 @@ TREND_SHARE = 0.85
 # this share of the median gave the fewest errors on simulated items of 500 to 10,000 rows.
 _SHARE_OF_REMAINDER, _CLOSEST = 0.6, 0.9
 _MOST_CELLS = 2**22
+# One product for several variables is much quicker than one for each.
+_AT_ONCE = 8
 _BINS = 40
 _CORRELATIONS = np.tanh(np.linspace(0, 3.5, 50))[:, None, None]
 
@@ -89,7 +92,7 @@ def coarseness(rows: Rows, n: float) -> float:
         return 1.0
     lines, remainders = standardised(_some_rows(rows)), np.zeros(len(rows.names))
     for v in coarse:
-        counts = sizes_in(rows.values, v)
+        counts = tallied(rows.values, v)[1]
         shares = counts / counts.sum()
         scores, cuts = normal_scores(shares), ndtri(np.cumsum(shares)[:-1])
         # The share of a latent normal variable's variance that its levels keep.
@@ -110,12 +113,8 @@ def with_trend(rows: Rows, numbered: list[int]) -> list[int]:
     if not numbered:
         return []
     values = _some_rows(rows)
-    lines = standardised(values).astype(np.float32)
     shown, unrelated = [], []
-    for v in numbered:
-        indicators = (values[v] == np.arange(len(rows.levels[v]))[:, None]).astype(np.float32)
-        sizes = np.maximum(indicators.sum(axis=1, dtype=np.float64), 1e-9)
-        sums = np.delete(indicators @ lines.T, v, axis=1).astype(np.float64)
+    for v, sizes, sums in _sums_by_level(rows, values, numbered):
         sums -= np.outer(sizes, sums.sum(axis=0) / sizes.sum())
         scores = normal_scores(sizes / sizes.sum())
         scores -= scores @ sizes / sizes.sum()
@@ -127,6 +126,23 @@ def with_trend(rows: Rows, numbered: list[int]) -> list[int]:
             shown.append(v)
     # A variable that shows nothing is taken to be like most of the others.
     return sorted(shown + unrelated) if 2 * len(shown) > len(numbered) - len(unrelated) else shown
+
+
+def _sums_by_level(
+    rows: Rows, values: Floats, numbered: list[int]
+) -> Iterator[tuple[int, Floats, Floats]]:
+    """Each variable, its levels' sizes, and their (levels, variables) sums of standard scores."""
+    # A last line of ones counts the rows.
+    lines = np.ones((len(values) + 1, values.shape[1]), np.float32)
+    lines[:-1] = standardised(values)
+    for start in range(0, len(numbered), _AT_ONCE):
+        some = numbered[start : start + _AT_ONCE]
+        levels = [values[v] == np.arange(len(rows.levels[v]))[:, None] for v in some]
+        totals = (np.concatenate(levels, dtype=np.float32) @ lines.T).astype(np.float64)
+        for v, own in zip(some, np.split(totals, np.cumsum(list(map(len, levels)))), strict=False):
+            # Sums of zero relate to nothing.
+            own[:, v] = 0.0
+            yield v, np.maximum(own[:, -1], 1e-9), own[:, :-1]
 
 
 def trends_beat_tables(rows: Rows, share: float, context: Context) -> bool:
