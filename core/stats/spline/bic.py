@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.moments.matrix import Moments
-from core.runtime.arrays import Floats, Ints
+from core.runtime.arrays import LANES, Floats, Ints, vector_rows
 from core.runtime.cholesky import SINGULAR
-from core.runtime.jit import implements, inlined, inner
+from core.runtime.jit import expect_short_loops, implements, inlined, inner
+from core.runtime.lanes import filled, store
 from core.stats.bound import cost_once
 from core.stats.interface import cost
 from core.stats.pooled.bic import RIDGE, log_determinants, surcharges
@@ -48,7 +49,10 @@ class Fit(NamedTuple):
     starts: Ints
     widths: Ints
     columns: Ints
+    # The places in `swept` of the columns in use, and then of the child's.
+    live: Ints
     swept: Floats
+    factors: Floats
     # The log determinant of the child's residuals, and the cost.
     outcome: Floats
 
@@ -58,13 +62,13 @@ class SplineBic(NamedTuple):
     fit: Fit
     places: Ints
     small: Floats
-    # The places in `swept` of the columns in use.
-    used: Ints
     # Each residual of the child: its covariance with every column.
     covariances: Floats
-    # A candidate's coefficients on the columns in use, and the covariance of its residuals and
-    # the child's.
+    # For a window of candidates' columns: their correlations with the columns in use, and minus
+    # their coefficients on those. Rows go by the places in `swept`.
+    window: Floats
     coefficients: Floats
+    # The covariance of one candidate's residuals and the child's.
     joint: Floats
     overlaps: Floats
 
@@ -94,19 +98,24 @@ def spline_bic(moments: Moments, penalty: float) -> SplineBic:
         starts,
         widths,
         columns=np.empty(room, np.int64),
-        swept=np.empty((room, room)),
+        live=np.empty(room, np.int64),
+        # Rows an even number of runs long would crowd into a few sets of the processor's cache.
+        swept=vector_rows(room, (-(-room // LANES) | 1) * LANES),
+        factors=np.empty(room),
         outcome=np.empty(2),
     )
+    window = vector_rows(room, widest + LANES)
+    window[:] = 0.0
     return SplineBic(
         model,
         fit,
         places=np.empty(2 * widest, np.int64),
         small=np.empty((2 * widest, 2 * widest)),
-        used=np.empty(room, np.int64),
-        covariances=np.empty((widest, q)),
-        coefficients=np.empty((2, room)),
-        joint=np.empty((2 * widest, 2 * widest)),
-        overlaps=np.empty(p),
+        covariances=vector_rows(widest, q),
+        window=window,
+        coefficients=vector_rows(room, widest),
+        joint=vector_rows(2 * widest, 2 * widest),
+        overlaps=vector_rows(1, p)[0],
     )
 
 
@@ -144,6 +153,7 @@ def _is_fitted(fit: Fit, v: int, parents: Ints) -> bool:
 @inner
 def fit_family(score: SplineBic, v: int, parents: Ints) -> float:
     """Start with every curve, and straighten the one that pays least until all pay."""
+    expect_short_loops()
     model, fit, size = score.model, score.fit, len(parents)
     if _is_fitted(fit, v, parents):
         return float(fit.outcome[1])
@@ -162,10 +172,10 @@ def fit_family(score: SplineBic, v: int, parents: Ints) -> float:
                     worst, most = i, saving
         if worst < 0:
             break
-        line = model.leading[members[worst]]
-        for k in range(line, fit.widths[worst]):
-            sweep(fit.swept, count, fit.starts[worst] + k)
-        fit.widths[worst] = line
+        start, line = fit.starts[worst], model.leading[members[worst]]
+        end, fit.widths[worst] = start + fit.widths[worst], line
+        live = fit.live[: list_live(model, fit)]
+        sweep(fit.swept, count, start + line, end, live, fit.factors)
     total = model.n * (misfit - model.own[v])
     for i, u in enumerate(members):
         total += price(model, v, u, fit.widths[i])
@@ -191,12 +201,26 @@ def _regress(model: Model, fit: Fit, v: int, parents: Ints) -> int:
         count += width
     fit.widths[size] = 0
     for i in range(count):
+        row, source = fit.swept[i], model.correlation[fit.columns[i]]
+        store(row, (count - 1) // LANES * LANES, filled(0.0))
         for j in range(count):
-            fit.swept[i, j] = model.correlation[fit.columns[i], fit.columns[j]]
-    for k in range(fit.starts[size]):
-        if fit.swept[k, k] <= SINGULAR:
+            row[j] = source[np.uint64(fit.columns[j])]
+    live = fit.live[: list_live(model, fit)]
+    for i in range(size):
+        least = sweep(fit.swept, count, fit.starts[i], fit.starts[i + 1], live, fit.factors)
+        if not least > SINGULAR:
             return -1
-        sweep(fit.swept, count, k)
+    return count
+
+
+@inlined
+def list_live(model: Model, fit: Fit) -> int:
+    """Fill `live`, and return its length."""
+    size, count = fit.family[SIZE], 0
+    for i in range(size + 1):
+        for k in range(fit.widths[i] if i < size else model.leading[fit.family[CHILD]]):
+            fit.live[count] = fit.starts[i] + k
+            count += 1
     return count
 
 

@@ -4,12 +4,21 @@ import math
 
 import numpy as np
 
-from core.runtime.arrays import Floats, Ints
-from core.runtime.jit import implements, inlined, inner
+from core.runtime.arrays import LANES, Floats, Ints
+from core.runtime.jit import expect_short_loops, implements, inlined, inner
+from core.runtime.lanes import filled, load, load_ragged, store
 from core.stats.interface import additions, removals
 from core.stats.pooled.residuals import EMPTY
-from core.stats.pooled.vectors import add
-from core.stats.spline.bic import PARENTS, SIZE, Model, SplineBic, fit_family, misfit_without, price
+from core.stats.spline.bic import (
+    PARENTS,
+    SIZE,
+    Model,
+    SplineBic,
+    fit_family,
+    list_live,
+    misfit_without,
+    price,
+)
 from core.stats.spline.sweeps import log_residual
 
 
@@ -35,12 +44,16 @@ def _additions(score: SplineBic, v: int, parents: Ints, out: Floats) -> None:
 
 @inner
 def _gains(score: SplineBic, v: int, parents: Ints, out: Floats) -> None:
-    model, fit, size = score.model, score.fit, len(parents)
+    expect_short_loops()
+    model, fit = score.model, score.fit
     out[:] = 0.0
     if fit_family(score, v, parents) == np.inf or model.leading[v] == 0:
         return
-    count = _list_used(score, v, size)
-    stretch, variance = _bound_overlaps(score, parents, count), math.exp(fit.outcome[0])
+    live = fit.live[: list_live(model, fit)]
+    used, responses = live[: -model.leading[v]], live[-model.leading[v] :]
+    _fill_covariances(score, used, responses)
+    stretch, variance = _bound_overlaps(score, parents, used), math.exp(fit.outcome[0])
+    opened = closed = 0
     for u in range(len(out)):
         width = model.shaped[u]
         if model.leading[v] == 1:
@@ -50,7 +63,10 @@ def _gains(score: SplineBic, v: int, parents: Ints, out: Floats) -> None:
         for member in parents:
             width *= member != u
         if width > 0 and u != v:
-            out[u] = _gain(score, v, u, width, count)
+            first = model.offsets[u]
+            if first + width > closed:
+                opened, closed = first, _open_window(score, used, first, width)
+            out[u] = _gain(score, v, u, width, used, first - opened)
 
 
 @inlined
@@ -69,61 +85,61 @@ def _widest_worth_trying(model: Model, covariances: Floats, v: int, u: int, room
 
 
 @inlined
-def _list_used(score: SplineBic, v: int, size: int) -> int:
-    """Fill `used` and `covariances`, and return the number of columns in use."""
-    correlation, fit, count = score.model.correlation, score.fit, 0
-    for i in range(size):
-        for k in range(fit.widths[i]):
-            score.used[count] = fit.starts[i] + k
-            count += 1
-    for r in range(score.model.leading[v]):
-        row, response = score.covariances[r], fit.starts[size] + r
-        source = correlation[fit.columns[response]]
-        for column in range(len(row)):
-            row[column] = source[column]
-        for place in score.used[:count]:
-            add(row, -fit.swept[place, response], correlation[fit.columns[place]])
-    return count
+def _fill_covariances(score: SplineBic, used: Ints, responses: Ints) -> None:
+    correlation, fit = score.model.correlation, score.fit
+    for r, response in enumerate(responses):
+        row, slopes = score.covariances[r], fit.swept[response]
+        for start in range(0, len(correlation), LANES):
+            total = load_ragged(correlation[fit.columns[response]], start)
+            for place in used:
+                total -= load_ragged(correlation[fit.columns[place]], start) * slopes[place]
+            store(row, start, total)
 
 
 @inlined
-def _bound_overlaps(score: SplineBic, parents: Ints, count: int) -> float:
+def _bound_overlaps(score: SplineBic, parents: Ints, used: Ints) -> float:
     """Fill `overlaps`, and return Gershgorin's bound on the inverse covariance's eigenvalues."""
-    score.overlaps[:] = 0.0
-    for u in parents:
-        add(score.overlaps, 1.0, score.model.overlap[u])
+    for start in range(0, len(score.overlaps), LANES):
+        overlaps = filled(0.0)
+        for u in parents:
+            overlaps += load_ragged(score.model.overlap[u], start)
+        store(score.overlaps, start, overlaps)
     stretch = 0.0
-    for a in score.used[:count]:
+    for a in used:
         total = 0.0
-        for b in score.used[:count]:
+        for b in used:
             total += abs(score.fit.swept[a, b])
         stretch = max(stretch, total)
     return stretch
 
 
-@inner
-def _gain(score: SplineBic, v: int, u: int, width: int, count: int) -> float:
-    """The fall in cost when u joins, as a line or with `width` columns."""
-    model, fit, joint, used = score.model, score.fit, score.joint, score.used
-    first, responses = model.offsets[u], model.leading[v]
-    start, loadings, coefficients = (
-        fit.starts[fit.family[SIZE]],
-        score.coefficients[0],
-        score.coefficients[1],
-    )
+@inlined
+def _open_window(score: SplineBic, used: Ints, first: int, width: int) -> int:
+    """Regress at least `width` columns from `first` on those in use. Return where they end."""
+    fit, window = score.fit, score.window
+    for start in range(0, width, LANES):
+        for s in used:
+            lanes = load_ragged(score.model.correlation[fit.columns[s]], first + start)
+            store(window[s], start, lanes)
+        for s in used:
+            total, inverse = filled(0.0), fit.swept[s]
+            for t in used:
+                total += load(window[t], start) * inverse[t]
+            store(score.coefficients[s], start, total)
+    return first + start + LANES
+
+
+@inlined
+def _gain(score: SplineBic, v: int, u: int, width: int, used: Ints, at: int) -> float:
+    """The fall in cost when u joins, as a line or with `width` columns, from `at` in the window."""
+    model, fit, joint = score.model, score.fit, score.joint
+    first, responses, start = model.offsets[u], model.leading[v], fit.starts[fit.family[SIZE]]
     for i in range(width):
-        for s in range(count):
-            loadings[s] = model.correlation[fit.columns[used[s]], first + i]
-        for s in range(count):
-            total = 0.0
-            for t in range(count):
-                total += fit.swept[used[s], used[t]] * loadings[t]
-            coefficients[s] = total
-        for j in range(i + 1):
-            total = model.correlation[first + i, first + j]
-            for s in range(count):
-                total += coefficients[s] * model.correlation[fit.columns[used[s]], first + j]
-            joint[i, j] = total
+        for j in range(0, i + 1, LANES):
+            total = load_ragged(model.correlation[first + i], first + j)
+            for s in used:
+                total += load(score.window[s], at + j) * score.coefficients[s, at + i]
+            store(joint[i], j, total)
     for r in range(responses):
         for i in range(width):
             joint[width + r, i] = score.covariances[r, first + i]
