@@ -121,9 +121,3 @@ def store(row: Floats, start: int, lanes: Lanes) -> None:
 def positive(lanes: Lanes) -> int:
     """Bit i says whether lane i is above zero."""
     return int((lanes > 0) @ (1 << np.arange(LANES)))
-
-
-@primitive(types.int64, lambda _, builder, __, given: builder.cttz(given[0], cgutils.true_bit))
-def lowest_bit(bits: int) -> int:
-    """The place of the lowest bit that is set."""
-    return (bits & -bits).bit_length() - 1

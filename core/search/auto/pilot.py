@@ -19,7 +19,8 @@ from core.graph.knowledge.constraints import constraints_from
 from core.models.knowledge import Knowledge
 from core.runtime.arrays import Floats, Ints
 from core.runtime.context import Context
-from core.search.boss.climber import Climber, arrows
+from core.search.boss.climber import Climber
+from core.search.boss.families import arrows
 from core.search.definition import extended_penalty
 from core.search.space import SearchSpace
 from core.stats.registry import bind_score

@@ -1,5 +1,6 @@
 """Order search: BOSS (Andrews and others, 2023) with FLOP's reinsertion and restarts."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from core.graph.pdag.equivalence import new_dor_tarsi
 from core.graph.pdag.graph import from_marks
 from core.models.methods import BOSS, OrderSearch
 from core.runtime.context import Context, Lender
-from core.search.boss.climber import Climber, arrows, assign, is_lower, total_cost
-from core.search.boss.families import Families, new_families
+from core.search.boss.climber import Climber, is_lower, total_cost
+from core.search.boss.families import Families, arrows
 from core.search.definition import Search, Task, is_tabled_by_auto, penalty_for
 from core.search.space import Found
 
@@ -33,10 +34,6 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
     climbers = Lender(lambda: Climber(space, make_score(), max_parents, tolerance, context))
     threads = context if p >= _WORTH_THREADS else context.nested()
 
-    def copy_of(families: Families) -> Families:
-        assign(copy := new_families(p), families)
-        return copy
-
     def first_to_improve(best: Families, restarts: range) -> tuple[int, Families]:
         """Try restarts from `best`, and return the first that betters it, or else the last.
 
@@ -51,7 +48,7 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
             with climbers.borrow() as climber:
                 climber.restart(best, np.random.default_rng([method.seed, restart]))
                 if is_lower(climber.families, total_cost(best), tolerance):
-                    better[restart] = copy_of(climber.families)
+                    better[restart] = deepcopy(climber.families)
 
         threads.map(attempt, restarts)
         return min(better.items()) if better else (restarts[-1], best)
@@ -60,7 +57,7 @@ def boss(task: Task, method: OrderSearch, context: Context) -> Found:
     with climbers.borrow() as climber:
         climber.start()
         climber.climb()
-        best = copy_of(climber.families)
+        best = deepcopy(climber.families)
     done = 0
     while done < total:
         last, best = first_to_improve(best, range(done, min(done + _ROUND, total)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.runtime.arrays import Bools, Bytes, Ints
+from core.runtime.bits import list_members
 from core.runtime.context import Context
 from core.runtime.jit import inner, kernel
 from core.search.boss.families import Families, new_families
@@ -52,7 +53,8 @@ class Climber:
 
     def restart(self, best: Families, rng: np.random.Generator) -> None:
         """Climb from `best` with about log p random pairs of variables swapped."""
-        assign(self.families, best)
+        for own, source in zip(self.families, best, strict=True):
+            np.copyto(own, source)
         swaps = rng.integers(
             self._first, self._p, size=(max(1, round(math.log(self._p - self._first))), 2)
         )
@@ -97,19 +99,22 @@ def _climb(
         reinsert(families, memo, score, variables, sweep.places, first, tolerance, stop)
         if not is_lower(families, before, tolerance):
             return
-        before, count = total_cost(families), _list_awake(families, sweep, first)
+        before, count = total_cost(families), _list_awake(families, memo.members, sweep, first)
         sweep.places[:] = place
         place = RIGHTMOST_BEST if place == LEFTMOST_BEST else LEFTMOST_BEST
 
 
 @inner
-def _list_awake(families: Families, sweep: Sweep, first: int) -> int:
-    """A sweep takes the variables near those whose parents have changed since the one before."""
+def _list_awake(families: Families, parents: Ints, sweep: Sweep, first: int) -> int:
+    """A sweep takes the variables near those whose parents have changed since the one before.
+
+    `parents` is scratch.
+    """
     keys, is_awake, count = sweep.keys, sweep.is_awake, 0
     is_awake[:] = False
     for v in families.order:
         is_awake[v] |= families.key[v] != keys[v]
-        for u in families.parents[v, : families.size[v]]:
+        for u in parents[: list_members(families.parents[v], parents)]:
             if families.key[v] != keys[v] or families.key[u] != keys[u]:
                 is_awake[v] = is_awake[u] = True
     for at, v in enumerate(families.order):
@@ -127,16 +132,3 @@ def total_cost(families: Families) -> float:
 def is_lower(families: Families, cost: float, tolerance: float) -> bool:
     """Whether the total is below `cost` by more than the rounding error of all its terms."""
     return total_cost(families) < cost - len(families.order) * tolerance
-
-
-def assign(families: Families, source: Families) -> None:
-    for name in Families._fields:
-        used = np.s_[:, : source.size.max()] if name == "parents" else np.s_[:]
-        getattr(families, name)[used] = getattr(source, name)[used]
-
-
-def arrows(families: Families) -> tuple[Ints, Ints]:
-    """Each arrow's parent, and its child."""
-    size = families.size[: len(families.order)]
-    child, place = (np.arange(size.max()) < size[:, None]).nonzero()
-    return families.parents[child, place], child

@@ -4,24 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.runtime.arrays import Bytes, Floats, Ints
+from core.runtime.arrays import Floats, Ints
+from core.runtime.bits import all_members, empty_sets, flip, has, list_members
 from core.runtime.jit import inlined
-from core.search.boss.memo import (
-    COST,
-    END,
-    NONE,
-    OFFERS,
-    USELESS,
-    Memo,
-    best_improver,
-    look_up,
-    variable_of,
-)
+from core.search.boss.memo import COST, END, NONE, OFFERS, Memo, look_up, next_change, variable_of
 from core.stats.interface import Score
 
 # Two rows after the variables' own hold trial families.
 MOVER, PASSED = -1, -2
-SENSES, SENSED = 1, 2
 
 
 class Families(NamedTuple):
@@ -29,48 +19,50 @@ class Families(NamedTuple):
 
     order: Ints
     position: Ints
-    # Row v starts with v's parents, ascending.
+    # Row v is the set of v's parents.
     parents: Ints
     size: Ints
     key: Ints
     cost: Floats
-    # v is sensitive to u if u is a parent of v, or would improve on v's parents. Only then can it
-    # matter to v which of the two comes first. That sets SENSES in cell [v, u], and SENSED in
-    # cell [u, v], so that a variable's own row shows all that its moves can change.
-    sensitive: Bytes
+    # v senses u if u is a parent of v, or would improve on v's parents. Only then can it matter
+    # to v which of the two comes first. Row u of `sensed_by` is the set of those v.
+    senses: Ints
+    sensed_by: Ints
 
 
 def new_families(p: int) -> Families:
     order, position = np.zeros((2, p), np.int64)
     size, key = np.zeros((2, p + 2), np.int64)
-    parents, sensitive = np.empty((p + 2, p), np.int64), np.zeros((p + 2, p), np.uint8)
-    return Families(order, position, parents, size, key, np.zeros(p + 2), sensitive)
+    parents, senses, sensed_by = (empty_sets(p + 2, p) for _ in range(3))
+    return Families(order, position, parents, size, key, np.zeros(p + 2), senses, sensed_by)
+
+
+def arrows(families: Families) -> tuple[Ints, Ints]:
+    """Each arrow's parent, and its child."""
+    return all_members(families.parents[: len(families.order)])[::-1]
 
 
 @inlined
 def copy_family(families: Families, row: int, source: int) -> None:
     families.size[row], families.key[row] = families.size[source], families.key[source]
     families.cost[row] = families.cost[source]
-    for i in range(families.size[source]):
-        families.parents[row, i] = families.parents[source, i]
+    _copy(families.parents[row], families.parents[source])
+    if row == MOVER:
+        _copy(families.senses[row], families.senses[source])
+
+
+@inlined
+def _copy(words: Ints, source: Ints) -> None:
+    for i in range(len(words)):
+        words[i] = source[i]
 
 
 @inlined
 def toggle(families: Families, memo: Memo, row: int, u: int) -> None:
     """Remove u from the row's parents if it is one, and add it if not."""
-    parents, size, at = families.parents[row], families.size[row], 0
     families.key[row] ^= memo.words[1, u]
-    while at < size and parents[at] < u:
-        at += 1
-    if at < size and parents[at] == u:
-        for i in range(at, size - 1):
-            parents[i] = parents[i + 1]
-        families.size[row] = size - 1
-    else:
-        for i in range(size, at, -1):
-            parents[i] = parents[i - 1]
-        parents[at] = u
-        families.size[row] = size + 1
+    families.size[row] += 1 - 2 * has(families.parents[row], u)
+    flip(families.parents[row], u)
 
 
 @inlined
@@ -78,44 +70,28 @@ def refit(families: Families, memo: Memo, score: Score, row: int, v: int, limit:
     """Grow and shrink v's parents among the variables before `limit`. Return the change in cost."""
     cost = np.inf
     while True:
-        parents = families.parents[row, : families.size[row]]
-        at = look_up(memo, score, families.key[row], v, parents)
+        at = look_up(memo, score, families.key[row], v, families.parents[row])
         # Only rounding error can fail to lower the cost, and it must not make us go in circles.
         has_fallen, cost = memo.numbers[at + COST] < cost, memo.numbers[at + COST]
-        u = best_improver(memo, at, families.position, limit)
-        if u == NONE:
-            u = memo.cells[at + USELESS]
+        u = next_change(memo, at, families.position, limit)
         if u == NONE or not has_fallen:
             break
         toggle(families, memo, row, u)
     if row != PASSED:
-        _forget_senses(families, row)
-        for u in parents:
-            _sense(families, row, u)
+        _tell_sensed(families, memo, row)
+        senses = families.senses[row]
+        _copy(senses, families.parents[row])
         for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
-            _sense(families, row, variable_of(offer))
+            flip(senses, variable_of(offer))
+        _tell_sensed(families, memo, row)
     change: float = cost - families.cost[row]
     families.cost[row] = cost
     return change
 
 
 @inlined
-def _forget_senses(families: Families, row: int) -> None:
-    sensitive = families.sensitive
-    if row == MOVER:
-        cells = sensitive[row]
-        cells[:] = 0
-        return
-    for u in range(len(families.order)):
-        if sensitive[row, u] & SENSES:
-            sensitive[row, u] &= SENSED
-            sensitive[u, row] &= SENSES
-
-
-@inlined
-def _sense(families: Families, row: int, u: int) -> None:
-    if row == MOVER:
-        families.sensitive[row, u] = SENSES
-    else:
-        families.sensitive[row, u] |= SENSES
-        families.sensitive[u, row] |= SENSED
+def _tell_sensed(families: Families, memo: Memo, row: int) -> None:
+    """Put a variable into `sensed_by` for all that it senses, or take it out again."""
+    if row != MOVER:
+        for u in memo.members[: list_members(families.senses[row], memo.members)]:
+            flip(families.sensed_by[u], row)

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from core.graph.knowledge.constraints import Constraints
 from core.runtime.arrays import LANES, Bytes, Floats, Ints, vector_rows
+from core.runtime.bits import list_members, lowest_bit
 from core.runtime.jit import inlined, inner, prefetch
-from core.runtime.lanes import load_ragged, lowest_bit, positive
+from core.runtime.lanes import load_ragged, positive
 from core.search.space import first_admitted
 from core.stats.interface import Score, appraise, cost, removals
 
@@ -49,6 +50,8 @@ class Memo(NamedTuple):
     # The merits of each variable's joining a family, and of each parent's leaving.
     joining: Floats
     leaving: Floats
+    # Scratch, for listing a set.
+    members: Ints
 
 
 def new_memo(constraints: Constraints, rank: Ints, max_parents: int, n_shown: int) -> Memo:
@@ -71,6 +74,7 @@ def new_memo(constraints: Constraints, rank: Ints, max_parents: int, n_shown: in
         used=used,
         joining=vector_rows(1, p)[0, :p],
         leaving=np.empty(p),
+        members=np.empty(p, np.int64),
     )
 
 
@@ -113,7 +117,7 @@ def _index(memo: Memo, at: int) -> None:
 
 
 @inlined
-def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
+def look_up(memo: Memo, score: Score, key: int, v: int, parent_set: Ints) -> int:
     """Where the family's entry starts. That holds until the next look-up.
 
     Waiting for memory takes about as long as scoring a family. But searches repeat long runs of
@@ -122,7 +126,7 @@ def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
     cells, used = memo.cells, memo.used
     at = cells[used[LAST] + NEXT]
     if cells[at + KEY] != key:
-        at = _find(memo, key) or _enter(memo, score, key, v, parents)
+        at = _find(memo, key) or _enter(memo, score, key, v, parent_set)
         cells[used[LAST] + NEXT] = at
     used[LAST] = at
     for ahead in range(0, 24, 8):
@@ -131,7 +135,8 @@ def look_up(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
 
 
 @inner
-def _enter(memo: Memo, score: Score, key: int, v: int, parents: Ints) -> int:
+def _enter(memo: Memo, score: Score, key: int, v: int, parent_set: Ints) -> int:
+    parents = memo.members[: list_members(parent_set, memo.members)]
     used, cells, joining, leaving = memo.used, memo.cells, memo.joining, memo.leaving
     _make_room(memo)
     at = used[FREE]
@@ -180,11 +185,11 @@ def _make_room(memo: Memo) -> None:
 
 
 @inlined
-def best_improver(memo: Memo, at: int, position: Ints, limit: int) -> int:
-    """The best new parent among the variables before position `limit`, or NONE."""
+def next_change(memo: Memo, at: int, position: Ints, limit: int) -> int:
+    """The best new parent from before position `limit`, or else the most useless one, or NONE."""
     best = 0
     for offer in memo.cells[at + OFFERS : memo.cells[at + END]]:
         # A later variable's offer is made negative. A branch would be mispredicted half the time.
         sign = (limit - 1 - position[offer & 0xFFFF]) & _SIGN
         best = max(best, offer | sign)
-    return variable_of(best)
+    return variable_of(best) if best > 0 else int(memo.cells[at + USELESS])

@@ -5,17 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.runtime.arrays import Bytes, Ints
+from core.runtime.bits import has
 from core.runtime.jit import expect_short_loops, inlined, inner, is_raised
-from core.search.boss.families import (
-    MOVER,
-    PASSED,
-    SENSED,
-    SENSES,
-    Families,
-    copy_family,
-    refit,
-    toggle,
-)
+from core.search.boss.families import MOVER, PASSED, Families, copy_family, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
@@ -80,10 +72,8 @@ def _try_positions(
     families: Families, memo: Memo, score: Score, v: int, scan: Scan, best: Best
 ) -> Best:
     """Work out the cost of each position on the way, and leave the order as it was."""
-    own, trial, home = families.sensitive[v], families.sensitive[MOVER], families.position[v]
+    home = families.position[v]
     copy_family(families, MOVER, v)
-    for u in range(len(own)):
-        trial[u] = own[u]
     at, step = home, _lift(families, v, scan.end)
     change, setbacks = 0.0, 0
     while True:
@@ -122,11 +112,10 @@ def _move(families: Families, memo: Memo, score: Score, v: int, place: int) -> N
 @inlined
 def _slide(families: Families, v: int, row: int, at: int, end: int, step: int) -> int:
     """How far v can go from `at` before it meets a variable that matters. `row` is its family."""
-    senses, sensed = families.sensitive[row], families.sensitive[v]
+    senses, sensed_by = families.senses[row], families.sensed_by[v]
     while at != end:
-        # An unsigned index spares the check for a negative one.
-        w = np.uint64(families.order[np.uint64(at + step)])
-        if senses[w] & SENSES | sensed[w] & SENSED:
+        w = families.order[np.uint64(at + step)]
+        if has(senses, w) | has(sensed_by, w):
             break
         at += step
     return at
@@ -151,10 +140,10 @@ def _swap(families: Families, memo: Memo, score: Score, v: int, w: int, row: int
     """Let v pass w, and return the change in cost. v's family is in `row`: MOVER in a trial."""
     expect_short_loops()
     position, change = families.position, 0.0
-    if families.sensitive[row, w] & SENSES:
+    if has(families.senses[row], w):
         toggle(families, memo, row, w)
         change += refit(families, memo, score, row, v, position[w] + (position[v] > position[w]))
-    if families.sensitive[v, w] & SENSED:
+    if has(families.sensed_by[v], w):
         w_row = PASSED if row == MOVER else w
         if w_row == PASSED:
             copy_family(families, PASSED, w)

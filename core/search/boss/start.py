@@ -4,8 +4,9 @@ import numpy as np
 
 from core.graph.knowledge.constraints import FREE
 from core.runtime.arrays import Bytes, Floats, Ints
+from core.runtime.bits import has
 from core.runtime.jit import inner, is_raised, kernel
-from core.search.boss.families import SENSED, Families, refit, toggle
+from core.search.boss.families import Families, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
@@ -36,7 +37,7 @@ def build_order(
         for v in range(p):
             if is_raised(stop):
                 return
-            if at < 0 or (families.sensitive[u, v] & SENSED and position[v] == p):
+            if at < 0 or (has(families.sensed_by[u], v) and position[v] == p):
                 refit(families, memo, score, v, v, p)
                 if at < 0:
                     baseline[v] = families.cost[v]
