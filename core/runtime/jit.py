@@ -16,8 +16,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, overload
+from numpy.typing import NDArray
 
-from core.runtime.arrays import Bytes, Ints
+from core.runtime.arrays import Bytes
 from core.runtime.kernel_cache import KernelCache
 from core.runtime.linking import PART, WHOLE
 
@@ -146,7 +147,7 @@ def _prefetch(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 
 
 @primitive(numba.types.none, _prefetch)
-def prefetch(array: Ints, index: int) -> None:
+def prefetch(array: NDArray[Any], index: int) -> None:
     """Start to fetch a cell from memory, without waiting for it. Any index is harmless."""
 
 
@@ -158,4 +159,7 @@ def _short_loops(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 
 @primitive(numba.types.none, _short_loops)
 def expect_short_loops() -> None:
-    """Tell the compiler not to unroll the caller's loops, which costs more than a few steps do."""
+    """Have the caller compiled with its loops as written, and apart from its own callers.
+
+    To prepare an unrolled or vectorised loop takes longer than a loop of a few steps does.
+    """

@@ -163,9 +163,10 @@ def _entropy_changes(values: Floats, residuals: Floats, are_ranks: bool) -> Floa
     kept = np.count_nonzero(seen) / np.count_nonzero(~np.isnan(values))
     values, residuals = values[seen], residuals[seen]
     # A tied value stands for any nearer to it than to its neighbours. Ties have no density.
-    distinct, codes, ties = np.unique(values, return_inverse=True, return_counts=True)
+    distinct, ties = np.unique(values, return_counts=True)
     dither = np.zeros(len(values))
     if 1 < len(distinct) < len(values):
+        codes = np.unique(values, return_inverse=True)[1]
         gaps = np.pad(np.diff(distinct), 1, mode="edge") / 2
         shares = np.random.default_rng(0).random(len(values))
         dither = shares * gaps[codes + 1] - (1 - shares) * gaps[codes]
@@ -173,7 +174,7 @@ def _entropy_changes(values: Floats, residuals: Floats, are_ranks: bool) -> Floa
     before, residuals = _entropy(values + dither, window), residuals + dither
     if are_ranks:
         # Ranks are evenly spaced, so they lack the bias that random spacings give the estimate.
-        before -= kept * float(np.mean(ties[codes] <= window)) / (4 * window)
+        before -= kept * float(ties[ties <= window].sum() / len(values)) / (4 * window)
     after = _entropy(residuals, window), math.log(residuals.std() + 1e-300)
     return np.array([after[0] - before, after[1] - before])
 

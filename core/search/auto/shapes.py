@@ -31,7 +31,7 @@ def best_pilot(
 
     def best_scale(curves: bool) -> Pilot:
         forms = [replace(form, ranks=ranks, curves=curves) for ranks in scales]
-        pilots = [run_pilot(rows, each, share, context) for each in forms]
+        pilots = context.map(lambda each: run_pilot(rows, each, share, context), forms)
         # Lines find the right class under noise of any shape. Curves do not: they bend to fit
         # other noise in the wrong direction. So they take the scale that is nearest to Gaussian.
         return min(pilots, key=(lambda pilot: pilot.gaussian_cost) if curves else cost)

@@ -100,6 +100,7 @@ def _find(memo: Memo, key: int) -> int:
     """Where the key's entry starts, or 0."""
     mask = memo.used[SLOTS] - 1
     slot = key & mask
+    prefetch(memo.table, slot)
     while memo.tags[slot] != 0:
         if memo.tags[slot] == _tag(key) and memo.cells[memo.table[slot] + KEY] == key:
             return int(memo.table[slot])

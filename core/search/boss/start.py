@@ -10,6 +10,8 @@ from core.search.boss.families import Families, refit, toggle
 from core.search.boss.memo import Memo
 from core.stats.interface import Score
 
+_NO_TIER = 2**63 - 1
+
 
 @kernel
 def build_order(
@@ -55,7 +57,7 @@ def _next_variable(
     tolerance: float,
 ) -> int:
     p, tier = len(by_name), memo.constraints.tier
-    earliest = np.iinfo(np.int64).max
+    earliest = _NO_TIER
     for v in range(p):
         if families.position[v] == p and tier[v] != FREE and waits_for[v] == 0:
             earliest = min(earliest, tier[v])
