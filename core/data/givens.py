@@ -14,6 +14,8 @@ class Contexts:
     # If each series lies in one context, and its own level was taken out: (variables, series)
     # of those levels, and then a row of their contexts.
     series_levels: Floats | None = None
+    # What trends and cycles that resemble a context multiply the variance of its level by.
+    level_inflation: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Givens:
     # None without `time`.
     lags: int | None = None
     contexts: Contexts | None = None
-    # The share of the rows' degrees of freedom that levels, trends and cycles left.
+    # The share of the rows' degrees of freedom that baselines and wandering series leave.
     freedom: float = 1.0
 
     @property

@@ -9,9 +9,11 @@ from benchmarks.autoregressions import autoregression, link_errors
 from benchmarks.contexts import as_marks, distance, essential_graph, interventional_bic
 from benchmarks.grouped import experiments, linear_model
 from benchmarks.structured import links_of, search, stored
+from core.analysis.discover import discover
 from core.graph.pdag.equivalence import extension
 from core.graph.pdag.graph import from_marks
 from core.io.inputs import sample_from
+from core.models.discovery import DiscoverRequest
 from core.models.errors import InvalidInput
 from core.models.inputs import DatasetInput
 from core.models.methods import GES
@@ -123,6 +125,35 @@ def test_a_root_cause_is_found_in_time():
     assert listed(result) == [("x1", ["1"], "level")]
 
 
+def test_a_trend_is_no_shift_between_before_and_after():
+    trend = np.linspace(0, 2, 2000)[:, None] ** 3
+    runs = [grouped(noise(5, seed=seed) + trend, time={}) for seed in range(10)]
+    assert sum(bool(result.shifts) for result in runs) <= 1
+
+
+def test_pc_restores_an_edge_that_a_path_cancels_and_says_what_parts_the_rest():
+    rows = noise(5, seed=1)
+    rows[:, 1] += rows[:, 0] + rows[:, 3]
+    rows[:, 2] += rows[:, 1] - rows[:, 0] + rows[:, 4]
+    source, context = stored(rows, {"group": PERIOD})
+    request = {"input": source | {"context": "group"}, "include": ["separating_sets"]}
+    result = discover(DiscoverRequest.model_validate(request), context)
+    assert links_of(result.graph) == {(0, 1, 0), (3, 1, 0), (1, 2, 0), (0, 2, 0), (4, 2, 0)}
+    assert all(edge.p_value < 1e-6 for edge in result.graph.edges)
+    parted = [(s.x[1] + s.y[1]) for s in result.separating_sets]
+    assert parted == ["03", "04", "14", "23", "34"]
+    assert all(s.p_value > 0.01 for s in result.separating_sets)
+
+
+def test_pc_tests_a_variable_where_it_was_not_set():
+    """In pooled rows, x0 stays related to x2 given x1, as the slope of x2 differs."""
+    groups, rows = np.arange(6000) % 3, noise(3, 6000)
+    rows[:, 1] += rows[:, 0] * (groups == 0)
+    rows[:, 2] += rows[:, 1] * (groups != 2)
+    result = grouped(rows, "pc", groups, interventions={"1": ["x1"], "2": ["x1", "x2"]})
+    assert links_of(result.graph) == {(0, 1, 0), (1, 2, 0)}
+
+
 def test_people_in_groups_are_compared_as_people():
     people = np.arange(2000) // 50
     rows = autoregression(4, 2000, 0)[0] + noise(4, 40, seed=1)[people]
@@ -150,11 +181,12 @@ def test_a_variable_is_scored_where_it_was_not_set():
     assert ours == pytest.approx(by_hand[0] - by_hand[1])
 
 
+@pytest.mark.parametrize("method", ["pc", "boss"])
 @pytest.mark.parametrize("level", [0.0, 2.0])
 @pytest.mark.parametrize("seed", range(3))
-def test_boss_finds_the_interventional_class(seed, level):
+def test_the_interventional_class_is_found(seed, level, method):
     model, rows, contexts, is_set, known = experiment(seed, level)
-    found = as_marks(links_of(grouped(rows, "boss", contexts, interventions=known).graph), 8)
+    found = as_marks(links_of(grouped(rows, method, contexts, interventions=known).graph), 8)
     assert distance(found, essential_graph(model.weights != 0, is_set)) == 0
 
 

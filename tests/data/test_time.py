@@ -53,13 +53,39 @@ def test_the_links_and_the_depth_are_found(method, lags):
         5 * np.sin(2 * np.pi * STEP / 24 + np.arange(5)),
         5 * np.sin(2 * np.pi * STEP / 37.3),
         4.0 * (STEP % 144 < 53),
+        (2 + STEP / 200) * np.sin(2 * np.pi * STEP / 24),
     ],
-    ids=["line", "growth", "day", "odd period", "office hours"],
+    ids=["line", "growth", "day", "odd period", "office hours", "growing cycle"],
 )
 def test_a_shared_pattern_invents_no_edge(pattern):
     result = search(unrelated() + pattern * np.linspace(1, 2, 5), "boss", time={})
     assert between(result) == set()
     assert [warning.code for warning in result.warnings] == ["baselines_removed"]
+
+
+def test_random_walks_are_unrelated():
+    walks = (unrelated(500, memory=1, p=8, seed=seed) for seed in range(12))
+    assert sum(len(between(search(rows, "pc", time={}))) for rows in walks) <= 4
+
+
+def test_a_trend_is_fitted_to_each_lag_of_series_that_wander():
+    rows = unrelated(memory=0.99, p=4)
+    for t in range(1, N):
+        rows[t, 2:] = 0.98 * rows[t - 1, 2:] + 0.5 * rows[t - 1, :2]
+    rows += unrelated(memory=0.98, p=4, seed=1) * [0, 0, 1, 1] + STEP**2 / 500
+    assert between(search(rows, "boss", time={"lags": 1})) == {(0, 2, 1), (1, 3, 1)}
+
+
+def test_the_depth_of_a_persistent_cause_is_found():
+    rows = unrelated(memory=0.98, p=2)
+    rows[:, 1] = unrelated(memory=0, p=1, seed=1)[:, 0] + 0.5 * np.roll(rows[:, 0], 2)
+    assert between(search(rows[2:], "pc", time={})) == {(0, 1, 2)}
+
+
+def test_waves_of_a_panel_that_share_a_trend_invent_no_edge():
+    person, wave = np.divmod(np.arange(2000), 10)
+    rows = unrelated(2000) + (2 * unrelated(200, 0, 1, seed=1)[person, 0] + wave)[:, None]
+    assert between(search(rows, "boss", {"person": person}, time={"series": "person"})) == set()
 
 
 def test_categories_that_share_a_cycle_are_unrelated():

@@ -23,7 +23,7 @@ def rows_with_givens(
     windows = Windows(roles, roles.names, None)
     if options.time:
         windows = make_windows(roles, options, warnings, limits)
-    nodes, variables, lags, series_levels, freedom = windows
+    nodes, variables, lags, series_levels, freedom, level_inflation = windows
     if not (name := options.context):
         rows = select_rows(nodes.table, nodes, options, warnings, limits)
         return replace(rows, givens=Givens(variables, lags, None, freedom))
@@ -42,7 +42,9 @@ def rows_with_givens(
     used = rows.levels[len(rows.names) - 1]
     _check_count(len(used), name, limits)
     labels = [context_label(column, level) for level in used]
-    contexts = Contexts(labels, targets[np.isin(levels, used)], _recoded(series_levels, used))
+    contexts = Contexts(
+        labels, targets[np.isin(levels, used)], _recoded(series_levels, used), level_inflation
+    )
     return replace(rows, givens=Givens(variables, lags, contexts, freedom))
 
 

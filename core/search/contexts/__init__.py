@@ -16,9 +16,10 @@ from core.models.discovery import Shift
 from core.models.methods import Method
 from core.runtime.arrays import Bools
 from core.runtime.context import Context
-from core.search.contexts.directions import direct_lines, refuted_causes
+from core.search.contexts.directions import direct_lines
 from core.search.contexts.families import Families
 from core.search.contexts.pags import PagFamilies, pag_in_contexts
+from core.search.contexts.regimes import own_tests, refuted_causes
 from core.search.contexts.shifts import find_shifts
 from core.search.contexts.slopes import mend
 from core.search.definition import Task
@@ -29,6 +30,7 @@ from core.stats.gaussian.bic import regime_bic
 from core.stats.gaussian.interventional import TOLERANCE, regimes_of
 from core.stats.interface import Score
 from core.stats.invariance import Observed
+from core.stats.registry import AUTO_TESTS
 
 Widen = Callable[[SearchSpace], SearchSpace]
 # Runs a task, once each space of its plan has been widened.
@@ -62,13 +64,14 @@ def search_in_contexts(
         assert isinstance(found.graph, Pdag)
         graph = _narrowed(found.graph, widenings[0](space).constraints, space)
     else:
-        is_scored, found = False, run(task, lambda space: space)
-        assert isinstance(found.graph, Pdag)
-        refuted = refuted_causes(Families(found.graph, observed), space, inflation)
-        if refuted.any():
-            # The experiment outranks the search's colliders, so it runs again without these.
-            found = run(task, partial(_without_arrows, refuted))
-            space = _without_arrows(refuted, space)
+        if targets.any():
+            name = options.get("test", AUTO_TESTS[sample.reading])
+            refuted = refuted_causes(sample, statistics, name, space)
+            if task.test:
+                task = replace(task, own_tests=own_tests(sample, statistics, name))
+        # The experiment outranks the search's colliders.
+        is_scored, found = False, run(task, partial(_without_arrows, refuted))
+        space = _without_arrows(refuted, space)
         assert isinstance(found.graph, Pdag)
         graph = found.graph
         if not space.constraints.required[-1, : len(space.variables)].all():

@@ -13,7 +13,7 @@ import numpy as np
 from core.data.givens import Contexts
 from core.graph.pdag.graph import Pdag
 from core.graph.pdag.meek import apply_meek_rules
-from core.runtime.arrays import Bools, Floats
+from core.runtime.arrays import Floats
 from core.runtime.context import Context
 from core.search.contexts.families import Families
 from core.search.space import SearchSpace
@@ -70,14 +70,6 @@ def votes_of(
         (vote for vote in votes if vote.arrow[::-1] not in pointed),
         key=lambda vote: (-vote.evidence, *space.rank[list(vote.arrow)]),
     )
-
-
-def refuted_causes(families: Families, space: SearchSpace, inflation: float) -> Bools:
-    """The arrows into a set variable whose edge persists where it was set."""
-    refuted = np.zeros_like(space.constraints.allowed)
-    for _, (v, u), is_cause in experiments(families.relatives.parents, families, space, inflation):
-        refuted[u, v] |= is_cause and space.constraints.allowed[v, u]
-    return refuted
 
 
 def experiments(

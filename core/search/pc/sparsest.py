@@ -20,7 +20,6 @@ from core.search.skeleton.adjacencies import Skeleton
 from core.search.skeleton.selection import Selector, shared_critical
 from core.search.skeleton.subsets import Rules
 from core.search.space import Separations
-from core.stats.interface import MAX_GIVEN
 
 # Tucks that cost no more than an edge may lead to one that pays. So many are tried in a row.
 _DEPTH = 3
@@ -74,8 +73,10 @@ class _Search:
         self.selectors = [self._distinct[test] for test in tests]
         self._allowed, required = space.constraints.allowed.T, space.constraints.required.T
         self._required = [set(row.nonzero()[0].tolist()) for row in required[: self._p]]
-        self._critical = np.tile(shared_critical(rules), (self._p, 1))
-        self._edge = self._critical[0, 0] ** 2
+        shared = shared_critical(rules)
+        # Of an edge from each node. It is the same from all that lie within the step.
+        self._prices: list[float] = (shared**2).tolist()
+        self._critical = np.tile(shared, (self._p, 1))
         if not space.lags:
             # These edges were not picked among many, but have passed every test at alpha.
             marks = start.graph.marks
@@ -125,7 +126,7 @@ class _Search:
             if total > _NEGLIGIBLE and change not in self._made:
                 self._made.add(change)
                 return changed
-            if -self._edge < total + _NEGLIGIBLE and len(path) + 1 < _DEPTH:
+            if -self._prices[u] < total + _NEGLIGIBLE and len(path) + 1 < _DEPTH:
                 deeper = self.descend(self.arrows_at(changed), total, (*path, {u, v}))
                 if deeper:
                     return changed | deeper
@@ -155,16 +156,18 @@ class _Search:
         return before - self._cost(new, near)
 
     def _cost(self, families: Families, near: set[int]) -> float:
-        """An edge costs the squared z that it needs, and one left out the squared z that it has."""
-        price, misfits = 0.0, dict[frozenset[int], float]()
-        for v, parents in families.items():
-            given, others = [*parents], [*(near - parents - self.below(v))]
-            price += sum(self._critical[v, u] ** 2 for u in given)
-            if others and len(given) < MAX_GIVEN:
-                for u, z in zip(others, self.selectors[v].z(v, given, 0, others), strict=True):
-                    pair = frozenset((u, v))
-                    misfits[pair] = max(misfits.get(pair, 0.0), z * z if z < math.inf else 0.0)
-        return price + sum(misfits.values())
+        """Each edge costs the squared z that it needs. Those left out cost the squared z that they
+        would have if added in turn, until the `near` nodes are all joined.
+        """
+        cost, earlier = 0.0, near - set(families)
+        below = {v: self.below(v) for v in families}
+        for v in sorted(families, key=lambda v: (-len(below[v]), self._rank[v])):
+            cost += sum(self._prices[u] for u in families[v])
+            if others := self.by_name(earlier - families[v] - below[v]):
+                z = self.selectors[v].z_in_turn(v, [*families[v]], others)
+                cost += sum(each * each for each in z if each < math.inf)
+            earlier.add(v)
+        return cost
 
     def _assign(self, families: Families) -> None:
         for v, parents in families.items():

@@ -11,6 +11,9 @@ from core.runtime.jit import inlined, inner, kernel
 from core.search.skeleton.subsets import Rules
 from core.stats.interface import MAX_GIVEN, Test, condition, dependence, z_value
 
+# What `_run` does with the nodes outside the set.
+_EACH, _IN_TURN, _SELECT = range(3)
+
 
 def shared_critical(rules: Rules) -> Floats:
     """For each node, the z at which it is selected.
@@ -32,8 +35,15 @@ class Selector:
 
     def z(self, v: int, given: list[int], inside: int, others: list[int] | Ints) -> Floats:
         """Test v against the first `inside` of the set, each given the rest; then the `others`."""
-        self._run(v, given, inside, others, self._z[:0])
+        self._run(_EACH, v, given, inside, others, self._z)
         return self._z[: inside + len(others)].copy()
+
+    def z_in_turn(self, v: int, given: list[int], others: list[int]) -> list[float]:
+        """Test v against each of the `others`, given also those before it, while there is room."""
+        others = others[: max(MAX_GIVEN - len(given), 0)]
+        self._run(_IN_TURN, v, given, 0, others, self._z)
+        z: list[float] = self._z[: len(others)].tolist()
+        return z
 
     def select(
         self, v: int, fixed: list[int], start: list[int], among: Bools, critical: Floats
@@ -44,28 +54,37 @@ class Selector:
         """
         among, given = among.copy(), (start + fixed)[: MAX_GIVEN - 1]
         among[start + fixed] = False
-        inside = self._run(v, given, min(len(start), len(given)), among.nonzero()[0], critical)
+        inside = self._run(
+            _SELECT, v, given, min(len(start), len(given)), among.nonzero()[0], critical
+        )
         if inside + len(fixed) >= MAX_GIVEN - 1:
             self._rules.truncated[v] = True
         chosen: list[int] = self._nodes[:inside].tolist()
         return chosen
 
     def _run(
-        self, v: int, given: list[int], inside: int, others: list[int] | Ints, critical: Floats
+        self,
+        mode: int,
+        v: int,
+        given: list[int],
+        inside: int,
+        others: list[int] | Ints,
+        critical: Floats,
     ) -> int:
         nodes = self._nodes[: len(given) + len(others)]
         nodes[: len(given)], nodes[len(given) :] = given, others
         scratch = self._order, self._statistics, self._z
-        inside, tests = _select(
-            self._test, v, nodes, len(given), inside, critical, self._rules.rank, *scratch
+        inside, tests = _run(
+            self._test, mode, v, nodes, len(given), inside, critical, self._rules.rank, *scratch
         )
         self.tests += tests
         return inside
 
 
 @kernel
-def _select(
+def _run(
     test: Test,
+    mode: int,
     x: int,
     nodes: Ints,
     size: int,
@@ -78,13 +97,17 @@ def _select(
 ) -> tuple[int, int]:
     """`nodes` holds a set of `size`, of which the first `inside` may go, and then the others.
 
-    Returns the new `inside`, and the number of tests. With no `critical`, it only fills `z`.
+    Returns the new `inside`, and the number of tests. Only selection reads `critical`.
     """
     count, tests = len(nodes), 0
+    if mode == _IN_TURN:
+        for at in range(size, count):
+            _test_each(test, x, nodes[: at + 1], at, inside, order, statistics, z[at - size :])
+        return inside, count - size
     while True:
         _test_each(test, x, nodes[:count], size, inside, order, statistics, z)
         tests += inside + count - size
-        if len(critical) == 0 or size >= MAX_GIVEN - 1:
+        if mode == _EACH or size >= MAX_GIVEN - 1:
             return inside, tests
         worst, best, least, top = -1, -1, 0.0, 0.0
         for i in range(inside):

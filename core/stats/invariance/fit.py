@@ -95,6 +95,9 @@ class Fit:
             if (key := (int(listed[i]), width)) not in self._inflations:
                 self._inflations[key] = self._inflation(*key)
             inflation, most = self._inflations[key]
+            if width == 1 and self.aspects[0] == "level" and (givens := self._groups.rows.givens):
+                assert givens.contexts
+                inflation *= givens.contexts.level_inflation
             evidence = _evidence(ratios[i] / inflation, counts[i], min(freedom[i], most))
             best = max(best, Difference(evidence, key[0], "level"))
         return best

@@ -30,6 +30,7 @@ class Windows(NamedTuple):
     lags: int | None
     series_levels: Floats | None = None
     freedom: float = 1.0
+    level_inflation: float = 1.0
 
 
 class Node(NamedTuple):
@@ -49,7 +50,10 @@ def make_windows(
     nodes = [_node(roles, v, steps.rows) for v in range(len(roles.names))]
     nodes = _without_fixed(nodes, steps, warnings)
     filled = _filled(np.array([node.draws[0] for node in nodes]))
-    left, series_levels, freedom = _without_baselines(filled, nodes, steps, contexts, warnings)
+    scale = filled.std(axis=1, keepdims=True)
+    fit = Baselines(filled / scale, steps, contexts)
+    series_levels = _remove_baselines(fit, filled, nodes, steps, contexts, warnings)
+    left, freedom, inflation = fit.left * scale, fit.freedom(), fit.level_inflation()
     if series_levels is not None:
         column = table.values[table.names.index(str(options.context)), steps.rows]
         series_levels[-1] = np.unique(column)[series_levels[-1].astype(np.int64)]
@@ -82,7 +86,19 @@ def make_windows(
     kept.update(options.replicate_weights.columns if options.replicate_weights else ())
     others = [j for j, name in enumerate(table.names) if name in kept]
     roles = _as_roles(roles, placed, others, steps.rows[ends])
-    return Windows(roles, roles.names[: len(nodes)], lags, series_levels, freedom)
+    left *= np.array([[node.type == "continuous"] for node in nodes])
+    for lag in range(lags + 1) if fit.has_terms else ():
+        remnants = fit.remnants(left.take(ends - lag, axis=1), ends)
+        _subtract(roles, lag * len(nodes), remnants)
+    return Windows(roles, roles.names[: len(nodes)], lags, series_levels, freedom, inflation)
+
+
+def _subtract(roles: Roles, first: int, amounts: Floats) -> None:
+    """In place, from the nodes that start at `first`."""
+    for v, amount in enumerate(amounts, first):
+        roles.table.values[roles.columns[v]] -= amount
+        if (draws := roles.table.imputed.get(roles.names[v])) is not None:
+            draws -= amount
 
 
 def _steps(table: Table, options: RowOptions, warnings: list[Notice]) -> Steps:
@@ -151,12 +167,15 @@ def _filled(values: Floats) -> Floats:
     return np.take_along_axis(values, seen, axis=1)
 
 
-def _without_baselines(
-    values: Floats, nodes: list[Node], steps: Steps, contexts: Ints | None, warnings: list[Notice]
-) -> tuple[Floats, Floats | None, float]:
-    """Also returns any levels of series that lie within contexts, and the share of freedom left."""
-    scale = values.std(axis=1, keepdims=True)
-    baselines = Baselines(values / scale, steps, contexts)
+def _remove_baselines(
+    baselines: Baselines,
+    values: Floats,
+    nodes: list[Node],
+    steps: Steps,
+    contexts: Ints | None,
+    warnings: list[Notice],
+) -> Floats | None:
+    """Returns any levels of series that lie within contexts."""
     starts = np.flatnonzero(np.diff(steps.series, prepend=-1))
     is_nested = contexts is not None and (contexts[starts][steps.series] == contexts).all()
     # A series that is a whole context keeps its level, which the context's node explains.
@@ -170,7 +189,7 @@ def _without_baselines(
         shown = [nodes[v].column.name for v in sorted(set().union(*patterns.values()))]
         message = f"The variables were compared net of {'; '.join(patterns)}."
         warnings.append(Notice(code="baselines_removed", message=message, variables=shown))
-    return baselines.left * scale, series_levels, max(1 - baselines.spent / len(steps.rows), 0.3)
+    return series_levels
 
 
 def _baseline_nodes(nodes: list[Node], baselines: Floats, as_levels: bool) -> list[Node]:

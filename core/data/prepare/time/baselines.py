@@ -17,6 +17,8 @@ from core.runtime.arrays import Floats, Ints
 _MOST_DEGREE = 12
 _MOST_HARMONICS = 12
 _MOST_CYCLES = 6
+# The degree of the change in a cycle's size.
+_MOST_SWELL = 3
 # A pattern must explain more than a series' own last steps do.
 _OWN_LAGS = 3
 _ROWS_FOR_TERM, _ROWS_FOR_PHASE = 8, 3
@@ -24,6 +26,12 @@ _ROWS_FOR_TERM, _ROWS_FOR_PHASE = 8, 3
 _LONG_SERIES = 100
 # The chance of taking out a pattern that is not there, which only costs a little power.
 _ALPHA = 1e-3
+_LEAST_FREEDOM = 0.3
+# A series wanders if, in its whole length, it could return to its level no more often than a
+# random walk seems to (Dickey and Fuller, 1979): so many times, and so many more for each term.
+_RETURNS, _RETURNS_FOR_TERM = 14, 5
+# Between two such series, a chance z has about this variance.
+_WANDERING_VARIANCE = 1.8
 
 
 class Baselines:
@@ -34,8 +42,12 @@ class Baselines:
         # In words, each with the variables that showed it.
         self.patterns: dict[str, set[int]] = {}
         # The degrees of freedom that they took.
-        self.spent = 0
+        self._spent = 0
         self._steps, self._contexts = steps, contexts
+        # The trends and waves that were fitted, each with the first of the rows that it covers.
+        self._terms: list[tuple[int, Floats]] = []
+        # Likewise each row's phase, for the cycles that were followed step by step.
+        self._groups: list[tuple[int, Ints]] = []
         # What differs between contexts is not the clock's doing, so it is fitted but left in.
         codes = np.zeros(len(steps.rows), np.int64) if contexts is None else contexts
         self._kept = (np.unique(codes)[:, None] == codes).astype(np.float64)
@@ -51,7 +63,7 @@ class Baselines:
             return False
         self.patterns["each series' own level"] = set()
         self.left = self.left - series_levels(self._within(), self._steps)[:, series]
-        self.spent += int(series[-1])
+        self._spent += int(series[-1])
         return True
 
     def remove_clock(self) -> None:
@@ -65,9 +77,55 @@ class Baselines:
                 own = Baselines(self.left[:, part], steps.part(part), contexts)
                 own._remove_trend_and_cycles()
                 self.left[:, part] = own.left + self.left[:, part].mean(axis=1, keepdims=True)
-                self.spent += own.spent
+                self._spent += own._spent
+                self._terms += [(start, terms) for _, terms in own._terms]
+                self._groups += [(start, groups) for _, groups in own._groups]
                 for pattern, shown in own.patterns.items():
                     self.patterns.setdefault(pattern, set()).update(shown)
+
+    def freedom(self) -> float:
+        """The share of the rows that tests may count on."""
+        filters = np.linalg.inv(self._windows(self._within())[1])[:, 0]
+        returns = self._usable.sum() * filters.sum(axis=1) / filters[:, 0]
+        terms = sum(min(len(terms), _MOST_DEGREE) for _, terms in self._terms)
+        wandering = np.mean(returns < _RETURNS + _RETURNS_FOR_TERM * terms)
+        share = max(1 - self._spent / len(self._steps.rows), _LEAST_FREEDOM)
+        return float(share / (1 + (_WANDERING_VARIANCE - 1) * wandering))
+
+    def level_inflation(self) -> float:
+        """How many times noisier a context's level is for being told from the fitted terms."""
+        contrasts = self._kept - self._kept.mean(axis=1, keepdims=True)
+        whole = np.vecdot(contrasts, contrasts)
+        for start, terms in self._terms:
+            part = slice(start, start + terms.shape[1])
+            explained = _explained(contrasts[:, part], terms, np.ones_like(terms[:1]))
+            contrasts[:, part] -= explained - explained.mean(axis=1, keepdims=True)
+        left = np.vecdot(contrasts, contrasts) + 1e-9
+        return float(np.max(whole / left, initial=1.0))
+
+    @property
+    def has_terms(self) -> bool:
+        return bool(self._terms or self._groups)
+
+    def remnants(self, values: Floats, ends: Ints) -> Floats:
+        """What the fitted terms still explain of `values`, which are read from the windows' `ends`.
+
+        A fit to whole series is not quite the fit to each lag's stretch of them. Where a series
+        wanders far, the difference is large beside its steps, and is shared.
+        """
+        remnants = np.zeros_like(values)
+        for start, terms in self._terms:
+            part = slice(*np.searchsorted(ends, [start, start + terms.shape[1]]))
+            own = terms[:, ends[part] - start]
+            remnants[:, part] += _explained(
+                values[:, part] - remnants[:, part], own, self._kept[:, ends[part]]
+            )
+        for start, groups in self._groups:
+            part = slice(*np.searchsorted(ends, [start, start + len(groups)]))
+            if len(own := groups[ends[part] - start]):
+                within = _less_means(values[:, part] - remnants[:, part], self._kept[:, ends[part]])
+                remnants[:, part] += group_means(within, own)[:, own]
+        return remnants
 
     def _remove_trend_and_cycles(self) -> None:
         clock, span = self._steps.clock, self._steps.clock.max()
@@ -87,13 +145,18 @@ class Baselines:
             angles = np.outer(harmonics, clock * (2 * np.pi / period))
             waves = np.stack((np.cos(angles), np.sin(angles)), axis=1).reshape(-1, len(clock))
             fitted = self._remove_terms(pattern, waves, fitted)
+            # A cycle may grow and shrink, as it does when it is a share of a growing total.
+            for swell in trend[:_MOST_SWELL, None] * fitted[before:]:
+                if len(fitted) == len(fitted := self._remove_terms(pattern, swell, fitted)):
+                    break
             # Office hours and nightly jobs have edges that no few waves follow.
             is_sharp = self._remove_means(pattern, self._phases(period))
             if len(fitted) > before:
                 fitted = self._remove_terms("a trend", trend, fitted)
             elif not (is_calendar or is_sharp):
                 break
-        self.spent += len(fitted)
+        self._spent += len(fitted)
+        self._terms += [(0, fitted)] if len(fitted) else []
 
     def _phases(self, period: float) -> Ints:
         """Each row's part of the cycle, in parts as short as the rows allow."""
@@ -104,9 +167,7 @@ class Baselines:
 
     def _within(self) -> Floats:
         """What is left, less each context's mean."""
-        if len(kept := self._kept) == 1:
-            return self.left
-        return np.asarray(self.left - (self.left @ kept.T / kept.sum(axis=1)) @ kept)
+        return self.left if len(self._kept) == 1 else _less_means(self.left, self._kept)
 
     def _windows(self, values: Floats) -> tuple[list[Floats], Floats]:
         """Each variable at lag 0, 1, ..., and (variables, lags, lags) of their products."""
@@ -137,12 +198,10 @@ class Baselines:
         self.patterns.setdefault(pattern, set()).update(np.flatnonzero(shown).tolist())
         # A term too many costs little, and one too few leaves a shared remnant.
         size = max(int((gains - 3 * sizes)[:, shown].argmax(axis=0).max()), 1)
-        design = np.vstack((known, terms[:size]))
-        inverse = np.linalg.pinv(design @ design.T, 1e-12, hermitian=True)
-        slopes, removed = self.left @ design.T @ inverse, slice(len(self._kept), None)
-        self.left = self.left - slopes[:, removed] @ design[removed]
+        fitted = np.vstack((fitted, terms[:size]))
+        self.left = self.left - _explained(self.left, fitted, self._kept)
         self.left -= self.left.mean(axis=1, keepdims=True)
-        return design[removed]
+        return fitted
 
     def _remove_means(self, pattern: str, groups: Ints) -> bool:
         """Take out the groups' means, if they differ in what a series' own past leaves over."""
@@ -166,8 +225,20 @@ class Baselines:
         if shown.any():
             self.patterns.setdefault(pattern, set()).update(np.flatnonzero(shown).tolist())
             self.left = self.left - group_means(within, groups)[:, groups]
-            self.spent += int(between)
+            self._spent += int(between)
+            self._groups.append((0, groups))
         return bool(shown.any())
+
+
+def _less_means(values: Floats, indicators: Floats) -> Floats:
+    return np.asarray(values - values @ indicators.T / indicators.sum(axis=1).clip(1) @ indicators)
+
+
+def _explained(values: Floats, terms: Floats, kept: Floats) -> Floats:
+    """The part of the `terms` in a fit that has the `kept` ones too."""
+    design = np.vstack((terms, kept))
+    inverse = np.linalg.pinv(design @ design.T, 1e-12, hermitian=True)
+    return np.asarray(values @ design.T @ inverse[:, : len(terms)] @ terms)
 
 
 def _orthonormal(terms: Floats) -> Floats:

@@ -22,10 +22,11 @@ def strongest_period(values: Floats, clock: Floats) -> float | None:
     grid = values
     if len(at) != span or (np.diff(at) != 1).any():
         grid = np.array([np.bincount(at, row, span) for row in values])
-    # Taking out each series' memory flattens its spectrum.
-    memory = np.vecdot(grid[:, 1:], grid[:, :-1]) / (np.vecdot(grid, grid) + 1e-300)
-    grid = grid - memory[:, None] * np.roll(grid, 1, axis=1)
-    grid[:, 0] = 0
+    # Taking out each series' memory flattens its spectrum. One that sums up another needs it twice.
+    for first in range(2):
+        memory = np.vecdot(grid[:, 1:], grid[:, :-1]) / (np.vecdot(grid, grid) + 1e-300)
+        grid = grid - memory[:, None] * np.roll(grid, 1, axis=1)
+        grid[:, first] = 0
     power = np.abs(np.fft.rfft(grid)) ** 2
     bands = power.shape[1] // _BAND
     medians = np.sort(power[:, : bands * _BAND].reshape(-1, bands, _BAND))[..., _BAND // 2]

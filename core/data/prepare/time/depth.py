@@ -12,6 +12,8 @@ MOST_AUTO_LAGS = 12
 _ALPHA_OF_NEXT, _ALPHA = 0.05, 0.01
 # In a long real series some fainter correlation shows at any depth.
 _MATERIAL = 0.08
+# In mean absolute deviations, so that wild stretches do not drown the rest.
+_CLIPPED = 2.5
 _ROWS_FOR_REGRESSOR = 3
 _STEPS_FOR_LAG = 20
 # Deeper lags cost the rows after each gap. This share of those that one lag leaves must stay.
@@ -32,26 +34,32 @@ def choose_lags(values: Floats, history: Ints, most: int) -> int:
     )
     lags = 1
     while lags < most:
-        innovations = _innovations(values, history, lags)
-        for k in range(lags + 1, most + 1):
-            if _echo(innovations, history - lags, k) > (near if k == lags + 1 else far):
-                lags = k
+        # With too few rows for all the series' pasts, each is predicted from its own.
+        is_joint = _ROWS_FOR_REGRESSOR * len(values) * lags <= usable[lags - 1]
+        innovations = _innovations(values, history, lags, is_joint)
+        # A persistent series stands in for its own last step, and so echoes one step too early.
+        for k in range(lags if is_joint else lags + 1, most + 1):
+            if _echo(innovations, history - lags, k) > (near if k <= lags + 1 else far):
+                lags = max(k, lags + 1)
                 break
         else:
             break
     return lags
 
 
-def _innovations(values: Floats, history: Ints, lags: int) -> NDArray[np.float32]:
+def _innovations(values: Floats, history: Ints, lags: int, is_joint: bool) -> NDArray[np.float32]:
     """What the last `lags` steps do not predict, at unit variance; 0 where they are not known."""
     p, at = len(values), np.flatnonzero(history >= lags)
     now, past = values.take(at, axis=1), values.take(at - np.arange(1, lags + 1)[:, None], axis=1)
-    # With too few rows for all the series' pasts, each is predicted from its own.
-    groups = 1 if _ROWS_FOR_REGRESSOR * p * lags <= len(at) else p
+    groups = 1 if is_joint else p
     past, now = past.reshape(groups, -1, len(at)), now.reshape(groups, -1, len(at))
     products = past @ past.mT + 1e-9 * len(at) * np.eye(past.shape[1])
     left = (now - np.linalg.solve(products, past @ now.mT).mT @ past).reshape(p, -1)
     innovations = np.zeros(values.shape, np.float32)
+    left = left.astype(np.float32)
+    bound = _CLIPPED * np.abs(left).mean(axis=1, keepdims=True)
+    left = left.clip(-bound, bound)
+    left -= left.mean(axis=1, keepdims=True)
     left /= np.sqrt(np.vecdot(left, left) / len(at))[:, None] + 1e-4
     innovations[:, at] = left
     return innovations

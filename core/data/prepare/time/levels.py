@@ -11,6 +11,9 @@ from core.runtime.arrays import Floats, Ints
 
 # In shorter series, a level cannot be told from memory.
 SHORTEST = 3
+_SERIES_FOR_TIME = 10
+# Of the autoregression that says how much noise a mean holds.
+_MOST_ORDER, _STEPS_FOR_LAG = 3, 4
 _ROUNDS, _HORIZON = 40, 40
 
 
@@ -31,7 +34,12 @@ def series_levels(values: Floats, steps: Steps) -> Floats:
     is_real = roots > 1e-9 * roots[-1]
     widen, whiten = (vectors[:, is_real] * roots[is_real] ** power for power in (0.5, -0.5))
     within = values - means[:, steps.series]
-    ends = [np.flatnonzero(steps.history >= lag) for lag in range(3 if length >= 8 else 2)]
+    # A trend or a cycle that all the series share would pass for memory.
+    times = np.unique(steps.clock.round(), return_inverse=True)[1]
+    if (times.max() + 1) * _SERIES_FOR_TIME <= len(times):
+        within -= group_means(within, times)[:, times]
+    order = int(np.clip(length // _STEPS_FOR_LAG, 1, _MOST_ORDER))
+    ends = [np.flatnonzero(steps.history >= lag) for lag in range(order + 1)]
     seen = [within[:, at] @ within[:, at - k].T / max(len(at), 1) for k, at in enumerate(ends)]
     noise = np.zeros_like(seen[0])
     for _ in range(_ROUNDS):
