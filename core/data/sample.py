@@ -1,12 +1,14 @@
 """The second stage: from prepared rows, or a matrix, to checked sufficient statistics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from core.data.counts import summarise_counts
+from core.data.form import Form
 from core.data.givens import Givens
 from core.data.moments.estimate import check_moments, summarise_moments
 from core.data.moments.given import matrix_moments
@@ -58,6 +60,11 @@ class Sample:
     @property
     def givens(self) -> Givens | None:
         return self.rows.givens if self.rows else None
+
+    @cached_property
+    def piloted(self) -> dict[Hashable, tuple[Form, float]]:
+        """The forms and inflations that pilot searches found, for other methods on this sample."""
+        return {}
 
 
 class Resampler(NamedTuple):

@@ -9,9 +9,13 @@ from scipy.signal import lfilter
 from benchmarks.accuracy import REAL, adjacency_errors, known_case, our_marks, shd, simulated_case
 from benchmarks.workloads import Shape, draw
 from core.analysis.bootstrap import bootstrap
+from core.analysis.compare import compare
+from core.analysis.discover import discover
 from core.graph.named import from_model
 from core.models.discovery import DiscoverRequest
+from core.models.evaluation import CompareRequest
 from core.models.stability import BootstrapRequest
+from core.search.auto.screen import look_straight, margins_of
 from core.stats.registry import bind_score, bind_test
 from tests.cases import shared_file
 from tests.data.making import refusal, sample_of, stored
@@ -214,3 +218,20 @@ def test_real_graphs():
     wrong, f1 = np.transpose([adjacency_errors(our_marks(case, "boss"), case) for case in cases])
     assert wrong.sum() <= 200
     assert f1.mean() >= 0.56
+
+
+def test_a_wide_table_looks_bent_only_if_it_is():
+    tables = [draw(Shape(300, 3), seed)[0].T.copy() for seed in range(12)]
+    assert all(look_straight(values, margins_of(values)) for values in tables)
+    values = tables[0]
+    values[0] += 0.3 * values[0].std() * (values[1] / values[1].std()) ** 2
+    assert not look_straight(values, margins_of(values))
+
+
+def test_compared_methods_choose_as_each_would_alone():
+    case, methods = simulated_case("skewed", 0), ["pc", "boss", {"name": "ges", "ranks": False}]
+    source, context = stored(dict(zip(case.names, case.rows.T, strict=True)))
+    together = compare(CompareRequest(input=source, methods=methods), context).results
+    alone = [discover(DiscoverRequest(input=source, method=each), context) for each in methods]
+    assert [(r.method, r.graph) for r in together] == [(r.method, r.graph) for r in alone]
+    assert [r.method.ranks for r in together] == [True, True, False]

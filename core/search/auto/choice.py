@@ -88,12 +88,14 @@ def choose(
             # A few wild cells ruin a fit to the values, yet hardly move the residuals' entropy.
             if len(scales) > 1 and _share_of_outliers(lines) > _WILD_SHARE:
                 scales, reason = [True], f"as there are gross outliers{untried}"
-            few = pilot_rows(rows, sample.statistics, form.serial)
-            shapes = [False, True] if may_curve else [False]
-            pilot = best_pilot(few, form, scales, shapes, design_share(sample), context)
-            form = pilot.form
-            # A design's variance already allows for residuals of any shape.
-            inflation *= 1.0 if rows.has_design else inflation_of(pilot)
+            if (key := (form, *scales)) not in sample.piloted:
+                few = pilot_rows(rows, sample.statistics, form.serial)
+                shapes = [False, True] if may_curve else [False]
+                pilot = best_pilot(few, form, scales, shapes, design_share(sample), context)
+                # A design's variance already allows for residuals of any shape.
+                sample.piloted[key] = pilot.form, 1.0 if rows.has_design else inflation_of(pilot)
+            form, factor = sample.piloted[key]
+            inflation *= factor
     inflation = round(inflation, 2) if inflation > MATERIAL_INFLATION else 1.0
     return Choice(replace(form, inflation=asked.inflation or inflation), reason)
 

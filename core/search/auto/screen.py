@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data.narrow import Deferred
-from core.runtime.arrays import Floats
+from core.runtime.arrays import Floats, Ints
 from core.runtime.jit import kernel
 
 # Each look raises a false alarm about this often. That costs only time.
@@ -15,6 +15,7 @@ FALSE_ALARMS = 1e-3
 # The look for curves takes as many rows as keep it to these multiplications, within these bounds.
 _MULTIPLICATIONS = 2 * 10**8
 _FEWEST_ROWS, _MOST_ROWS = 500, 20_000
+_MOST_SUSPECTS = 50
 
 
 class Margins(NamedTuple):
@@ -74,6 +75,17 @@ def look_normal(margins: Margins) -> bool:
 
 def look_straight(values: Floats | Deferred, margins: Margins) -> bool:
     """Whether no normal column's square or cube adds to what its line says of another."""
+    critical = critical_square(len(values) ** 2)
+    suspects = _look_bent(values, margins, critical)
+    # In a few rows of a wide table, one far cell can look like a bend. Fewer columns get more rows.
+    if 0 < len(suspects) <= _MOST_SUSPECTS < len(values):
+        theirs = Margins(*(part[suspects] for part in margins))
+        suspects = _look_bent(values[suspects], theirs, critical)
+    return not len(suspects)
+
+
+def _look_bent(values: Floats | Deferred, margins: Margins, critical: float) -> Ints:
+    """The columns of the pairs that seem to bend."""
     p, n = values.shape
     most = int(np.clip(_MULTIPLICATIONS // (3 * p * p), _FEWEST_ROWS, _MOST_ROWS))
     part = values[:, :: math.ceil(n / most)]
@@ -84,8 +96,9 @@ def look_straight(values: Floats | Deferred, margins: Margins) -> bool:
     slope = line / own[:, None]
     bends = sum((bend - slope * bend.diagonal()[:, None]) ** 2 for bend in (square, cube))
     left = np.maximum(own - slope * line, 1e-4)
-    limit = critical_square(p * p) * (1 + 10 / math.sqrt(part.shape[1]))
-    return bool((part.shape[1] * bends / left).max() < limit)
+    limit = critical * (1 + 10 / math.sqrt(part.shape[1]))
+    is_bent = ~(part.shape[1] * bends / left < limit)
+    return np.flatnonzero(is_bent.any(axis=0) | is_bent.any(axis=1))
 
 
 @kernel
