@@ -58,7 +58,7 @@ def requests(context):
         yield "compare", {"input": source, "truth": CHAIN}
         yield "discover", {"input": source, "method": {"name": "pc", "orient": "asymmetry"}}
     plain = inputs[0]
-    for name, option in product(("pc", "ges", "boss"), ({"time": {"lags": 2}}, {"context": "G"})):
+    for name, option in product(SEARCHES, ({"time": {"lags": 2}}, {"context": "G"})):
         yield "discover", {"input": plain | option, "method": {"name": name}}
     for option in ({"colliders": "sepset"}, {"colliders": "majority"}, {"skeleton": "original"}):
         yield "discover", {"input": plain, "method": {"name": "pc", **option}}

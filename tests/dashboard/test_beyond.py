@@ -4,6 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.dashboard.driver import as_csv, confounded_rows, spelled
+from tests.hidden.test_givens import SERIES
 from tests.service.workloads import on_dataset
 
 
@@ -35,6 +36,20 @@ def test_hidden_causes_are_allowed_and_their_marks_explained(dashboard):
     expect(dashboard.panel.locator(".drawing .open")).to_have_count(2)
     dashboard.estimate("a", "b")
     expect(dashboard.effect.locator(".estimate")).to_have_text("No estimate")
+
+
+def test_hidden_causes_are_allowed_in_time(dashboard):
+    dashboard.upload(as_csv(SERIES["columns"], np.array(SERIES["rows"])))
+    dashboard.unfold("Time and contexts")
+    dashboard.page.get_by_label("Rows are steps in time").check()
+    dashboard.page.get_by_label("Allow hidden causes").check()
+    assert dashboard.run()["method"]["name"] == "boss_fci"
+    assert set(dashboard.edges()) == {"z ○→ x (lag 1)", "x ↔ y (lag 1)", "x → w (lag 1)"}
+    expect(dashboard.panel.locator(".drawing")).to_contain_text("1 from x")
+    dashboard.node("w").click()
+    dashboard.press("x → w (lag 1) " + dashboard.inspector.locator("li .hint").inner_text())
+    expect(dashboard.inspector).to_contain_text("The plain end at the earlier x")
+    expect(dashboard.inspector).to_contain_text("is related to w only through x")
 
 
 def test_lags_are_drawn_explained_and_asked_about(dashboard):

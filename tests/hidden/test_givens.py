@@ -1,8 +1,10 @@
 """`fci` and `boss_fci` on rows in time and in contexts, and what follows from their graphs."""
 
 import json
+from xml.etree import ElementTree
 
 import numpy as np
+import pygraphviz
 import pytest
 
 from core.graph.marks import END_MARKS, link
@@ -131,6 +133,14 @@ def test_resamples_comparisons_and_exports_keep_a_lagged_edges_marks():
     }
     assert b"x[t-1] <-> y" in files["tetrad"]
     assert b'"z[t-1]" @-> "x"' in files["dagitty"]
+    odd = '<a>"\\N&lt;'
+    picture, dot = (
+        call("export", graph=stable.graph, format=format, labels={"x": odd}).content
+        for format in ("svg", "dot")
+    )
+    for svg in (picture, pygraphviz.AGraph(dot.decode()).draw(format="svg", prog="dot")):
+        assert f"lag 1 from {odd}" in "".join(ElementTree.fromstring(svg).itertext())
+    assert b'<-->|"lag 1 from x"|' in files["mermaid"]
     links = json.loads(files["node_link"])["edges"]
     assert [(e["source"], e["lag"]) for e in links if e["type"] == "bidirected"] == [("x", 1)]
 
@@ -152,6 +162,11 @@ def test_a_shift_that_is_passed_on_shows_a_cause_and_one_that_is_not_shows_none(
     assert {edge.reason for edge in found.graph.edges} == {"intervention"}
     assert {shift.variable for shift in found.shifts} == {"a", "c"}
     assert found.fit.fits
+
+
+def test_the_context_is_not_one_of_max_parents():
+    found = call("discover", input=groups(), method={"name": "boss_fci", "max_parents": 1})
+    assert drawn(found.graph) == {"a --> b", "d o-> c"}
 
 
 @pytest.mark.parametrize("method", METHODS[:2])

@@ -44,11 +44,14 @@ _BUNDLE_STEP = 11
 
 
 def dot(graph: AnyGraph, figure: Figure) -> str:
-    return _statements(graph, figure, _captions(graph, figure.numbers is not False))
+    return _statements(graph, figure, _captions(graph, figure, figure.numbers is not False))
 
 
-def _captions(graph: AnyGraph, with_numbers: bool) -> list[str]:
-    return [caption(edge, look_of(edge).number if with_numbers else "") for edge in graph.edges]
+def _captions(graph: AnyGraph, figure: Figure, with_numbers: bool) -> list[str]:
+    return [
+        caption(edge, look_of(edge).number if with_numbers else "", figure.label_of(edge.source))
+        for edge in graph.edges
+    ]
 
 
 def _statements(graph: AnyGraph, figure: Figure, captions: list[str] | None) -> str:
@@ -111,7 +114,7 @@ def _draw(graph: AnyGraph, figure: Figure, format: str, **options: str) -> bytes
     if figure.positions is None and not is_small:
         figure = figure.model_copy(update={"positions": shared_layout([graph], figure)})
     has_numbers = is_small if figure.numbers is None else figure.numbers
-    texts = _captions(graph, has_numbers)
+    texts = _captions(graph, figure, has_numbers)
     source = _source(graph, figure, None if is_small else texts)
     if figure.legend and (table := legend(graph, has_numbers, role_meanings(figure))):
         source.graph_attr["label"] = f"<{table}>"
@@ -184,12 +187,16 @@ def _write_beside_edges(source: Any, graph: AnyGraph, texts: list[str]) -> None:
     boxes = np.hstack((centres, np.array(sizes) / 2))
     places = place_numbers(list(map(_course, edges)), texts, boxes)
     for edge, text, (x, y) in zip(edges, texts, places, strict=True):
-        edge.attr.update(label=text, lp=f"{x:.1f},{y:.1f}")
+        edge.attr.update(label=_literal(text).replace("&", "&amp;"), lp=f"{x:.1f},{y:.1f}")
 
 
 def _label(name: str) -> str:
     """Graphviz reads backslashes and HTML entities in a label, so both are escaped."""
-    return _quote(printable(name).replace("\\", "\\\\"))
+    return _quote(_literal(name))
+
+
+def _literal(text: str) -> str:
+    return printable(text).replace("\\", "\\\\")
 
 
 def _node_id(name: str) -> str:
@@ -209,7 +216,7 @@ def _edge_style(edge: Edge, words: str) -> list[str]:
     style = [f'class="{edge.type}"', *_end_styles(END_MARKS[edge.type])]
     style += [f'color="{colour}"', f'fontcolor="{colour}"', f"penwidth={look.width:.2f}"]
     if words:
-        style.append(f'label=" {words} "')
+        style.append(f"label={_label(f' {words} ')}")
     if edge.lag is not None:
         style.append(f"lag={edge.lag}")
     if shares := shares_of(edge):

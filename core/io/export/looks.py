@@ -37,6 +37,7 @@ _ROLES = {
     "adjusted": "Yellow: adjusted for",
 }
 _LAG = "lag k: the cause comes k steps earlier"
+_PAG_LAG = "lag k: A comes k steps before B"
 
 
 class Look(NamedTuple):
@@ -68,8 +69,8 @@ def _by_share(share: float) -> Look:
 def mark_meanings(graph: AnyGraph) -> list[str]:
     """A line for each kind of edge that the graph has."""
     types = {edge.type for edge in graph.edges}
-    marks = _PAG_MARKS if graph.kind == "pag" else _MARKS
-    lagged = [_LAG] if any(edge.lag for edge in graph.edges) else []
+    marks, lag = (_PAG_MARKS, _PAG_LAG) if graph.kind == "pag" else (_MARKS, _LAG)
+    lagged = [lag] if any(edge.lag for edge in graph.edges) else []
     return [meaning for kind, meaning in marks.items() if kind in types] + lagged
 
 

@@ -42,28 +42,36 @@ def shares_of(edge: Edge) -> dict[str, float]:
     return dict(shares) if shares else {}
 
 
-def caption(edge: Edge, number: str) -> str:
-    """What a drawing writes beside an edge. The lag is always there, or it would pass for 0."""
-    return ", ".join(filter(None, (f"lag {edge.lag}" if edge.lag else "", number)))
+def caption(edge: Edge, number: str, source: str) -> str:
+    """What a drawing writes beside an edge. The lag is always there, or it would pass for 0.
+
+    The marks of a <-> do not show which end is the earlier, so it names its `source`.
+    """
+    lag = f"lag {edge.lag}" + f" from {source}" * (edge.type == "bidirected")
+    return ", ".join(filter(None, (lag if edge.lag else "", number)))
 
 
 def mermaid(graph: AnyGraph, figure: Figure) -> str:
     ids = {name: f"n{v}" for v, name in enumerate(graph.nodes)}
+    labels = {name: _mermaid_text(figure.label_of(name)) for name in graph.nodes}
 
-    lines = ["flowchart TD"]
-    for name, node in ids.items():
-        shown = printable(figure.label_of(name))
-        # A label may hold HTML and Markdown, so all punctuation is written as entity codes.
-        label = re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", shown)
-        lines.append(f'  {node}["{label}"]')
-    lines += [f"  {ids[e.source]} {_mermaid_link(e)} {ids[e.target]}" for e in graph.edges]
+    lines = ["flowchart TD", *(f'  {node}["{labels[name]}"]' for name, node in ids.items())]
+    for edge in graph.edges:
+        lines.append(
+            f"  {ids[edge.source]} {_mermaid_link(edge, labels[edge.source])} {ids[edge.target]}"
+        )
     return "\n".join(lines) + "\n"
 
 
-def _mermaid_link(edge: Edge) -> str:
+def _mermaid_text(label: str) -> str:
+    """A label may hold HTML and Markdown, so all punctuation is written as entity codes."""
+    return re.sub(r"[^\w ]|\b_|_\b", lambda match: f"#{ord(match[0])};", printable(label))
+
+
+def _mermaid_link(edge: Edge, source: str) -> str:
     words = ["o→"] if edge.type == "partially_directed" else []
     shares = shares_of(edge)
-    words += filter(None, [caption(edge, f"{shares['adjacent']:.2f}" if shares else "")])
+    words += filter(None, [caption(edge, f"{shares['adjacent']:.2f}" if shares else "", source)])
     return _MERMAID_LINKS[edge.type] + (f'|"{" ".join(words)}"|' if words else "")
 
 

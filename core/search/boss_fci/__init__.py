@@ -50,12 +50,14 @@ def boss_fci(task: Task, method: BossFCI, context: Context) -> Found:
         correlation, n, per_edge = linear
         # The model holds given nodes fixed, so they have no errors that could covary.
         may_covary = joinable & np.logical_and.outer(*[known.tier != GIVEN] * 2)
+        most = len(order) if method.max_parents is None else method.max_parents
         model = Model(
             correlation=correlation[order].take(order, 1),
             n=n,
             per_edge=per_edge,
             per_confounder=per_edge * _premium(n),
-            max_parents=len(order) if method.max_parents is None else method.max_parents,
+            # The context is a parent of all, and does not count.
+            max_parents=most + bool(space.contexts),
             allowed=np.concatenate((known.allowed.T.copy(), may_covary), axis=1),
             required=np.concatenate((known.required.T.copy(), np.zeros_like(joinable)), axis=1),
         )

@@ -123,14 +123,28 @@ const HIDDEN_CAUSE = {
   nondirected: "Either may cause the other, or something unmeasured may cause both.",
 };
 
+/** The earlier end of a lagged edge owes its mark to tests of its own. */
+const PAST_REASONS = {
+  ...REASONS,
+  time: ({ source, target }) =>
+    prose`Something still earlier is related to ${named(source)} only through ${named(target)}. A hidden cause of the two would not pass it on.`,
+  collider: ({ source, target }) =>
+    prose`Something else is related to ${named(source)} only while the earlier ${named(target)} is held fixed. That is the mark of a common effect.`,
+};
+
 function marks(edge, found) {
+  const isPast = (end) => end === "source" && edge.lag > 0;
+  const name = (end) => [isPast(end) && "the earlier ", named(edge[end])];
   const end = ([near, far]) => [
     html(
       "p",
       {},
-      MARKS[endsOf(edge)[near]](() => named(edge[near]), named(edge[far])),
+      MARKS[endsOf(edge)[near]](() => name(near), name(far)),
     ),
-    REASONS[edge.mark_reasons[near]]({ source: edge[far], target: edge[near] }, found),
+    (isPast(near) ? PAST_REASONS : REASONS)[edge.mark_reasons[near]](
+      { source: edge[far], target: edge[near] },
+      found,
+    ),
   ];
   return part(
     "What its marks mean",

@@ -25,6 +25,8 @@ function edgeElement(edge, course) {
   const { source, target, lag, tone, weight, badge } = edge;
   const shape = shapeOf(course, endsOf(edge), widthOf(weight));
   const { x, y } = shape.middle;
+  // Two arrowheads do not show which end is the earlier.
+  const label = edge.type === "bidirected" ? `${lag} from ${source}` : lag;
   const element = svg(
     "g",
     { class: `edge ${tone} ${badge ? "marked" : ""}`, "--weight": weight },
@@ -32,7 +34,11 @@ function edgeElement(edge, course) {
     svg("path", { class: "halo", d: shape.whole }),
     edgeShapes(shape, weight),
     lag > 0 &&
-      svg("text", { class: "lag", x: source === target ? x + 12 : x, y: badge ? y - 14 : y }, lag),
+      svg(
+        "text",
+        { class: "lag", x: source === target ? x + 12 : x, y: badge ? y - 14 : y },
+        label,
+      ),
     badge && badgeShape(badge, x, y),
   );
   return { element, points: shape.points };

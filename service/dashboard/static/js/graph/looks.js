@@ -76,6 +76,10 @@ export function markSamples({ kind, edges }) {
       ([type, meaning]) => types.has(type) && sample({ type }, meaning),
     ),
     edges.some(({ lag }) => lag) &&
-      html("li", {}, "a number is a lag: the cause comes that many steps earlier"),
+      html(
+        "li",
+        {},
+        `a number is a lag: the ${kind === "pag" ? "edge starts" : "cause comes"} that many steps earlier`,
+      ),
   ];
 }
