@@ -10,10 +10,9 @@ from core.graph.knowledge.givens import constraints_with_givens
 from core.graph.lagged import refuse_lags, unrolled, unrolled_names
 from core.graph.marks import JOININGS, marked_pairs
 from core.graph.named import edges_in, from_model, pag_from_model
-from core.graph.pag.ancestral import causes_in, mag_of_observed
 from core.graph.pag.equivalence import pag_of, revealing
 from core.graph.pag.graph import CIRCLE, HEAD, TAIL, Pag, pag_edges
-from core.graph.pag.windows import true_window, window_mag
+from core.graph.pag.windows import true_causes, true_window, window_mag
 from core.graph.pdag.equivalence import cpdag_of, extension
 from core.graph.pdag.graph import Pdag, copy_graph, edge_list
 from core.graph.pdag.meek import apply_meek_rules
@@ -93,13 +92,11 @@ def _truth(
             "graph's, and only a DAG may have more, which are then hidden."
         )
         raise InvalidInput("unknown_variables", message, strangers)
-    p, lags = len(names), model.lags and max(model.lags, depth)
+    p, lags = len(names), max(model.lags or 0, depth)
 
-    def learnable_pag(mag: Pag, is_shown: Bools | None = None) -> Marks:
+    def learnable_pag(mag: Pag, is_shown: Bools) -> Marks:
         known = constraints_with_givens(knowledge, list(names), lags, len(mag.degree))
-        return _learnable_pag(
-            mag, known if is_shown is None else revealing(known, mag, is_shown), stop
-        )
+        return _learnable_pag(mag, revealing(known, mag, is_shown), stop)
 
     if model.kind == "pag":
         nodes = unrolled_names(names, lags)
@@ -110,16 +107,12 @@ def _truth(
     nodes = unrolled_names([*names, *hidden], model.lags)
     given = from_model(unrolled(model), nodes)
     dag, _ = one_member(given, nodes, "truth")
-    if lags and (as_pag or hidden):
-        mag, is_shown, within = true_window(dag.marks, p + len(hidden), p, lags, stop)
-        as_given = marks_of(pag_edges(mag) if hidden else edge_list(given))
-        return Truth(as_given, learnable_pag(mag, is_shown), within if is_dag else None)
-    as_given = marks_of(edge_list(given))
-    # A DAG's own window does not show the causes that pass through earlier steps.
-    causes = causes_in(dag.marks) if is_dag and not lags else None
+    as_given, total = marks_of(edge_list(given)), p + len(hidden)
+    causes = true_causes(dag.marks, total, p, lags) if is_dag else None
     if as_pag or hidden:
-        mag = mag_of_observed(dag.marks, p, stop)
-        return Truth(marks_of(pag_edges(mag)) if hidden else as_given, learnable_pag(mag), causes)
+        mag, is_shown = true_window(dag.marks, total, p, lags, stop)
+        as_given = marks_of(pag_edges(mag)) if hidden else as_given
+        return Truth(as_given, learnable_pag(mag, is_shown), causes)
     learnable = cpdag_of(dag)
     if knowledge is not None or model.lags:
         known = constraints_with_givens(knowledge, list(names), model.lags, len(nodes))

@@ -80,20 +80,17 @@ def cautious_dag(graph: Pag, member: Pag, p: int, steps: int) -> Relatives:
     return dag
 
 
-def true_window(
-    arrows: Bools, total: int, p: int, lags: int, stop: Bytes
-) -> tuple[Pag, Bools, Bools]:
-    """The window's MAG; for each [a, b], whether a search can tell if past a causes b; and if so.
+def true_causes(arrows: Bools, total: int, p: int, lags: int) -> Bools:
+    """`causes_in` a window. `arrows` is a DAG's own, whose `total` variables start with its p."""
+    size = p * (1 + lags)
+    return causes_in(_unrolled(arrows, total, p, lags, 0))[:size, :size]
 
-    `arrows` is a DAG's own window, over `total` variables of which the first p are observed.
-    """
-    steps = 1 + lags + min(len(arrows), _MOST_UNROLLED // total)
-    whole = np.zeros((total * steps + len(arrows),) * 2, np.bool_)
-    for first in range(0, total * steps, total):
-        whole[first : first + len(arrows), first : first + total] = arrows[:, :total]
-    lag, v = np.divmod(np.arange(len(whole)), total)
-    order, size = np.argsort((v >= p) | (lag > lags), kind="stable"), p * (1 + lags)
-    whole, lag = whole[np.ix_(order, order)], lag[order[p:size]]
+
+def true_window(arrows: Bools, total: int, p: int, lags: int, stop: Bytes) -> tuple[Pag, Bools]:
+    """Likewise its MAG; and for each [a, b], whether a search can tell if the past a causes b."""
+    history = min(len(arrows) - total, _MOST_UNROLLED // total)
+    whole = _unrolled(arrows, total, p, lags, history)
+    size, lag = p * (1 + lags), np.arange(p * lags) // p
     ends = mag_of_observed(whole, size, stop).ends
     # A node that points at a, and is apart from b, shows whether a is a collider between them. If
     # it is none, only a node of an earlier step makes sure that a is not just that node's cause.
@@ -102,4 +99,15 @@ def true_window(
     is_shown[p:, :p] = (points & (lag[:, None] > lag)).T @ apart > 0
     is_shown[p:, :p] |= (points.T @ apart > 0) & (ends.T[p:, :p] == HEAD)
     ends[p:, p:] = NO_EDGE
-    return pag_from_ends(ends), is_shown, causes_in(whole)[:size, :size]
+    return pag_from_ends(ends), is_shown
+
+
+def _unrolled(arrows: Bools, total: int, p: int, lags: int, history: int) -> Bools:
+    """The arrows into the window's steps and `history` earlier ones, with its nodes first."""
+    drawn = total * (1 + lags + history)
+    whole = np.zeros((drawn + len(arrows) - total,) * 2, np.bool_)
+    for first in range(0, drawn, total):
+        whole[first : first + len(arrows), first : first + total] = arrows[:, :total]
+    lag, v = np.divmod(np.arange(len(whole)), total)
+    order = np.argsort((v >= p) | (lag > lags), kind="stable")
+    return whole[np.ix_(order, order)]
