@@ -19,7 +19,7 @@ from core.models.evaluation import CompareRequest, Simulation
 from core.runtime.context import Context
 
 METHODS = ("boss", "boss_fci", "fci")
-SEEDS, ROWS, CONTEXTS = 20, 2000, 3
+SEEDS, ROWS, CONTEXTS = 50, 2000, 3
 
 # The input and the truth of a comparison.
 Case = dict[str, Any]
