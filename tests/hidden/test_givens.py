@@ -7,11 +7,13 @@ import numpy as np
 import pygraphviz
 import pytest
 
-from core.graph.marks import END_MARKS, link
+from core.graph.marks import CIRCLE, END_MARKS, HEAD, TAIL, link
+from core.graph.pag.ancestral import causes_in
 from core.models.graph import lagged_name
 from core.models.graph_operations import ExportFormat
 from service.cli.tables import as_text
 from tests.graphs.brute_force import call
+from tests.hidden.brute_force import model_ends
 
 METHODS = ["boss_fci", "fci", {"name": "fci", "variant": "rfci"}]
 
@@ -167,6 +169,41 @@ def test_a_shift_that_is_passed_on_shows_a_cause_and_one_that_is_not_shows_none(
 def test_the_context_is_not_one_of_max_parents():
     found = call("discover", input=groups(), method={"name": "boss_fci", "max_parents": 1})
     assert drawn(found.graph) == {"a --> b", "d o-> c"}
+
+
+def two_contexts(seed, is_set, n=2000):
+    """A DAG on four variables and a hidden fifth, the one that moves, and rows of exact moments."""
+    random, weights = np.random.default_rng(seed), np.zeros((5, 5))
+    weights[:4, :4] = np.triu(random.random((4, 4)) < 0.45, 1)
+    weights[4, random.choice(4, 2, replace=False)] = 1
+    weights *= random.uniform(0.5, 0.9, (5, 5)) * random.choice([-1, 1], (5, 5))
+    moved, blocks = random.integers(4), []
+    for code in range(2):
+        noise, own = random.standard_normal((n, 5)), weights.copy()
+        noise = np.linalg.qr(noise - noise.mean(axis=0))[0] * n**0.5
+        noise[:, moved] += 1.5 * code
+        own[:, moved] *= not (code and is_set)
+        blocks.append(noise @ np.linalg.inv(np.eye(5) - own))
+    columns = dict(zip("0123", np.vstack(blocks).T, strict=False)) | {"g": np.arange(2 * n) // n}
+    interventions = {"1": [str(moved)]} if is_set else {}
+    return weights != 0, str(moved), table(columns, context="g", interventions=interventions)
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_contexts_give_true_marks_on_random_graphs_with_a_hidden_cause(is_set):
+    """The tests need rows, so a graph whose paths nearly cancel may still get a false mark."""
+    reasons, wrong = [], 0
+    for seed in range(12):
+        arrows, moved, source = two_contexts(seed, is_set)
+        found, causes = call("discover", input=source, method="boss_fci"), causes_in(arrows)
+        wrong += any(
+            mark not in (CIRCLE, TAIL if causes[int(b), int(a)] else HEAD)
+            for (a, b), mark in model_ends(found.graph).items()
+        )
+        assert found.shifts[0].variable == moved
+        reasons += [reason for edge in found.graph.edges for _, reason in edge.mark_reasons]
+    assert wrong <= 1
+    assert reasons.count("intervention") > 10
 
 
 @pytest.mark.parametrize("method", METHODS[:2])
