@@ -71,10 +71,8 @@ class _Window:
         self._found, self._test, self._space, self._context = found, task.test, task.space, context
         space, order = task.space, task.space.by_name
         assert space.givens
-        self._graph, self._known = (
-            renumbered(found.graph, order),
-            reordered(space.constraints, order),
-        )
+        self._graph = renumbered(found.graph, order)
+        self._known = reordered(space.constraints, order)
         self._mag = find_member(self._graph, context.stop)[0]
         self._lag = np.where(order < space.givens.n_timed, order // len(space.variables), -1)
         self._tests = 0
@@ -128,15 +126,12 @@ class _Window:
     def _removals(self, families: dict[int, Family], tails: Bools) -> tuple[Removals, Bools]:
         """The edges that only holding the past fixed makes; and heads[a, b]: a is no cause of b."""
         required, removals, heads = self._known.required, Removals(), np.zeros_like(tails)
-        causes = causes_in(
-            tails | required | ((self._graph.ends.T == TAIL) & (self._lag == 0)[:, None])
-        )
+        ends, is_present = self._graph.ends, self._lag == 0
+        causes = causes_in(tails | required | ((ends == TAIL) & is_present).T)
         for v, family in families.items():
             self._context.raise_if_stopped()
             doubtful = {u for u in family.past if not causes[u, v]}
-            doubtful.update(
-                np.flatnonzero((self._graph.ends[v] == CIRCLE) & (self._lag == 0)).tolist()
-            )
+            doubtful.update(np.flatnonzero((ends[v] == CIRCLE) & is_present).tolist())
             is_tried = (self._mag.ends[v] != NO_EDGE) & (self._lag >= 0)
             for w in np.flatnonzero(is_tried & ~required[v] & ~required[:, v]).tolist():
                 if (given := family.separation(w, doubtful)) is not None:
