@@ -24,7 +24,7 @@ import polars as pl
 from benchmarks.accuracy_peers import PEERS
 from benchmarks.speed import install_peers
 from benchmarks.timing import Marks, Rows, names_for
-from benchmarks.worlds import WORLDS, world
+from benchmarks.worlds import WORLDS, weights_of, world
 from core.analysis.discover import discover
 from core.data.table import Table
 from core.graph.named import from_model
@@ -56,10 +56,7 @@ class Case(NamedTuple):
 
 def simulated_case(name: str, seed: int, **changes: Any) -> Case:
     drawn = world(name, seed, **changes)
-    truth = np.zeros((len(drawn.names),) * 2, bool)
-    for arc in drawn.arcs:
-        truth[arc.cause, arc.effect] = True
-    return Case(names_for(drawn.values.T), drawn.values.T, truth)
+    return Case(names_for(drawn.values.T), drawn.values.T, weights_of(drawn) != 0)
 
 
 def known_case(folder: Path, name: str) -> Case:

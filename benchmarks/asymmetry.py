@@ -14,7 +14,7 @@ import numpy as np
 import polars
 
 from benchmarks.speed import install_peers
-from benchmarks.worlds import world
+from benchmarks.worlds import weights_of, world
 from core.data.table import Table
 from core.graph.named import from_model
 from core.runtime.arrays import Bools, Floats
@@ -64,8 +64,7 @@ def simulations(seeds: int, peer_python: str) -> None:
         worlds, rows = [world(name, seed, **changes) for seed in range(seeds)], []
         theirs = direct_lingam([drawn.values for drawn in worlds], peer_python)
         for drawn, peer in zip(worlds, theirs, strict=True):
-            dag = np.zeros_like(peer)
-            dag[tuple(zip(*(arc[:2] for arc in drawn.arcs), strict=True))] = True
+            dag = weights_of(drawn) != 0
             before, after = ours(drawn.values), ours(drawn.values, orient="asymmetry")
             lines = dag & before & before.T
             counts = lines, lines & ~after.T, lines & ~after

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit
 
-from benchmarks.worlds import world
+from benchmarks.worlds import weights_of, world
 from core.analysis.effects import effects
 from core.data.simulation.mechanisms import CURVES
 from core.data.table import Table
@@ -46,9 +46,7 @@ def in_a_network(kind: str, random: Random) -> Trial:
     while True:
         size = {"n_variables": VARIABLES, "n_edges": EDGES, "n": 10, "standardize": False}
         drawn = world("linear Gaussian", int(random.integers(2**32)), weight_range=WEIGHTS, **size)
-        direct = np.zeros((VARIABLES, VARIABLES))
-        for arc in drawn.arcs:
-            direct[arc.cause, arc.effect] = arc.weight
+        direct = weights_of(drawn)
         total = np.linalg.inv(np.eye(VARIABLES) - direct)
         pairs = np.argwhere(np.abs(total - np.eye(VARIABLES)) >= SMALLEST_EFFECT)
         if len(pairs):

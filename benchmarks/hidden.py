@@ -17,7 +17,7 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.timing import Marks, Rows, names_for
-from benchmarks.worlds import world
+from benchmarks.worlds import weights_of, world
 from core.analysis.discover import discover
 from core.data.table import Table
 from core.graph.named import edges_in
@@ -86,8 +86,7 @@ def main(python: str | None = None) -> None:
             size = {"n_variables": observed, "hidden": hidden, "n_edges": p * degree // 2}
             drawn = world("linear Gaussian", seed, **size)
             tables.append(np.ascontiguousarray(drawn.values.T))
-            truths.append(dag := np.zeros((p, p), bool))
-            dag[tuple(np.array([arc[:2] for arc in drawn.arcs]).T)] = True
+            truths.append(weights_of(drawn) != 0)
         contenders: dict[str, Callable[[list[Rows]], Runs]]
         contenders = {name: partial(ours, method) for name, method in OURS.items()}
         for name, most in PEERS.items():

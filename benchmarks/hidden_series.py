@@ -10,7 +10,7 @@ import benchmarks.process  # noqa: F401
 import numpy as np
 from tabulate import tabulate
 
-from benchmarks.worlds import WEIGHTS
+from benchmarks.worlds import WEIGHTS, weights_of
 from core.analysis.compare import compare
 from core.analysis.simulate import draw
 from core.data.simulation import draw_world
@@ -39,9 +39,7 @@ def groups(hidden: int, random: np.random.Generator, context: Context) -> Case:
     """Each context but the first moves two of the variables, hidden or not, by one deviation."""
     world = draw_world(_simulation(hidden, 0), random, context)
     total, observed = len(world.names), len(world.values)
-    weights, shifts = np.zeros((total, total)), np.zeros((CONTEXTS, total))
-    for arc in world.arcs:
-        weights[arc.cause, arc.effect] = arc.weight
+    weights, shifts = weights_of(world), np.zeros((CONTEXTS, total))
     for row in shifts[1:]:
         row[random.choice(total, 2, replace=False)] = 1
     codes = np.arange(ROWS) % CONTEXTS

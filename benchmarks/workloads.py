@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.worlds import world
+from benchmarks.worlds import weights_of, world
 
 
 class Shape(NamedTuple):
@@ -56,10 +56,7 @@ def draw(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_
 def _curved(shape: Shape, seed: int) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     p = shape.variables
     drawn = world("curved", seed, n_variables=p, n_edges=p * shape.degree // 2, n=shape.rows)
-    dag = np.zeros((p, p), bool)
-    for arc in drawn.arcs:
-        dag[arc.cause, arc.effect] = True
-    return np.ascontiguousarray(drawn.values.T), dag
+    return np.ascontiguousarray(drawn.values.T), weights_of(drawn) != 0
 
 
 def _uniform(rng: np.random.Generator, p: int, degree: int) -> NDArray[np.bool_]:

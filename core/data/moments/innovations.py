@@ -6,7 +6,7 @@ import numpy as np
 
 from core.data.moments.encoding import Columns
 from core.data.moments.whitening import whitening
-from core.runtime.arrays import Bools, Floats
+from core.runtime.arrays import Floats
 
 # The past is the means of so many earlier rows (Corsi, 2009). These few terms follow an
 # autoregression of order 2 exactly, and a drift or a shift of level closely.
@@ -41,7 +41,7 @@ def filtered(columns: Columns) -> Columns:
 def innovations(values: Floats) -> Floats:
     """Of (columns, rows) in time order. The first row has no past, and becomes zero."""
     missing, (q, n) = np.isnan(values), values.shape
-    filled = _carried_forward(values, missing)
+    filled = carried_forward(values)
     filled = filled - filled.mean(axis=1, keepdims=True)
     split = shared_windows(q, n)
     shared = _orthonormal(np.vstack([np.ones(n - 1), *_past(filled, WINDOWS[:split])]))
@@ -56,7 +56,10 @@ def innovations(values: Floats) -> Floats:
     return out
 
 
-def _carried_forward(values: Floats, missing: Bools) -> Floats:
+def carried_forward(values: Floats) -> Floats:
+    """Each missing cell takes the last value seen, or else the first."""
+    if not (missing := np.isnan(values)).any():
+        return values
     places = np.where(missing, missing.argmin(axis=1)[:, None], np.arange(values.shape[1]))
     return np.take_along_axis(values, np.maximum.accumulate(places, axis=1), axis=1)
 

@@ -30,7 +30,7 @@ class Climber:
     def __init__(
         self, space: SearchSpace, score: Score, max_parents: int, tolerance: float, context: Context
     ) -> None:
-        self._problem, self._score, self._context = space, score, context
+        self._space, self._score, self._context = space, score, context
         self._tolerance, self._p = tolerance, len(space.names)
         self._memo = new_memo(space.constraints, space.rank, max_parents, space.n_shown)
         # The given nodes start the order, and never move.
@@ -38,12 +38,12 @@ class Climber:
         self.families = new_families(self._p)
 
     def start(self) -> None:
-        waits_for = self._problem.constraints.required.sum(axis=0)
+        waits_for = self._space.constraints.required.sum(axis=0)
         build_order(
             self.families,
             self._memo,
             self._score,
-            self._problem.by_name,
+            self._space.by_name,
             waits_for,
             np.empty(self._p),
             self._tolerance,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.moments.innovations import carried_forward
 from core.data.prepare.roles import Roles
 from core.data.prepare.time.baselines import Baselines
 from core.data.prepare.time.depth import choose_lags
@@ -49,7 +50,8 @@ def make_windows(
     contexts = _codes(table, options.context, steps.rows) if options.context else None
     nodes = [_node(roles, v, steps.rows) for v in range(len(roles.names))]
     nodes = _without_fixed(nodes, steps, warnings)
-    filled = _filled(np.array([node.draws[0] for node in nodes]))
+    # Only baselines and the depth rest on these cells.
+    filled = carried_forward(np.array([node.draws[0] for node in nodes]))
     scale = filled.std(axis=1, keepdims=True)
     fit = Baselines(filled / scale, steps, contexts)
     series_levels = _remove_baselines(fit, filled, nodes, steps, contexts, warnings)
@@ -156,15 +158,6 @@ def _keep(nodes: list[Node], varies: Bools, fault: str, warnings: list[Notice]) 
             raise InvalidInput("no_variables", f"{message} No other is left to analyse.", names)
         warnings.append(Notice(code="columns_left_out", message=message, variables=names))
     return [nodes[v] for v in np.flatnonzero(varies)]
-
-
-def _filled(values: Floats) -> Floats:
-    """Each missing cell takes the last value seen. Only baselines and the depth rest on this."""
-    if not (missing := np.isnan(values)).any():
-        return values
-    first = missing.argmin(axis=1)[:, None]
-    seen = np.maximum.accumulate(np.where(missing, first, np.arange(values.shape[1])), axis=1)
-    return np.take_along_axis(values, seen, axis=1)
 
 
 def _remove_baselines(
