@@ -42,6 +42,8 @@ class CodedRows(NamedTuple):
     """What all threads share."""
 
     codes: Bytes
+    # The codes of CONSTANT and DRAW, kept apart so that the data's need no copy.
+    added: Bytes
     levels: Ints
     has_gaps: Bools
     # (rows, layers), or no rows if they are unweighted.
@@ -86,23 +88,24 @@ def once_for_each(make: Callable[[Counts], Made]) -> Callable[[Counts], Made]:
 def shared_data(counts: Counts) -> CodedRows:
     n, draws = counts.codes.shape[1], counts.draws
     draw = np.repeat(np.arange(1, draws + 1, dtype=np.uint8), n // draws)
-    codes = np.vstack([counts.codes, np.full(n, COMMONEST, np.uint8), draw])
+    codes = np.require(counts.codes, requirements=("C", "W"))
+    added = np.vstack([np.full(n, COMMONEST, np.uint8), draw])
     levels = np.append(counts.levels, [1, draws])
     first_bits = np.cumsum(levels) - levels
     if counts.is_weighted:
         masses = np.column_stack([counts.row_totals(power) for power in _POWERS])
         bits, most_masks = np.empty((0, 0), np.uint64), 0
     else:
-        masses, bits = np.empty((0, LAYERS)), _bit_masks(codes, levels, first_bits)
+        masses, bits = np.empty((0, LAYERS)), _bit_masks([*codes, *added], levels, first_bits)
         most_masks = int(_MOST_CELLS_BY_BITS / max(counts.levels.mean() - 1, 1))
-    whole = np.arange(max(n + 1, _FEWEST_LOGARITHMS), dtype=np.float64)
-    n_log_n = whole * np.log(np.maximum(whole, 1))
+    n_log_n = np.arange(max(n + 1, _FEWEST_LOGARITHMS), dtype=np.float64)
+    n_log_n[1:] *= np.log(n_log_n[1:])
     has_gaps = np.append(counts.has_gaps, [False, False])
-    return CodedRows(codes, levels, has_gaps, masses, bits, first_bits, most_masks, n_log_n)
+    return CodedRows(codes, added, levels, has_gaps, masses, bits, first_bits, most_masks, n_log_n)
 
 
-def _bit_masks(codes: Bytes, levels: Ints, first_bits: Ints) -> Words:
-    n, every = codes.shape[1], np.arange(1, levels.max() + 1, dtype=np.uint8)[:, None]
+def _bit_masks(codes: list[Bytes], levels: Ints, first_bits: Ints) -> Words:
+    n, every = len(codes[0]), np.arange(1, levels.max() + 1, dtype=np.uint8)[:, None]
     octets = vector_rows(levels.sum(), -(-n // 64)).view(np.uint8)
     octets[:, n // 8 :] = 0
     for own, size, first in zip(codes, levels.tolist(), first_bits.tolist(), strict=True):
@@ -118,6 +121,13 @@ def new_crosstab(data: CodedRows) -> Crosstab:
     sizes, places = np.empty(len(masks), np.int64), np.empty(side + 1, np.int64)
     table = np.zeros((side, side, LAYERS))
     return Crosstab(data, masks, sizes, lines, counts, order, starts, spare, places, table)
+
+
+@inlined
+def _codes_of(data: CodedRows, v: int) -> tuple[Bytes]:
+    """In a tuple, since compiled code cannot return a bare array."""
+    p = len(data.codes)
+    return (data.codes[v] if 0 <= v < p else data.added[v if v < 0 else v - p],)
 
 
 @inlined
@@ -220,7 +230,7 @@ def _number_strata(crosstab: Crosstab, given: Ints, x: int) -> int:
     lines[:] = 0
     for depth in range(len(given) + 1):
         v = given[depth] if depth < len(given) else x
-        codes, levels = data.codes[v], np.uint32(data.levels[v])
+        codes, levels = _codes_of(data, v)[0], np.uint32(data.levels[v])
         size = np.uint32(size * levels)
         for row in range(len(codes)):
             line = np.uint32(lines[row] * levels + codes[row] - np.uint32(1))
@@ -230,7 +240,7 @@ def _number_strata(crosstab: Crosstab, given: Ints, x: int) -> int:
 
 @inlined
 def _count_rows(crosstab: Crosstab, lines: int, y: int) -> None:
-    codes, counts = crosstab.data.codes[y], crosstab.counts
+    codes, counts = _codes_of(crosstab.data, y)[0], crosstab.counts
     width = np.uint32(crosstab.data.levels[y] + 1)
     counts[: (lines + 1) * width] = 0
     for row in range(len(codes)):
@@ -249,7 +259,7 @@ def _sort_strata(crosstab: Crosstab, given: Ints) -> int:
         source[size] = row
         size += 1
     for v in given[::-1]:
-        codes = data.codes[v]
+        codes = _codes_of(data, v)[0]
         places[:] = 0
         for row in source[:size]:
             places[codes[row] + 1] += 1
@@ -264,8 +274,9 @@ def _sort_strata(crosstab: Crosstab, given: Ints) -> int:
     is_new = crosstab.spare[:size]
     is_new[:] = 0
     for v in given:
+        codes = _codes_of(data, v)[0]
         for at in range(1, size):
-            is_new[at] |= data.codes[v, source[at]] != data.codes[v, source[at - 1]]
+            is_new[at] |= codes[source[at]] != codes[source[at - 1]]
     count = 0
     for at in range(size):
         crosstab.starts[count] = at
@@ -277,7 +288,7 @@ def _sort_strata(crosstab: Crosstab, given: Ints) -> int:
 @inlined
 def _cross_rows(crosstab: Crosstab, s: int, x: int, y: int) -> None:
     data, table = crosstab.data, crosstab.table
-    xs, ys, masses = data.codes[x], data.codes[y], data.masses
+    xs, ys, masses = data.codes[x], _codes_of(data, y)[0], data.masses
     rows = crosstab.order[crosstab.starts[s] : crosstab.starts[s + 1]]
     for i in range(data.levels[x] + 1):
         for j in range(data.levels[y] + 1):

@@ -4,6 +4,7 @@ Costs compare only on the same rows, and a gap read as a level would let a paren
 stand in for it. So the gaps are filled several times, and all versions are counted together.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -31,11 +32,12 @@ def _imputed(counts: Counts) -> Counts:
     # Names, not positions, fix the order of the draws.
     by_name = np.argsort(counts.names)
     gappy = by_name[counts.has_gaps[by_name]].tolist()
-    codes, weights, random = counts.codes.copy(), counts.row_totals(1), np.random.default_rng(0)
+    codes, random = counts.codes.copy(), np.random.default_rng(0)
+    weights = counts.row_totals(1) if counts.is_weighted else None
     predictors = dict.fromkeys(gappy, by_name[:0])
     # Plausible values already come in several versions.
     wanted = -(-_IMPUTATIONS // counts.draws)
-    versions = []
+    versions = np.empty((len(codes), wanted, codes.shape[1]), np.uint8)
     for sweep in range(_SWEEPS_TO_SETTLE + wanted):
         if 0 < sweep < _SWEEPS_TO_SETTLE:
             score = complete_score(replace(counts, codes=codes), _PENALTY, is_bdeu=False)
@@ -43,8 +45,8 @@ def _imputed(counts: Counts) -> Counts:
         for v in gappy:
             _draw_gaps(codes, counts, v, predictors[v], weights, random)
         if sweep >= _SWEEPS_TO_SETTLE:
-            versions.append(codes.copy())
-    return replace(counts, codes=np.hstack(versions), draws=counts.draws * wanted)
+            versions[:, sweep - _SWEEPS_TO_SETTLE] = codes
+    return replace(counts, codes=versions.reshape(len(codes), -1), draws=counts.draws * wanted)
 
 
 def _predictors(score: TableScore, v: int, by_name: Ints) -> Ints:
@@ -69,14 +71,16 @@ def _draw_gaps(
     counts: Counts,
     v: int,
     predictors: Ints,
-    weights: Floats,
+    weights: Floats | None,
     random: np.random.Generator,
 ) -> None:
     given, width = counts.codes[v], int(counts.codes[v].max()) + 1
-    stratum, size = np.zeros(len(given), np.intp), 1
-    for u in predictors:
-        levels = int(codes[u].max())
-        stratum, size = stratum * levels + codes[u] - 1, size * levels
+    levels = [int(codes[u].max()) for u in predictors]
+    size = math.prod(levels)
+    # The narrowest numbers that serve are several times quicker.
+    stratum = np.zeros(len(given), np.min_scalar_type(size * width))
+    for u, count in zip(predictors, levels, strict=True):
+        stratum = stratum * count + (codes[u] - 1)
     table = np.bincount(stratum * width + given, weights, size * width).reshape(size, width)[:, 1:]
     # A sliver of the margin serves the strata in which v is never seen.
     margin = table.sum(axis=0) + 1e-9

@@ -113,7 +113,7 @@ def _dependence(test: TableTest, x: int, given: Ints, targets: Ints, out: Floats
 def _reweighted(test: TableTest) -> TableTest:
     """The same test on the masses that `reweigh` left."""
     data = test.crosstab.data
-    data = CodedRows(*data[:3], test.response.masses, data.bits, data.first_bits, 0, data.n_log_n)
+    data = CodedRows(*data[:4], test.response.masses, data.bits, data.first_bits, 0, data.n_log_n)
     survey = Survey(*test.survey[:-1], test.response.factors)
     return TableTest(Crosstab(data, *test.crosstab[1:]), test.margins, survey, *test[3:])
 

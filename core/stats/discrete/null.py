@@ -20,10 +20,10 @@ SERIES_FROM = 8.0
 _X_LEVELS, _Y_LEVELS, _N, _VARIANCE_FACTOR, _IS_THIN, _SHARES = range(6)
 # So many cells are summed at once. Each of the figures below has a stretch of that length.
 _LANES = 64
-_FIGURES = 12
-_A, _B, _REST, _LOWEST, _HIGHEST, _CHANCE, _MASS, _K, _K_K, _LOG, _LOG_K, _LOG_LOG = range(
-    0, _FIGURES * _LANES, _LANES
-)
+_STRETCHES = range(0, 13 * _LANES, _LANES)
+_A, _B, _REST, _EXPECTED, _LOWEST, _HIGHEST, _CHANCE = _STRETCHES[:7]
+# The sums, over a cell's counts k, of their chances times 1, k, k log k, and their products.
+_MASS, _K, _K_K, _LOG, _LOG_K, _LOG_LOG = _STRETCHES[7:]
 
 
 class Waiting(NamedTuple):
@@ -32,7 +32,7 @@ class Waiting(NamedTuple):
     tables: Floats
     # Its one cell is how much of `tables` is in use.
     end: Ints
-    # A cell's two shares and n, which `_sum_cells` replaces by what `_series` would give.
+    # Each column is a cell's two shares and n, which `_sum_cells` replaces by its three moments.
     cells: Floats
     lanes: Floats
     # By side (0 for x, 1 for y) and level.
@@ -41,8 +41,8 @@ class Waiting(NamedTuple):
 
 def new_waiting(rows: int, side: int) -> Waiting:
     # A table has at least two rows, and one for each level.
-    tables, cells = np.empty(rows * (2 + _SHARES)), np.empty((4 * _LANES + side * side, 3))
-    lanes = vector_rows(1, _FIGURES * _LANES)[0]
+    tables, cells = np.empty(rows * (2 + _SHARES)), np.empty((3, 4 * _LANES + side * side))
+    lanes = vector_rows(1, _STRETCHES.stop)[0]
     lanes[:] = 1.0
     return Waiting(tables, np.zeros(1, np.int64), cells, lanes, np.empty((2, side)))
 
@@ -96,11 +96,11 @@ def waiting_moments(waiting: Waiting, n_log_n: Floats, are_thin: bool) -> tuple[
             if tables[listed + _IS_THIN] == are_thin:
                 for p in ps:
                     for q in qs:
-                        cells[count, 0], cells[count, 1], cells[count, 2] = p, q, n
+                        cells[0, count], cells[1, count], cells[2, count] = p, q, n
                         count += n * p * q <= SERIES_FROM
             listed = end
         for first in range(0, count, _LANES):
-            _sum_cells(cells[first : min(first + _LANES, count)], waiting.lanes, n_log_n)
+            _sum_cells(waiting, first, min(first + _LANES, count), n_log_n)
         count = 0
         while done < listed:
             ps, qs, n, end = _table_at(tables, done)
@@ -137,7 +137,7 @@ def _combine(
         slopes[0, i] = 0.0
         for j, q in enumerate(qs):
             if n * p * q <= SERIES_FROM:
-                cell_mean, slope, cell_remainder = cells[cell, 0], cells[cell, 1], cells[cell, 2]
+                cell_mean, slope, cell_remainder = cells[0, cell], cells[1, cell], cells[2, cell]
                 cell += 1
             else:
                 cell_mean, slope, cell_remainder = _series(p, q, n)
@@ -172,27 +172,28 @@ def _series(p: float, q: float, n: float) -> tuple[float, float, float]:
 
 
 @inner
-def _sum_cells(cells: Floats, lanes: Floats, n_log_n: Floats) -> None:
+def _sum_cells(waiting: Waiting, first: int, last: int, n_log_n: Floats) -> None:
     """The same, by sums over each cell's likely counts k."""
-    top = 0.0
-    for c in range(len(cells)):
-        p, q, n = cells[c, 0], cells[c, 1], cells[c, 2]
+    cells, lanes, width, top = waiting.cells, waiting.lanes, last - first, 0
+    ps, qs, ns = cells[0, first:last], cells[1, first:last], cells[2, first:last]
+    for c in range(width):
+        p, q, n = ps[c], qs[c], ns[c]
         # Margins that weights made fractional are rounded to whole rows.
         size = max(np.floor(n + 0.5), 2.0)
         a = min(max(np.floor(n * p + 0.5), 1.0), size - 1)
         b = min(max(np.floor(n * q + 0.5), 1.0), size - 1)
-        expected = a * b / size
+        lanes[_EXPECTED + c] = expected = a * b / size
         reach = 3.5 * math.sqrt(expected * _variance_ratio(p, q, n)) + 3.5
         lanes[_A + c], lanes[_B + c], lanes[_REST + c] = a, b, size - a - b
         lanes[_LOWEST + c] = max(0.0, a + b - size, np.floor(expected - reach))
         lanes[_HIGHEST + c] = highest = min(a, b, np.floor(expected + reach))
-        cells[c, 0], top = expected, max(top, highest)
+        top = max(top, int(highest))
     lanes[_MASS:] = 0.0
     # The deviance is 2 (k log k - k log expected - k + expected): only k log k needs the sums.
-    for k in range(int(top) + 1):
+    for k in range(top + 1):
         term = n_log_n[k]
         # Whole vectors, whatever the last lanes hold.
-        for c in range(-(-len(cells) // 16) * 16):
+        for c in range(-(-width // 16) * 16):
             lowest, highest = lanes[_LOWEST + c], lanes[_HIGHEST + c]
             chance = lanes[_CHANCE + c]
             chance = chance if k > lowest else 1.0
@@ -205,11 +206,17 @@ def _sum_cells(cells: Floats, lanes: Floats, n_log_n: Floats) -> None:
             lanes[_LOG_LOG + c] += chance * (term * term)
             ways = (lanes[_A + c] - k) * (lanes[_B + c] - k)
             lanes[_CHANCE + c] = chance * ways / ((k + 1.0) * (lanes[_REST + c] + (k + 1.0)))
-    for c in range(len(cells)):
-        expected, unit = cells[c, 0], 1 / lanes[_MASS + c]
-        count, logs, log_expected = lanes[_K + c] * unit, lanes[_LOG + c] * unit, math.log(expected)
+    means, slopes, remainders = ps, qs, ns
+    for c in range(width):
+        unit = 1 / lanes[_MASS + c]
+        count, logs = lanes[_K + c] * unit, lanes[_LOG + c] * unit
         covariance = lanes[_LOG_K + c] * unit - logs * count
         slope = covariance / (lanes[_K_K + c] * unit - count * count)
         left = lanes[_LOG_LOG + c] * unit - logs * logs - slope * covariance
-        cells[c, 0] = 2 * (logs - count * log_expected - count + expected)
-        cells[c, 1], cells[c, 2] = 2 * (slope - log_expected - 1), 4 * max(left, 0.0)
+        means[c], slopes[c] = 2 * (logs - count + lanes[_EXPECTED + c]), 2 * (slope - 1)
+        remainders[c], lanes[_K + c] = 4 * max(left, 0.0), count
+    # The logarithm would keep the loop above from vectors.
+    for c in range(width):
+        log_expected = math.log(lanes[_EXPECTED + c])
+        means[c] -= 2 * lanes[_K + c] * log_expected
+        slopes[c] -= 2 * log_expected
