@@ -25,9 +25,10 @@ from core.search.space import Separations
 _DEPTH = 3
 # As a squared z: a smaller gain or loss is none.
 _NEGLIGIBLE = 1.0
-# For each variable.
-_MOST_TUCKS = 100
+# For each variable. A tuck spends one for each parent of the families that it selects again.
+_BUDGET = 400
 
+Arrow = tuple[int, int]
 # Some variables' parents.
 Families = Mapping[int, set[int]]
 
@@ -39,12 +40,16 @@ def sparsest_dag(start: Skeleton, task: Task, rules: Rules, context: Context) ->
     for v in sorted(range(p), key=lambda v: (-len(search.below(v)), rules.rank[v])):
         context.raise_if_stopped()
         search.reselect(v)
-    awake = set(range(p))
-    while awake:
-        arrows, awake = search.arrows_at(awake), set()
-        for done, arrow in enumerate(arrows):
-            context.progress("tucks", done, len(arrows))
-            awake |= search.descend([arrow], 0.0, ())
+    # Single tucks come first, so that runs of them do not use up the budget.
+    arrows = search.arrows_at(set(range(p)))
+    for depth in (1, _DEPTH):
+        while arrows:
+            changed: set[int] = set()
+            for done, arrow in enumerate(arrows):
+                context.progress("tucks", done, len(arrows))
+                changed |= search.descend([arrow], depth, 0.0, ())
+            arrows = search.arrows_at(changed)
+        arrows = search.in_order(search.promising)
 
     marks = np.zeros_like(before)
     for v in range(p):
@@ -84,8 +89,10 @@ class _Search:
         self.parents, self._children, _, _ = relatives_of(start.graph)
         # Gains are only estimates, and could lead in a circle. So no change is made twice.
         self._made: set[frozenset[tuple[int, frozenset[int]]]] = set()
+        # The arrows whose tuck cost little, and may start a run.
+        self.promising: set[Arrow] = set()
         self._rank = rules.rank.tolist()
-        self._tucks_left, self._most_tests = _MOST_TUCKS * self._p, rules.budget * self._p
+        self._left, self._most_tests = _BUDGET * self._p, rules.budget * self._p
 
     @property
     def tests(self) -> int:
@@ -98,10 +105,13 @@ class _Search:
         """v and its descendants."""
         return reachable([v], self._children)
 
-    def arrows_at(self, nodes: set[int]) -> list[tuple[int, int]]:
+    def arrows_at(self, nodes: set[int]) -> list[Arrow]:
         """Those within a step that start or end at one of the nodes."""
         arrows = {(u, v) for v in nodes for u in self.parents[v] if u < self._p}
         arrows |= {(u, v) for u in nodes for v in self._children[u]}
+        return self.in_order(arrows)
+
+    def in_order(self, arrows: set[Arrow]) -> list[Arrow]:
         return sorted(arrows, key=lambda arrow: (self._rank[arrow[0]], self._rank[arrow[1]]))
 
     def reselect(self, v: int, likely: Iterable[int] = (), barred: Iterable[int] = ()) -> None:
@@ -112,11 +122,11 @@ class _Search:
         self._assign({v: fixed.union(chosen)})
 
     def descend(
-        self, arrows: list[tuple[int, int]], gain: float, path: tuple[set[int], ...]
+        self, arrows: list[Arrow], depth: int, gain: float, path: tuple[set[int], ...]
     ) -> set[int]:
         """Make the first run of tucks that pays, and return the variables that it changed."""
         for u, v in arrows:
-            if self._tucks_left <= 0 or self.tests > self._most_tests:
+            if self._left <= 0 or self.tests > self._most_tests:
                 break
             if u not in self.parents[v] or {u, v} in path or not (old := self._tuck(u, v)):
                 continue
@@ -126,9 +136,10 @@ class _Search:
             if total > _NEGLIGIBLE and change not in self._made:
                 self._made.add(change)
                 return changed
-            if -self._prices[u] < total + _NEGLIGIBLE and len(path) + 1 < _DEPTH:
-                deeper = self.descend(self.arrows_at(changed), total, (*path, {u, v}))
-                if deeper:
+            if -self._prices[u] < total + _NEGLIGIBLE:
+                self.promising.add((u, v))
+                onwards = self.arrows_at(changed) if depth > 1 else []
+                if deeper := self.descend(onwards, depth - 1, total, (*path, {u, v})):
                     return changed | deeper
             self._assign(old)
         return set()
@@ -140,8 +151,8 @@ class _Search:
         heads = self.by_name(self._children[u] & ahead)
         if not self._allowed[u, v] or any(u in self._required[w] for w in heads):
             return {}
-        self._tucks_left -= 1
         old = {w: self.parents[w] for w in (*heads, u)}
+        self._left -= sum(map(len, old.values()))
         for w in heads:
             self.reselect(w, old[u], below - ahead)
         self.reselect(u, set(heads).union(*(old[w] for w in heads)))

@@ -122,9 +122,9 @@ class Baselines:
             )
         for start, groups in self._groups:
             part = slice(*np.searchsorted(ends, [start, start + len(groups)]))
-            if len(own := groups[ends[part] - start]):
+            if len(phases := groups[ends[part] - start]):
                 within = _less_means(values[:, part] - remnants[:, part], self._kept[:, ends[part]])
-                remnants[:, part] += group_means(within, own)[:, own]
+                remnants[:, part] += group_means(within, phases)[:, phases]
         return remnants
 
     def _remove_trend_and_cycles(self) -> None:
