@@ -136,10 +136,11 @@ def test_pc_restores_an_edge_that_a_path_cancels_and_says_what_parts_the_rest():
     rows[:, 1] += rows[:, 0] + rows[:, 3]
     rows[:, 2] += rows[:, 1] - rows[:, 0] + rows[:, 4]
     source, context = stored(rows, {"group": PERIOD})
-    request = {"input": source | {"context": "group"}, "include": ["separating_sets"]}
+    request = {"input": source | {"context": "group"}, "include": ["separating_sets", "colliders"]}
     result = discover(DiscoverRequest.model_validate(request), context)
     assert links_of(result.graph) == {(0, 1, 0), (3, 1, 0), (1, 2, 0), (0, 2, 0), (4, 2, 0)}
     assert all(edge.p_value < 1e-6 for edge in result.graph.edges)
+    assert {c.middle for c in result.colliders} == {"x1", "x2"}
     parted = [(s.x[1] + s.y[1]) for s in result.separating_sets]
     assert parted == ["03", "04", "14", "23", "34"]
     assert all(s.p_value > 0.01 for s in result.separating_sets)

@@ -46,13 +46,13 @@ def pc(task: Task, method: PC, context: Context) -> Found:
         )
     graph, clashes = _apply_knowledge(skeleton.graph, rules, space)
     orienter = _Orienter(space, graph, testers, rules)
-    if method.colliders == "max_p":
-        if space.givens and method.max_depth is None:
-            orienter.to_dag()
-            skeleton = sparsest_dag(replace(skeleton, graph=graph), task, rules, context)
-            graph, removed = skeleton.graph, clashes["edge_removed"]
-            clashes["edge_removed"] = removed[~graph.marks[*removed.T]]
-            orienter = _Orienter(space, graph, testers, rules)
+    if method.colliders == "max_p" and space.givens and method.max_depth is None:
+        votes = orienter.to_dag()
+        skeleton = sparsest_dag(replace(skeleton, graph=graph), task, rules, context)
+        graph, removed = skeleton.graph, clashes["edge_removed"]
+        clashes["edge_removed"] = removed[~graph.marks[*removed.T]]
+        shown = orienter.by_dag(graph, votes)
+    elif method.colliders == "max_p":
         shown = orienter.by_max_p()
     elif method.colliders == "sepset":
         shown = orienter.by_separating_set(skeleton.separations)
@@ -122,6 +122,16 @@ class _Orienter:
         to_class(graph, self._space.constraints, new_dor_tarsi(len(graph.degree)))
         self.tallies = votes.tallies.compress(favoured, 0)
         return rows.compress(favoured, 0)
+
+    def by_dag(self, dag: Pdag, votes: colliders.Votes) -> Ints:
+        """Tests chose this DAG's colliders. Those that the `votes` were on keep their tallies."""
+        rows = colliders.list_triples(dag, self._space.constraints.tier).rows
+        rows = rows[are_colliders(dag, rows)]
+        places = {tuple(row): t for t, row in enumerate(self._triples.rows.tolist())}
+        tallies = np.vstack((votes.tallies, np.full(4, np.nan)))
+        self.tallies = tallies[[places.get(tuple(row), -1) for row in rows.tolist()]]
+        to_class(dag, self._space.constraints, new_dor_tarsi(len(dag.degree)))
+        return rows
 
     def by_separating_set(self, separations: list[Separations]) -> Ints:
         rows, allowed = self._triples.rows, self._space.constraints.allowed

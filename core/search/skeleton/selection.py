@@ -9,7 +9,7 @@ from core.graph.knowledge.constraints import GIVEN
 from core.runtime.arrays import Bools, Floats, Ints
 from core.runtime.jit import inlined, inner, kernel
 from core.search.skeleton.subsets import Rules
-from core.stats.interface import MAX_GIVEN, Test, condition, dependence, z_value
+from core.stats.interface import MAX_GIVEN, Test, condition, critical_value, dependence, z_value
 
 # What `_run` does with the nodes outside the set.
 _EACH, _IN_TURN, _SELECT = range(3)
@@ -31,17 +31,17 @@ class Selector:
         self._test, self._rules, p = test, rules, len(rules.tier)
         self._nodes, self._order = np.empty((2, p), np.int64)
         self._statistics, self._z = np.empty((2, p))
-        self.tests = 0
+        self._unused, self.tests = np.zeros(p), 0
 
     def z(self, v: int, given: list[int], inside: int, others: list[int] | Ints) -> Floats:
         """Test v against the first `inside` of the set, each given the rest; then the `others`."""
-        self._run(_EACH, v, given, inside, others, self._z)
+        self._run(_EACH, v, given, inside, others, self._unused)
         return self._z[: inside + len(others)].copy()
 
     def z_in_turn(self, v: int, given: list[int], others: list[int]) -> list[float]:
         """Test v against each of the `others`, given also those before it, while there is room."""
         others = others[: max(MAX_GIVEN - len(given), 0)]
-        self._run(_IN_TURN, v, given, 0, others, self._z)
+        self._run(_IN_TURN, v, given, 0, others, self._unused)
         z: list[float] = self._z[: len(others)].tolist()
         return z
 
@@ -97,37 +97,50 @@ def _run(
 ) -> tuple[int, int]:
     """`nodes` holds a set of `size`, of which the first `inside` may go, and then the others.
 
-    Returns the new `inside`, and the number of tests. Only selection reads `critical`.
+    Returns the new `inside`, and the number of tests. Only selection heeds `critical`.
     """
-    count, tests = len(nodes), 0
+    count, tests, lowest = len(nodes), 0, np.inf
     if mode == _IN_TURN:
         for at in range(size, count):
-            _test_each(test, x, nodes[: at + 1], at, inside, order, statistics, z[at - size :])
+            _test_others(test, x, nodes[: at + 1], at, statistics)
+            z[at - size] = z_value(test, statistics[0], at)
         return inside, count - size
+    for u in nodes:
+        lowest = min(lowest, critical[u])
     while True:
-        _test_each(test, x, nodes[:count], size, inside, order, statistics, z)
-        tests += inside + count - size
-        if mode == _EACH or size >= MAX_GIVEN - 1:
-            return inside, tests
-        worst, best, least, top = -1, -1, 0.0, 0.0
+        worst, least, tests = -1, 0.0, tests + inside
         for i in range(inside):
-            margin = z[i] - critical[nodes[i]]
-            if margin <= least:
-                worst, least = i, margin
-        for i in range(size, count):
-            margin = z[inside + i - size] - critical[nodes[i]]
-            ties = best >= 0 and margin > top - 1e-6 and rank[nodes[i]] < rank[nodes[best]]
-            if margin < np.inf and (margin > top + 1e-6 or ties):
-                best, top = i, margin
+            for j in range(size):
+                order[j] = nodes[j]
+            # A member is tested by moving it behind the rest.
+            order[i], order[size - 1] = order[size - 1], order[i]
+            _test_others(test, x, order[:size], size - 1, statistics)
+            z[i] = z_value(test, statistics[0], size - 1)
+            if mode == _SELECT and z[i] - critical[nodes[i]] <= least:
+                worst, least = i, z[i] - critical[nodes[i]]
         if worst >= 0:
             # It never comes back, so the selection ends.
             _move(nodes, worst, count - 1)
             inside, size, count = inside - 1, size - 1, count - 1
-        elif best >= 0:
-            _move(nodes, best, inside)
-            inside, size = inside + 1, size + 1
-        else:
+            continue
+        if count == size or (mode == _SELECT and size >= MAX_GIVEN - 1):
             return inside, tests
+        _test_others(test, x, nodes[:count], size, statistics)
+        tests += count - size
+        # A z costs more than its statistic, and selection needs only the large ones.
+        floor = critical_value(test, lowest, size) if mode == _SELECT else -np.inf
+        best, top = -1, 0.0
+        for i in range(size, count):
+            if not statistics[i - size] <= floor:
+                z[inside + i - size] = z_value(test, statistics[i - size], size)
+                margin = z[inside + i - size] - critical[nodes[i]]
+                ties = best >= 0 and margin > top - 1e-6 and rank[nodes[i]] < rank[nodes[best]]
+                if margin < np.inf and (margin > top + 1e-6 or ties):
+                    best, top = i, margin
+        if mode == _EACH or best < 0:
+            return inside, tests
+        _move(nodes, best, inside)
+        inside, size = inside + 1, size + 1
 
 
 @inlined
@@ -139,25 +152,8 @@ def _move(nodes: Ints, source: int, target: int) -> None:
 
 
 @inner
-def _test_each(
-    test: Test,
-    x: int,
-    nodes: Ints,
-    size: int,
-    inside: int,
-    order: Ints,
-    statistics: Floats,
-    out: Floats,
-) -> None:
-    for i in range(inside + (len(nodes) > size)):
-        # A member is tested by moving it behind the rest.
-        length, count = (size - 1, size) if i < inside else (size, len(nodes))
-        for j in range(count):
-            order[j] = nodes[j]
-        if i < inside:
-            order[i], order[length] = order[length], order[i]
-        for prefix in range(1, length):
-            condition(test, x, order[:prefix], order[:count])
-        dependence(test, x, order[:length], order[length:count], statistics)
-        for j in range(count - length):
-            out[i + j] = z_value(test, statistics[j], length)
+def _test_others(test: Test, x: int, nodes: Ints, size: int, out: Floats) -> None:
+    """The statistics of x against the `nodes` after the first `size`, given those."""
+    for prefix in range(1, size):
+        condition(test, x, nodes[:prefix], nodes)
+    dependence(test, x, nodes[:size], nodes[size:], out)

@@ -54,11 +54,11 @@ def _innovations(values: Floats, history: Ints, lags: int, is_joint: bool) -> ND
     groups = 1 if is_joint else p
     past, now = past.reshape(groups, -1, len(at)), now.reshape(groups, -1, len(at))
     products = past @ past.mT + 1e-9 * len(at) * np.eye(past.shape[1])
-    left = (now - np.linalg.solve(products, past @ now.mT).mT @ past).reshape(p, -1)
+    slopes = np.linalg.solve(products, past @ now.mT).mT
+    left = np.subtract(now, slopes @ past, out=now).reshape(p, -1).astype(np.float32)
     innovations = np.zeros(values.shape, np.float32)
-    left = left.astype(np.float32)
     bound = _CLIPPED * np.abs(left).mean(axis=1, keepdims=True)
-    left = left.clip(-bound, bound)
+    left.clip(-bound, bound, out=left)
     left -= left.mean(axis=1, keepdims=True)
     left /= np.sqrt(np.vecdot(left, left) / len(at))[:, None] + 1e-4
     innovations[:, at] = left
