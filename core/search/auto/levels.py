@@ -8,6 +8,7 @@ import numpy as np
 from core.data.counts import count
 from core.data.form import PLAIN
 from core.data.moments.encoding import MOST_ORDINAL_LEVELS, encode, normal_scores
+from core.data.narrow import Values, rows_of
 from core.data.prepare.column_types import has_few_whole_values
 from core.data.reshape import with_categories, with_trends
 from core.data.rows import Rows
@@ -32,7 +33,7 @@ TREND_SHARE = 0.85
 # this share of the median gave the fewest errors on simulated items of 500 to 10,000 rows.
 _SHARE_OF_REMAINDER, _CLOSEST = 0.6, 0.9
 _MOST_CELLS = 2**22
-# One product for several variables is much quicker than one for each.
+# So many variables at a time are much quicker than one, and need less memory than all.
 _AT_ONCE = 8
 _BINS = 40
 _CORRELATIONS = np.tanh(np.linspace(0, 3.5, 50))[:, None, None]
@@ -90,7 +91,7 @@ def coarseness(rows: Rows, n: float) -> float:
     coarse = {*few_valued(rows), *(v for v in rows.levels if rows.types[v] == "ordinal")}
     if 2 * len(coarse) < len(rows.names) or len(rows.names) < 3:
         return 1.0
-    lines, remainders = standardised(_some_rows(rows)), np.zeros(len(rows.names))
+    lines, remainders = standardised(np.asarray(_some_rows(rows))), np.zeros(len(rows.names))
     for v in coarse:
         counts = tallied(rows.values, v)[1]
         shares = counts / counts.sum()
@@ -104,8 +105,8 @@ def coarseness(rows: Rows, n: float) -> float:
     return 1 + _SHARE_OF_REMAINDER * n * float(np.median(remainders))
 
 
-def _some_rows(rows: Rows) -> Floats:
-    return rows.values[:, :: math.ceil(rows.values.size / _MOST_CELLS)]
+def _some_rows(rows: Rows) -> Values:
+    return rows_of(rows.values, slice(None, None, math.ceil(rows.values.size / _MOST_CELLS)))
 
 
 def with_trend(rows: Rows, numbered: list[int]) -> list[int]:
@@ -129,12 +130,13 @@ def with_trend(rows: Rows, numbered: list[int]) -> list[int]:
 
 
 def _sums_by_level(
-    rows: Rows, values: Floats, numbered: list[int]
+    rows: Rows, values: Values, numbered: list[int]
 ) -> Iterator[tuple[int, Floats, Floats]]:
     """Each variable, its levels' sizes, and their (levels, variables) sums of standard scores."""
     # A last line of ones counts the rows.
     lines = np.ones((len(values) + 1, values.shape[1]), np.float32)
-    lines[:-1] = standardised(values)
+    for some_lines in (slice(at, at + _AT_ONCE) for at in range(0, len(values), _AT_ONCE)):
+        lines[:-1][some_lines] = standardised(values[some_lines])
     for start in range(0, len(numbered), _AT_ONCE):
         some = numbered[start : start + _AT_ONCE]
         levels = [values[v] == np.arange(len(rows.levels[v]))[:, None] for v in some]
