@@ -14,8 +14,10 @@ from core.models.errors import InvalidInput, quoted
 from core.models.figures import Figure
 from core.models.inputs import DataInput
 from core.runtime.definition import Analysis
+from core.search.registry import SEARCHES
 from service.cli.reading import THE_FILE, holds_request
 from service.validation import parse_request
+from service.wording import listed
 
 
 def read_document(file: Path) -> dict[str, Any]:
@@ -106,6 +108,22 @@ def choose_analysis(document: Mapping[str, Any], kind: str | None) -> Analysis[A
             return ANALYSES[kind]
     message = f"No analysis takes just {quoted(sorted(given))}. Name one with --analysis."
     raise InvalidInput("invalid_request", message)
+
+
+def check_method_options(document: Mapping[str, Any], options: Mapping[str, str]) -> None:
+    """`options` holds, for each path that the command line set, the option as it was typed."""
+    method = document.get("method")
+    if not isinstance(method, dict) or (name := str(method.get("name"))) not in SEARCHES:
+        return
+    for path, option in options.items():
+        takers = [
+            each
+            for each, search in SEARCHES.items()
+            if path in (f"method.{field}" for field in search.options.model_fields)
+        ]
+        if takers and name not in takers:
+            message = f"{option} does not apply to the method {name}. It is for {listed(takers)}."
+            raise InvalidInput("invalid_option", message)
 
 
 def build_request(analysis: Analysis[Any, Any], document: Mapping[str, Any]) -> Any:

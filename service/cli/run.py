@@ -38,10 +38,12 @@ def run(
     ] = None,
     score: Annotated[
         str | None,
-        Option(help="For ges and boss: gaussian, spearman, discrete, bdeu, mixed or spline."),
+        Option(
+            help="For ges, boss and boss_fci: gaussian, spearman, discrete, bdeu, mixed or spline."
+        ),
     ] = None,
     penalty: Annotated[
-        str | None, Option(help="For ges and boss: a number, where 1 is BIC, or auto.")
+        str | None, Option(help="For ges, boss and boss_fci: a number, where 1 is BIC, or auto.")
     ] = None,
     orient: Annotated[
         str | None, Option(help="asymmetry: also direct edges by non-Gaussian noise or curves.")
@@ -90,7 +92,9 @@ def run(
         str | None, Option(help="For an effect: the treatment's values, as FROM,TO.")
     ] = None,
     lag: Annotated[int | None, Option(help="For an effect in time: the steps it takes.")] = None,
-    seed: Annotated[int | None, Option(help="For resamples, simulations or boss.")] = None,
+    seed: Annotated[
+        int | None, Option(help="For resamples, simulations, boss or boss_fci.")
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="PATH=VALUE", help="Any other field, as method.colliders=sepset."),
@@ -189,10 +193,14 @@ def run(
         "contrast": _names(contrast),
     }
     document = building.read_document(file)
-    building.change(document, _given(fields) | dict(map(building.assignment, assignments or ())))
+    assigned = dict(map(building.assignment, assignments or ()))
+    building.change(document, _given(fields) | assigned)
     analysis = building.choose_analysis(document, kind)
-    seed_path = "seed" if "seed" in analysis.request.model_fields else "method.seed"
-    building.change(document, _given({seed_path: seed}))
+    seeded = _given({"seed" if "seed" in analysis.request.model_fields else "method.seed": seed})
+    building.change(document, seeded)
+    # A method's options go by the names of their fields.
+    typed = {path: f"--{path.removeprefix('method.')}" for path in _given(fields) | seeded}
+    building.check_method_options(document, typed | {path: f"--set {path}" for path in assigned})
     request = building.build_request(analysis, document)
     if save_data and analysis.kind != "simulate":
         raise InvalidInput("invalid_option", "--save-data is for a simulation.")

@@ -107,6 +107,11 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
     [
         ("--weights W", "'W'"),
         ("--method magic", "method"),
+        ("--seed 1", "--seed does not apply to the method pc. It is for boss and boss_fci"),
+        ("--method ges --alpha 0.1", "--alpha does not apply to the method ges. It is for pc and"),
+        ("--method fci --orient asymmetry", "--orient does not apply to the method fci"),
+        ("--treatment X0 --outcome X1 --variant rfci", "--variant .* method boss. It is for fci"),
+        ("--set method.turning=false", "--set method.turning does not .* It is for ges"),
         ("--format bmp", "svg"),
         ("--set x", "="),
         ("--save-data data.csv", "for a simulation"),
