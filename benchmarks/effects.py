@@ -140,6 +140,18 @@ def uneven_effect(random: Random, estimand: str = "ate", missing: bool = False) 
     return trial
 
 
+def through_a_product(random: Random, levels: int = 0, is_binary: bool = False) -> Trial:
+    """Z and W act only together. With `levels`, W is a category that sets the slope of Z."""
+    z, w, a, b = random.standard_normal((4, ROWS))
+    joint = z * w
+    if levels:
+        w = random.integers(levels, size=ROWS) * 1.0
+        joint = z * np.cos(2 * w)
+    x = 1.0 * (random.random(ROWS) < expit(0.7 * joint)) if is_binary else joint + a
+    request = {"treatment": "X", "outcome": "Y", "adjust": ["Z", "W"]}
+    return Trial({"X": x, "Y": 0.5 * x + joint + b, "Z": z, "W": w}, 0.5, request)
+
+
 CASES: dict[str, Callable[[Random], Trial]] = {
     "learnt: linear and normal": partial(in_a_network, "linear"),
     "learnt: curved": partial(in_a_network, "curved"),
@@ -151,6 +163,9 @@ CASES: dict[str, Callable[[Random], Trial]] = {
     "given: the same, a fifth of Z missing": partial(u_shaped, missing=0.2),
     "given: the same, Z missing where Y is high": missing_by_outcome,
     "given: a skewed Z, missing where Y is high": skewed_and_missing,
+    "given: confounding by a product": through_a_product,
+    "given: the same, a treatment of two levels": partial(through_a_product, is_binary=True),
+    "given: a slope that differs by a category": partial(through_a_product, levels=4),
     "given: rows in a series": in_a_series,
     "given: rows in a slow series": partial(in_a_series, memory=0.95),
     "given: twelve clusters of uneven size": in_uneven_clusters,

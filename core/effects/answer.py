@@ -84,10 +84,12 @@ def answer(
         warnings += [] if ratio else [_no_risk_ratio(request.outcome)]
     if total and interval and adjusted is not None:
         hidden = sensitivity(total.effect.estimate, interval, total.variance_ratio, ratio)
-        warnings += curved_effect(sample, question, adjusted)
+        warnings += curved_effect(sample, question, adjusted, estimation.products_in(adjusted))
     estimates = [each.estimate for each in possible] + ([total.effect.estimate] if total else [])
     scales = {name: "ordinal" for notice in question.warnings for name in notice.variables}
     has_error = adjusted is not None or assessment.is_known_zero
+    used = {pair for each in own if each for pair in estimation.products_in(each)}
+    products = [(sample.names[a], sample.names[b]) for a, b in sorted(map(sorted, used))]
     return Effect(
         treatment=request.treatment,
         outcome=request.outcome,
@@ -97,6 +99,7 @@ def answer(
         estimand=request.estimand,
         identifiable=not is_open,
         adjustment_set=None if adjusted is None else in_order(adjusted),
+        products=products,
         estimate=total.effect.estimate if total else None,
         standard_error=total.effect.standard_error if total and has_error else None,
         interval=interval,
@@ -107,7 +110,7 @@ def answer(
         possible_effects=possible[:most],
         bounds=hull((estimate, estimate) for estimate in estimates) if estimates else None,
         truncated=len(every) > most,
-        explanation=finding.explanation,
+        explanation=finding.explanation + _on_products(products),
         sample=sample.summary.model_copy(update={"types": sample.summary.types | scales}),
         warnings=warnings,
     )
@@ -119,6 +122,11 @@ def _estimable(estimation: Estimation, allowed: Allowed) -> list[Estimate]:
         with suppress(InvalidInput):
             fits.append(estimation(adjustment))
     return fits
+
+
+def _on_products(products: list[tuple[str, str]]) -> str:
+    named = ", ".join(f"{a} with {b}" for a, b in products)
+    return named and f" Some variables act together, so their products are adjusted for: {named}."
 
 
 def _risk_ratio(logarithm: float, interval: Interval) -> RiskRatio | None:

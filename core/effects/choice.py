@@ -8,16 +8,16 @@ from scipy.special import fdtrc
 
 from core.data.rows import Rows
 from core.data.sample import Sample
-from core.effects.columns import straight
+from core.effects.columns import Pair
 from core.effects.estimation import Estimation
 from core.effects.estimators import ESTIMATORS
 from core.effects.finding import Names
+from core.effects.products import needed_products
 from core.effects.question import Question, numbers
-from core.effects.splines import bends_allowed, bends_of
+from core.effects.screening import Screening
 from core.models.base import Notice
 from core.models.effects import EffectRequest, Overlap
 from core.models.errors import InvalidInput
-from core.runtime.arrays import Floats
 from core.runtime.context import Context
 
 # With fewer rows at a level, a model for each level costs more than it gains.
@@ -27,7 +27,6 @@ CURVED = 0.01
 PLAINLY_CURVED = 1e-6
 # The share of the outcome's residual variance from which a curve is worth a warning.
 MATERIAL_CURVE = 0.02
-MOST_ROWS_TESTED = 50_000
 
 
 def check_estimator(request: EffectRequest, question: Question, has_rows: bool) -> None:
@@ -56,34 +55,43 @@ def choose(
 ) -> tuple[Estimation, Overlap | None]:
     """The first of the sets matters most. The overlap is its own, if `aipw` was tried."""
     rows, using = sample.rows, partial(Estimation, sample, question, sets=sets, context=context)
+    covariates = [v for v, name in enumerate(sample.names) if any(name in each for each in sets)]
+    products = partial(needed_products, sample, question, covariates, context=context)
     if request.estimator != "auto" or request.estimand == "att":
-        estimation = using("aipw" if request.estimator == "auto" else request.estimator)
+        if request.estimator == "auto":
+            estimation = using("aipw", products=products(is_curved=True))
+        else:
+            estimation = using(request.estimator)
         has_overlap = sets and ESTIMATORS[estimation.name].compares_levels
         return estimation, estimation(sets[0]).overlap if has_overlap else None
     if rows is None or not sets:
         return using("linear"), None
     if _rows_at_each_level(rows, question) >= FEWEST_ROWS_FOR_AIPW:
+        using = partial(using, products=products(is_curved=True))
         overlap = (weighting := using("aipw"))(sets[0]).overlap
         assert overlap
         return using("additive") if overlap.poor else weighting, overlap
     x, y = question.treatment, question.outcome
-    covariates = [v for v, name in enumerate(rows.names) if any(name in each for each in sets)]
     # Only a contrast lets the treatment itself bend.
     bending = [*covariates, x] if question.contrast else covariates
     tests = _curvature(sample, y, [*covariates, x], bending)
     tests += _curvature(sample, x, covariates, covariates)
     is_curved = any(p_value * len(tests) < CURVED for p_value, _ in tests)
-    return using("additive" if is_curved else "linear"), None
+    # A product may have hidden a curve from those tests.
+    needed = products(is_curved=is_curved)
+    return using("additive" if is_curved or needed else "linear", products=needed), None
 
 
-def curved_effect(sample: Sample, question: Question, adjustment: Names) -> list[Notice]:
+def curved_effect(
+    sample: Sample, question: Question, adjustment: Names, products: Sequence[Pair]
+) -> list[Notice]:
     """The warning, if one slope stands for an effect that changes along the treatment."""
     if sample.rows is None or question.contrast:
         return []
     x, covariates = question.treatment, sorted(map(sample.names.index, adjustment))
 
     def is_curved(curves: Sequence[int]) -> bool:
-        tests = _curvature(sample, question.outcome, [*covariates, x], [x], curves)
+        tests = _curvature(sample, question.outcome, [*covariates, x], [x], curves, products)
         return any(p_value < PLAINLY_CURVED and share > MATERIAL_CURVE for p_value, share in tests)
 
     if not (is_curved([]) and is_curved(covariates)):
@@ -108,43 +116,17 @@ def _curvature(
     lines: Sequence[int],
     tested: Sequence[int],
     curves: Sequence[int] = (),
+    products: Sequence[Pair] = (),
 ) -> list[tuple[float, float]]:
     """For each tested number, the F test of its bends and their share of the residual variance."""
-    rows = sample.rows
-    assert rows
-    target = numbers(rows, response)[0]
-    used = np.flatnonzero(~np.isnan(target))
-    used = used[:: -(-len(used) // MOST_ROWS_TESTED)]
-    most, root = bends_allowed(len(used), len(curves)), np.sqrt(rows.row_weights[used])
-
-    def bends(v: int) -> Floats:
-        values = rows.values[v]
-        return (
-            np.empty((0, len(used))) if v in rows.levels else bends_of(values, most)(values[used])
-        )
-
-    blocks = [block for block in map(bends, tested) if len(block)]
-    if not blocks:
+    assert sample.rows
+    if set(tested) <= sample.rows.levels.keys():
         return []
-    # Rows with a gap may differ from the others, which must not pass for noise or for a bend.
-    gaps = np.isnan(rows.values[np.ix_(np.array(lines, np.int64), used)])
-    parts = [np.ones(len(used)), gaps[gaps.any(axis=1)]]
-    parts += [straight(rows, v)[:, 0, used] for v in lines]
-    known = np.nan_to_num(np.vstack([*parts, *map(bends, curves)])) * root
-    known /= np.maximum(np.linalg.norm(known, axis=1, keepdims=True), 1e-300)
-    projection = np.linalg.pinv(known @ known.T, 1e-12, hermitian=True) @ known
-
-    def residuals(values: Floats) -> Floats:
-        weighted: Floats = np.nan_to_num(values) * root
-        weighted -= weighted @ projection.T @ known
-        return weighted
-
-    left = residuals(target[used] - target[used].mean())
-    size = len(used) * (sample.statistics.n_score if rows.has_design else rows.n_eff) / rows.n
-    tests = []
-    for block in blocks:
-        seen, block = ~np.isnan(block[0]), residuals(block)
-        moments, freedom = block @ left, size * seen.mean() - len(known) - len(block)
+    fit = Screening(sample, numbers(sample.rows, response)[0], lines, curves, products)
+    left, tests = fit.left, []
+    for block in filter(len, map(fit.bends, tested)):
+        seen, block = ~np.isnan(block[0]), fit.residuals(block)
+        moments, freedom = block @ left, fit.size * seen.mean() - fit.parameters - len(block)
         if freedom >= 1 and (total := left @ (left * seen)) > 0:
             explained = moments @ np.linalg.lstsq(block @ block.T, moments, 1e-10)[0]
             share = min(float(explained / total), 1 - 1e-12)

@@ -18,32 +18,42 @@ from core.runtime.context import Context
 
 ROWS_FOR_PRODUCT = 20
 
+# Two covariates, whose product is adjusted for wherever both are.
+Pair = tuple[int, int]
+
 
 class EffectColumns(NamedTuple):
     completions: Completions
-    # For each column, the number of the spline that it is a bend of, or else 0.
+    # For each column, the number of the spline that it is a bend of, or else 0. A product of
+    # two covariates counts as a spline.
     splines: Ints
     # How many of each variable's columns enter a fit. Any more only help to impute.
     widths: list[int]
+    # The columns of each product.
+    products: dict[Pair, Ints]
     # Whether EM's covariances still stand for the imputations.
     follows_em: bool = True
 
     def of(self, variables: Sequence[int]) -> Ints:
+        """The products among the variables come first."""
         offsets = self.completions.columns.blocks.offsets
-        return np.concatenate([offsets[v] + np.arange(self.widths[v]) for v in variables])
+        among = [own for (a, b), own in self.products.items() if a in variables and b in variables]
+        return np.concatenate(among + [offsets[v] + np.arange(self.widths[v]) for v in variables])
 
 
 def effect_columns(
     rows: Rows,
     question: Question,
     covariates: Collection[int],
+    pairs: Sequence[Pair],
     bends: int,
     interacts: bool,
     context: Context,
 ) -> EffectColumns:
     """Bends are imputed as columns of their own: those of an imputed line would be too flat.
 
-    So are the treatment's products with the covariates, if the effect may depend on those.
+    So are the products of the `pairs`, and the treatment's products with the covariates if the
+    effect may depend on those.
     """
     parts, splines = [], []
     for v in range(len(rows.names)):
@@ -62,6 +72,12 @@ def effect_columns(
         parts.append([*line, *curve])
         splines.append([0] * len(line) + [v + 1] * len(curve))
     widths, x = list(map(len, parts)), question.treatment
+    places = {}
+    for number, (a, b) in enumerate(pairs, len(parts) + 1):
+        block = product(straight(rows, a), straight(rows, b))
+        places[a, b] = len(parts[a]) + np.arange(len(block))
+        parts[a] += list(block)
+        splines[a] += [number] * len(block)
     if interacts and rows.missing_cells:
         products = [parts[x][-1] * line for v in sorted(covariates) for line in straight(rows, v)]
         if len(products) * ROWS_FOR_PRODUCT <= rows.n:
@@ -76,7 +92,10 @@ def effect_columns(
         [],
     )
     made = EffectColumns(
-        complete(columns, rows, context), np.fromiter(chain(*splines), np.int64), widths
+        complete(columns, rows, context),
+        np.fromiter(chain(*splines), np.int64),
+        widths,
+        {pair: offsets[pair[0]] + own for pair, own in places.items()},
     )
     if rows.missing_cells:
         # An estimator that compares levels draws a missing treatment's level itself.
@@ -98,6 +117,11 @@ def straight(rows: Rows, v: int) -> Floats:
     # Leaving out the commonest level keeps the columns the same however levels are named.
     commonest = np.bincount(draws[~np.isnan(draws)].astype(np.int64)).argmax()
     return _indicator(draws, np.delete(codes, commonest)[:, None, None])
+
+
+def product(first: Floats, second: Floats) -> Floats:
+    """Each column of one variable times each of another."""
+    return np.concatenate(first[:, None] * second)
 
 
 def _treatment(rows: Rows, question: Question, bends: int) -> Floats:

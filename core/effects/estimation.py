@@ -1,7 +1,7 @@
 """One estimator on one sample, for each of the adjustment sets that a question needs."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from core.data.moments.covariance import covariance
 from core.data.rows import Rows
 from core.data.sample import Sample
-from core.effects.columns import EffectColumns, effect_columns
+from core.effects.columns import EffectColumns, Pair, effect_columns
 from core.effects.estimators import ESTIMATORS
 from core.effects.estimators.definition import NotEstimable, Observations
 from core.effects.finding import Names
@@ -47,8 +47,9 @@ class Estimation:
         name: EstimatorName,
         sets: Collection[Names],
         context: Context,
+        products: Sequence[Pair] = (),
     ) -> None:
-        self.name, self._estimator = name, ESTIMATORS[name]
+        self.name, self._estimator, self._products = name, ESTIMATORS[name], products
         self._sample, self._question, self._sets, self._context = sample, question, sets, context
         self._position = {name: v for v, name in enumerate(sample.names)}
         self._known: dict[Names | None, Estimate] = {None: NO_EFFECT}
@@ -60,6 +61,10 @@ class Estimation:
             self._context.raise_if_stopped()
             self._known[adjustment] = self._estimate(sorted(adjustment))
         return self._known[adjustment]
+
+    def products_in(self, adjustment: Names) -> list[Pair]:
+        names = self._sample.names
+        return [(a, b) for a, b in self._products if {names[a], names[b]} <= adjustment]
 
     def _estimate(self, adjustment: list[str]) -> Estimate:
         question, rows = self._question, self._sample.rows
@@ -86,7 +91,9 @@ class Estimation:
             together = len(covariates) if rows.missing_cells else max(map(len, self._sets))
             bends = bends_allowed(rows.n_eff, together)
         interacts = self._estimator.compares_levels
-        return effect_columns(rows, self._question, covariates, bends, interacts, self._context)
+        return effect_columns(
+            rows, self._question, covariates, self._products, bends, interacts, self._context
+        )
 
     def _from_matrix(self, variables: list[int]) -> Estimate:
         statistics, from_covariance = self._sample.statistics, self._estimator.from_covariance

@@ -151,6 +151,9 @@ class Effect(JobResult):
         description="What the estimate adjusts for. Null if the effect is not identifiable, or "
         "if the outcome comes before the treatment."
     )
+    products: list[tuple[str, str]] = Field(
+        [], description="The pairs of variables whose products `auto` also adjusted for."
+    )
     estimate: float | None = Field(description="Null if the effect is not identifiable.")
     standard_error: float | None = Field(
         description="Given the adjustment set. Null for a zero that a search found."

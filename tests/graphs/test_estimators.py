@@ -80,6 +80,43 @@ def test_labels_are_named_so_that_the_sign_can_be_read():
     assert turned.estimate == pytest.approx(-found.estimate)
 
 
+@pytest.mark.parametrize(
+    "kind", ["numbers", "category", "gaps", "two levels", "on the treated", "beside a curve"]
+)
+def test_auto_adjusts_for_a_product_that_confounds(kind):
+    random = np.random.default_rng(0)
+    a, b, c, first, second = random.standard_normal((5, 4000))
+    joint = a * b + (kind == "beside a curve") * (a + c) ** 2
+    if kind == "category":
+        level = random.integers(3, size=4000)
+        b, joint = np.array(["p", "q", "r"])[level], a * np.array([1, -1, 0])[level]
+    x = joint + first
+    if kind in ("two levels", "on the treated"):
+        x = 1.0 * (random.random(4000) < expit(0.7 * joint))
+    columns = {"A": a, "B": b, "C": c, "X": x, "Y": 0.5 * x + joint + second}
+    if kind == "gaps":
+        columns["A"] = np.where(random.random(4000) < 0.1, None, a)
+    estimand = "att" if kind == "on the treated" else "ate"
+    found = adjusted("X", "Y", "ABC", columns, estimand=estimand)
+    assert found.estimate == pytest.approx(0.5, abs=0.08)
+    assert found.products == [("A", "B"), ("A", "C")][: 1 + (kind == "beside a curve")]
+    assert "A with B" in found.explanation
+    assert kind == "gaps" or codes(found) == []
+    named = adjusted("X", "Y", "ABC", columns, estimand=estimand, estimator=found.estimator)
+    assert (named.products, named.estimate > 0.75) == ([], True)
+
+
+def test_curves_uneven_noise_and_rare_levels_do_not_pass_for_products():
+    kept = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        a, b, first, second = random.standard_normal((4, 400))
+        c, d = random.choice(list("pqrs"), (2, 400), p=[0.6, 0.3, 0.07, 0.03])
+        columns = {"A": a, "B": a + b, "C": c, "D": d, "X": a**2 + first, "Y": a**2 + a * second}
+        kept += bool(adjusted("X", "Y", "ABCD", columns).products)
+    assert kept <= 1
+
+
 def test_a_contrast_of_numbers_follows_a_curved_effect():
     rng = np.random.default_rng(0)
     z = rng.normal(size=2000)

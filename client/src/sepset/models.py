@@ -2749,6 +2749,11 @@ class Effect(Result):
     What the estimate adjusts for. Null if the effect is not identifiable, or if the outcome comes before the treatment.
     """
 
+    products: list[tuple[str, str]]
+    """
+    The pairs of variables whose products `auto` also adjusted for.
+    """
+
     estimate: float | None
     """
     Null if the effect is not identifiable.
