@@ -90,7 +90,9 @@ def _search(result: Discovery | Stability, setting: Setting) -> Contents:
     )
     sentences = chain(
         methods.on_data(result.sample, setting.source, name),
-        methods.on_search(result.method, result.sample.n_eff is not None, graph.lags),
+        methods.on_search(
+            result.method, setting.source, result.sample.n_eff is not None, graph.lags
+        ),
         methods.on_choice(result.sample),
         methods.on_knowledge(result.knowledge, name),
         resampling,
@@ -141,7 +143,10 @@ def _comparison(result: Comparison, setting: Setting) -> Contents:
     has_data = first.sample.n_eff is not None
     sentences = chain(
         methods.on_data(first.sample, setting.source, name),
-        *(methods.on_search(each.method, has_data, each.graph.lags) for each in result.results),
+        *(
+            methods.on_search(each.method, setting.source, has_data, each.graph.lags)
+            for each in result.results
+        ),
         methods.on_knowledge(result.knowledge, name),
         methods.on_assumptions(all(found.graph.kind == "pag" for found in result.results)),
     )
@@ -189,7 +194,7 @@ def _effect(result: Effect, setting: Setting) -> Contents:
 
     sentences = chain(
         methods.on_data(result.sample, setting.source, name),
-        methods.on_search(result.method, lags=graph.lags if graph else None)
+        methods.on_search(result.method, setting.source, lags=graph.lags if graph else None)
         if result.method
         else (),
         methods.on_knowledge(result.knowledge, name),
@@ -259,9 +264,13 @@ def _study(result: Study, setting: Setting) -> Contents:
         *graphs.cautions(result.warnings),
         *table(("", *_titles(each.method for each in result.summary)), rows),
     ]
+    simulation = setting.request.get("simulation", {})
     sentences = chain(
-        _simulation(setting.request.get("simulation", {})) if setting.request else (),
-        *(methods.on_search(each.method) for each in result.summary),
+        _simulation(simulation) if setting.request else (),
+        *(
+            methods.on_search(each.method, {}, lags=simulation.get("lags"))
+            for each in result.summary
+        ),
         [f"This was done for {replications}, each from a new DAG."],
     )
     return Contents("Simulation study", blocks, sentences)

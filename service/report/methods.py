@@ -11,6 +11,7 @@ from core.models.effects import Effect
 from core.models.knowledge import Knowledge
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
+from core.search import registry
 from service.wording import counted, listed
 
 Options = Mapping[str, Any]
@@ -132,8 +133,12 @@ def on_data(sample: SampleSummary, source: Options, name: Naming) -> Sentences:
         yield f"In {level}, an intervention set {listed(list(map(name, targets))) or 'nothing'}."
 
 
-def on_search(method: Model, has_data: bool = True, lags: int | None = None) -> Sentences:
+def on_search(
+    method: Model, source: Options, has_data: bool = True, lags: int | None = None
+) -> Sentences:
     options = dict(method)
+    # In time, adjacencies are found in a way of their own.
+    skeleton = options.pop("skeleton", None) if lags else None
     search = SEARCHES[options.get("variant") or options["name"]].format_map(options)
     yield f"A graph was learnt with {search}."
     if (test := TESTS.get(options.get("test", ""))) and has_data:
@@ -154,6 +159,39 @@ def on_search(method: Model, has_data: bool = True, lags: int | None = None) -> 
             yield sentence.format(options[option])
     if lags:
         yield f"Rows were steps in time, and causes could lie up to {counted(lags, 'step')} back."
+    if skeleton:
+        yield (
+            "In place of the usual search for adjacencies, each variable's neighbours were "
+            "screened, and its past causes were then selected with the level shared among the "
+            "candidates, in a procedure adapted from PCMCI+ (Runge, 2020)."
+        )
+    yield from _on_revisions(options, source, bool(lags))
+
+
+def _on_revisions(options: Options, source: Options, has_lags: bool) -> Sentences:
+    """What time and contexts add after the search that was named."""
+    has_contexts = bool(source.get("context"))
+    if registry.SEARCHES[options["name"]].allows_hidden:
+        if has_lags:
+            yield (
+                "The search held the past fixed. Further tests then removed the lagged edges that "
+                "this alone had made, and marked the earlier ends of the others where they could "
+                "(Claassen and Heskes, 2011)."
+            )
+        if has_contexts:
+            yield "Differences between the contexts then settled further marks where they could."
+        return
+    is_revised = options.get("colliders") == "max_p" and options["max_depth"] is None
+    if is_revised and (has_contexts or source.get("time") or has_lags):
+        yield (
+            "That graph was only a start. Each variable's parents were selected again, and arrows "
+            "were reversed by tucks (Lam et al., 2022) while that gave a sparser or better fitting "
+            "graph, as in the greedy sparsest permutation (Wang et al., 2017)."
+        )
+    if has_contexts:
+        if not any((source.get("interventions") or {}).values()):
+            yield "Edges were then tested again with slopes that could differ between contexts."
+        yield "Differences between the contexts directed further edges where they could."
 
 
 def on_choice(sample: SampleSummary) -> Sentences:
@@ -187,6 +225,11 @@ def on_resampling(result: Stability) -> Sentences:
 def on_effect(result: Effect, is_own_set: bool, is_pag: bool) -> Sentences:
     whom = "on the treated" if result.estimand == "att" else "in the population"
     yield f"The average total effect {whom} was estimated by {ESTIMATORS[result.estimator]}."
+    if result.products:
+        yield (
+            f"The fit also held {counted(len(result.products), 'product')} of two covariates, "
+            "chosen by double selection (Belloni et al., 2014)."
+        )
     if is_own_set:
         yield "The adjustment set was given with the request."
     elif result.bounds is None:

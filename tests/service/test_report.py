@@ -170,6 +170,26 @@ def test_the_command_writes_a_report_whose_request_runs_again(tmp_path):
     assert Page(again.stdout).texts["td"] == page["td"]
 
 
+@pytest.mark.parametrize(
+    ("method", "given", "cited"),
+    [
+        ("pc", {}, ["Colombo and"]),
+        ("pc", {"time": {"lags": 1}}, ["Runge", "Lam et"]),
+        ("pc", {"context": "site"}, ["Colombo and", "Lam et"]),
+        ({"name": "pc", "max_depth": 2}, {"time": {"lags": 1}}, ["Runge"]),
+        ("fci", {"time": {"lags": 1}}, ["Runge", "Claassen and"]),
+        ("fci", {"context": "site"}, ["Colombo and"]),
+        ("boss_fci", {"time": {"lags": 1}}, ["Claassen and"]),
+    ],
+)
+def test_it_names_the_steps_that_time_and_contexts_change(service, method, given, cited):
+    rows = [[*row, at % 2] for at, row in enumerate(ROWS)]
+    source = TABLE | {"columns": [*NAMES, "site"], "rows": rows, "variables": NAMES} | given
+    page = page_of(service, run(service, "discover", {"input": source, "method": method}))
+    works = ["Colombo and", "Runge", "Lam et", "Claassen and"]
+    assert [work for work in works if f"({work}" in " ".join(page["p"])] == cited
+
+
 def test_every_choice_has_its_words_and_every_citation_its_work():
     for words, names in (
         (methods.TESTS, choices.TestName),
