@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.data.moments.whitening import whitening
 from core.runtime.arrays import Bools, Floats, Ints
 
 _MOST_CELLS = 32
@@ -57,9 +58,8 @@ def slopes(targets: Floats, columns: Floats, weights: Floats) -> Floats:
 
 def pseudo_inverse(products: Floats, n: int) -> Floats:
     """Of the products of n rows. Columns that centring left with only rounding error drop out."""
-    roots, vectors = np.linalg.eigh(products)
-    is_real = roots > 1e-11 * roots.max(initial=1e-9 * n)
-    return np.asarray(vectors[:, is_real] / roots[is_real] @ vectors[:, is_real].T)
+    root = whitening(products, 1e-11 * products.diagonal().max(initial=1e-9 * n))
+    return root.T @ root
 
 
 def straight_columns(parents: Floats, is_category: Bools) -> Floats:
