@@ -1,5 +1,6 @@
 """Timing one contender in a process of its own. Needs only numpy, so the peers can import it."""
 
+import gc
 import json
 import re
 import time
@@ -45,6 +46,7 @@ def report(contender: Contender, path: str, rehearsals: int = 0) -> None:
     call(np.ascontiguousarray(rows[:, :8]))  # imports and compiled code load here, untimed
     for _ in range(rehearsals):
         call(rows)
+    gc.freeze()  # As a server would, so that no collection walks through the imported modules.
     seconds, outcome = median_seconds(lambda: call(rows))
     megabytes = peak_megabytes()
     marks = to_marks(outcome)

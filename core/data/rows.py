@@ -59,6 +59,10 @@ class Rows:
     def row_weights(self) -> Floats:
         return np.ones(self.n) if self.weights is None else self.weights
 
+    def size_of(self, times: Floats) -> float:
+        """The effective size of a sample that holds each row so many times."""
+        return float(times.sum()) if self.weights is None else kish_size(self.weights, times)
+
     def draws(self, v: int) -> Floats:
         """(draws, rows): a variable's plausible values, or else its only values."""
         return self.plausible[v] if v in self.plausible else self.values[v : v + 1]

@@ -43,15 +43,13 @@ def to_chunks(dataset: Dataset) -> Iterator[bytes]:
     if isinstance(dataset, MatrixFile):
         columns = tuple(map(Column, dataset.names))
         header = _Header(
-            version=1, content="matrix", columns=columns, n_rows=dataset.n_rows, n=dataset.n
+            version=2, content="matrix", columns=columns, n_rows=dataset.n_rows, n=dataset.n
         )
     else:
-        header = _Header(version=1, content="table", columns=dataset.columns, n_rows=dataset.n_rows)
+        header = _Header(version=2, content="table", columns=dataset.columns, n_rows=dataset.n_rows)
     values = narrowed(array_of(dataset))
     if isinstance(values, Narrow):
         header.cell, header.wide = "byte", list(values.wide)
-        # Without such columns, a process of the earlier release can still read it.
-        header.version = 2 if values.wide else 1
     else:
         values = np.asarray(values, _DOUBLE)
     yield header.model_dump_json().encode()

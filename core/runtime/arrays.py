@@ -13,6 +13,12 @@ Shorts = NDArray[np.int16]
 LANES = 32
 
 
+def for_kernel(values: Floats) -> Floats:
+    """Doubles, in C order and writable, or numba would compile a kernel once more for them."""
+    is_plain = values.flags.carray and values.dtype == np.float64
+    return values if is_plain else np.array(values, np.float64, order="C")
+
+
 def vector_rows(count: int, length: int) -> Floats:
     """Scratch rows, lengthened and aligned so that a loop over one is all vector instructions."""
     length, line = -(-length // LANES) * LANES, 64

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from core.data.moments.covariance import covariance
+from core.data.moments.lookup import LookedUp, Lookup
 from core.runtime.context import Context
 
 
@@ -27,3 +28,11 @@ def test_a_column_that_varies_only_in_rows_without_weight_is_constant():
     assert not found[1].any()
     assert not found[:, 1].any()
     assert found[0, 0] > 0.5
+
+
+def test_looked_up_columns_may_have_a_long_run_of_rows_without_weight():
+    random, n = np.random.default_rng(0), 9000
+    codes = random.integers(5, size=(1024, n), dtype=np.uint8)
+    values = LookedUp([Lookup(random.standard_normal(5), row) for row in codes], n)
+    weights = 1.0 * (np.arange(n) > 5000)
+    assert np.allclose(covariance(values, weights), np.cov(values[:, 5001:], bias=True))

@@ -29,7 +29,7 @@ SCHOOL = np.arange(600) // 10
 def test_the_tests_variance_is_that_of_the_regression_coefficient():
     columns = COLUMNS | {"school": SCHOOL, "area": SCHOOL // 6, "w": 1 + SCHOOL % 3}
     sample = sample_of(columns, weights="w", clusters="school", strata="area")
-    estimate, error, _ = coefficient(sample, 1, 0, [2])
+    estimate, error, *_ = coefficient(sample, 1, 0, [2])
     assert z_of(sample, "x", "y", ["z"]) == pytest.approx(abs(estimate) / error, rel=0.06)
 
 

@@ -7,7 +7,7 @@ and weights a panel of columns while it is in the cache is quicker, with few col
 import numpy as np
 
 from core.data.moments.lookup import LookedUp
-from core.runtime.arrays import Floats, vector_rows
+from core.runtime.arrays import Floats, for_kernel, vector_rows
 from core.runtime.context import Context
 from core.runtime.jit import inlined, inner, kernel
 
@@ -46,18 +46,19 @@ def _by_stretches(
     shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
     step, within, means, sizes = max(_STRETCH_CELLS // q, _FEWEST_ROWS), np.zeros((q, q)), [], []
     for rows in (slice(start, start + step) for start in range(0, n, step)):
-        mean, own = _at_once(values[:, rows], shares[rows], context)
-        within += own * (size := shares[rows].sum())
-        means.append(mean)
-        sizes.append(size)
+        if size := shares[rows].sum():
+            mean, own = _at_once(values[:, rows], shares[rows], context)
+            within += own * size
+            means.append(mean)
+            sizes.append(size)
     mean, between = _at_once(np.transpose(means), np.array(sizes), context)
     return mean, within + between
 
 
 def _at_once(values: Floats, weights: Floats | None, context: Context) -> tuple[Floats, Floats]:
     """The mean and the covariance."""
-    values, (q, n) = np.require(values, np.float64, ("C", "W")), values.shape
-    weights = np.ones(n) if weights is None else np.require(weights, np.float64, ("C", "W"))
+    values, (q, n) = for_kernel(values), values.shape
+    weights = np.ones(n) if weights is None else for_kernel(weights)
     mean, result = np.empty(q), np.zeros((q, q))
 
     def fill(first: int) -> None:
@@ -131,7 +132,7 @@ def _plus(sums: Three, factor: float, row: Three) -> Three:
 
 def standardise(covariance: Floats) -> tuple[Floats, Floats]:
     """The correlation and the scale. A constant column is uncorrelated with all others."""
-    covariance = np.require(covariance, np.float64, ("C", "W"))
+    covariance = for_kernel(covariance)
     correlation, scale = np.empty_like(covariance), np.empty(len(covariance))
     _standardise(covariance, correlation, scale)
     return correlation, scale

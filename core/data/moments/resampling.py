@@ -44,7 +44,7 @@ def _reweighted(full: Moments, rows: Rows, scheme: Scheme, random: np.random.Gen
         constant = np.flatnonzero(scale[full.offsets[:-1]] == 0).tolist()
         refuse_constant(rows.names, (v for v in constant if rows.types[v] == "continuous"))
         scale = np.where(scale > 0, scale, full.scale)
-    n_eff = full.n_eff if keeps_size(scheme) else kish_size(rows.row_weights, times)
+    n_eff = full.n_eff if keeps_size(scheme) else rows.size_of(times)
     check_size(n_eff, "effective rows")
     return _resampled(full, correlation, scale, n_eff, times)
 
@@ -58,7 +58,7 @@ def moments_among(full: Moments, rows: Rows, times: Floats) -> Moments:
     versions = (completions.values(*version).take(held, axis=1) for version in np.ndindex(count))
     total = reduce(np.add, (covariance(values, weights) for values in versions))
     correlation, scale = standardise(total / np.prod(count))
-    share = kish_size(rows.row_weights, times) / kish_size(rows.row_weights)
+    share = rows.size_of(times) / kish_size(rows.row_weights)
     scale = np.where(scale > 0, scale, full.scale)
     return _resampled(full, correlation, scale, max(full.n_eff * share, FEWEST_ROWS), times)
 

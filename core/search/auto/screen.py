@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data.narrow import Deferred
-from core.runtime.arrays import Floats, Ints
+from core.runtime.arrays import Floats, Ints, for_kernel
 from core.runtime.jit import kernel
 
 # Each look raises a false alarm about this often. That costs only time.
@@ -33,7 +33,7 @@ def margins_of(values: Floats | Deferred) -> Margins:
     if isinstance(values, Deferred):
         return Margins(*np.hstack([margins_of(column[None]) for column in values]))
     out = np.empty((len(Margins._fields), len(values)))
-    _margins(np.require(values, requirements=("C", "W")), out)
+    _margins(for_kernel(values), out)
     return Margins(*out)
 
 
@@ -90,7 +90,7 @@ def _look_bent(values: Floats | Deferred, margins: Margins, critical: float) -> 
     most = int(np.clip(_MULTIPLICATIONS // (3 * p * p), _FEWEST_ROWS, _MOST_ROWS))
     part = values[:, :: math.ceil(n / most)]
     powers = np.empty((3, *part.shape), np.float32)
-    _powers(np.require(part, requirements=("C", "W")), margins.mean, margins.deviation, powers)
+    _powers(for_kernel(part), margins.mean, margins.deviation, powers)
     line, square, cube = powers @ powers[0].T / part.shape[1]
     own = np.maximum(line.diagonal(), 1e-6)
     slope = line / own[:, None]

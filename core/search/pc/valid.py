@@ -16,14 +16,22 @@ from core.search.pc.colliders import Triples, far_end
 
 def orient_to_dag(graph: Pdag, triples: Triples, scores: Ints, rank: Ints) -> None:
     """Direct every line in place. A triple's score is positive if the tests favour a collider."""
-    favoured = scores > 0
-    rows = triples.rows[favoured]
-    x, middle, z = rank[rows].T
-    impose_colliders(
-        graph, rows[np.lexsort((np.maximum(x, z), np.minimum(x, z), middle, -scores[favoured]))]
-    )
-    p = len(rank)
-    _complete(graph, triples, np.maximum(-scores, 0) + 1, rank, *np.zeros((2, p), np.int64))
+    p, keys = len(rank), np.empty((2, len(scores)), np.int64)
+    favoured = _priorities(triples.rows, scores, rank, keys)
+    impose_colliders(graph, triples.rows.take(np.lexsort(keys)[:favoured], 0))
+    price, children = np.zeros(p, np.int64), np.zeros(p, np.int64)
+    _complete(graph, triples, np.maximum(1 - scores, 1), rank, price, children)
+
+
+@kernel
+def _priorities(rows: Ints, scores: Ints, rank: Ints, keys: Ints) -> int:
+    """Keys that sort the triples by score, and ties by name. Return how many are favoured."""
+    p, favoured = len(rank), 0
+    for t in range(len(rows)):
+        x, middle, z = rank[rows[t, 0]], rank[rows[t, 1]], rank[rows[t, 2]]
+        keys[0, t], keys[1, t] = (middle * p + min(x, z)) * p + max(x, z), -scores[t]
+        favoured += scores[t] > 0
+    return favoured
 
 
 @kernel
