@@ -41,7 +41,7 @@ class Screening:
         parts = [np.ones(len(used)), gaps[gaps.any(axis=1)], *self.lines.values()]
         parts += [*map(self.bends, curves), *map(self.product, products)]
         self._basis, self.parameters = np.empty((0, len(used))), 0
-        # The target's residuals, as a share of its spread.
+        # The target's residuals.
         self.left = self.residuals(target[None, used] - target[used].mean())[0]
         self.add(np.vstack(parts))
 
