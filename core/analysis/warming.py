@@ -9,6 +9,7 @@ from core.analysis.registry import ANALYSES
 from core.models.examples import EXAMPLE_INPUT
 from core.runtime.context import Context
 from core.runtime.definition import Analysis, GraphOperation
+from core.runtime.process import reuse_freed_memory
 from core.runtime.warmup import Step, load_if_compiled
 from core.search.warm_cases import GRAPH, warm_requests
 
@@ -58,6 +59,7 @@ def build_models() -> None:
 
 def preload() -> None:
     """Do now what a first job would otherwise wait for, so that forked children inherit it."""
+    reuse_freed_memory()
     build_models()
     load_if_compiled(warm_steps)
     # A full collection would stall on these objects, and unshare their pages in every child.

@@ -16,6 +16,15 @@ def limit_blas_threads() -> None:
         os.environ.setdefault(library, "1")
 
 
+def reuse_freed_memory() -> None:
+    """Let the process keep up to 62 MB that it has freed, as new pages are slow to come by.
+
+    glibc keeps twice the size of the largest block under 32 MB that it has seen freed. This block
+    is never touched, so it takes no memory.
+    """
+    bytes(31 * 2**20)
+
+
 class _NoPandas:
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name == "pandas":
