@@ -10,8 +10,9 @@ from core.models.errors import InvalidInput
 from core.runtime.process import loading
 
 
-def _names(text: str | None) -> list[str] | None:
-    return None if text is None else [name.strip() for name in text.split(",")]
+def _names(given: list[str] | None) -> list[str] | None:
+    """A repeated option adds to its list."""
+    return [name.strip() for text in given if text for name in text.split(",")] if given else None
 
 
 def _lists_by_name(given: list[str] | None) -> dict[str, list[str]]:
@@ -19,7 +20,7 @@ def _lists_by_name(given: list[str] | None) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
     for text in given or ():
         name, _, listed = text.rpartition("=")
-        lists.setdefault(name, []).extend(filter(None, _names(listed) or ()))
+        lists.setdefault(name, []).extend(filter(None, _names([listed]) or ()))
     return lists
 
 
@@ -48,8 +49,8 @@ def run(
     orient: Annotated[
         str | None, Option(help="asymmetry: also direct edges by non-Gaussian noise or curves.")
     ] = None,
-    variables: Annotated[str | None, Option(help="The columns to analyse, as A,B,C.")] = None,
-    exclude: Annotated[str | None, Option(help="Columns to leave out, as A,B.")] = None,
+    variables: Annotated[list[str] | None, Option(help="The columns to analyse, as A,B,C.")] = None,
+    exclude: Annotated[list[str] | None, Option(help="Columns to leave out, as A,B.")] = None,
     counts: Annotated[str | None, Option(help="A column of frequencies.")] = None,
     imputation: Annotated[
         str | None, Option(help="A column that numbers stacked imputations.")
@@ -83,13 +84,13 @@ def run(
     ] = None,
     treatment: Annotated[str | None, Option(help="For an effect: the cause.")] = None,
     outcome: Annotated[str | None, Option(help="For an effect: what it changes.")] = None,
-    adjust: Annotated[str | None, Option(help="For an effect: your own set, as A,B.")] = None,
+    adjust: Annotated[list[str] | None, Option(help="For an effect: your own set, as A,B.")] = None,
     estimator: Annotated[
         str | None, Option(help="For an effect: linear, additive or aipw.")
     ] = None,
     estimand: Annotated[str | None, Option(help="For an effect: ate or att.")] = None,
     contrast: Annotated[
-        str | None, Option(help="For an effect: the treatment's values, as FROM,TO.")
+        list[str] | None, Option(help="For an effect: the treatment's values, as FROM,TO.")
     ] = None,
     lag: Annotated[int | None, Option(help="For an effect in time: the steps it takes.")] = None,
     seed: Annotated[
@@ -187,7 +188,7 @@ def run(
         "treatment": treatment,
         "outcome": outcome,
         "lag": lag,
-        "adjust": _names(adjust) if adjust != "" else [],
+        "adjust": _names(adjust),
         "estimator": estimator,
         "estimand": estimand,
         "contrast": _names(contrast),

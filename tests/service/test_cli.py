@@ -195,6 +195,14 @@ def test_a_repeated_option_adds_to_what_it_said_of_the_same_name(tmp_path):
     assert json.loads(run(data, *options))["sample"]["missing_cells"] == 20
 
 
+@pytest.mark.parametrize(("option", "kept"), [("--exclude", "CD"), ("--variables", "ABE")])
+def test_a_repeated_list_of_columns_is_one_list(tmp_path, option, kept):
+    rows = [",".join(str(at**k % 101) for k in (2, 3, 4, 6, 7)) for at in range(90)]
+    data = saved(tmp_path, "data.csv", "\n".join(["A,B,C,D,E", *rows]).encode())
+    found = json.loads(run(data, option, "A,B", option, "E", "--format", "json"))
+    assert found["graph"]["nodes"] == [*kept]
+
+
 @pytest.mark.parametrize("old", ["first,second", "first\nsecond", "first as no/name"])
 def test_a_key_is_not_rotated_into_one_that_owns_nothing(old):
     with pytest.raises(SepsetError, match=r"one entry|owner's name"):
