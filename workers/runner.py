@@ -136,7 +136,7 @@ class Runner:
             if len(outcomes) < total:
                 return partial(_split, unit, stage, total, outcomes, seconds_each)
         else:
-            outcomes = [work.outcome(item, context) for item in unit.items]
+            outcomes = work.outcomes(unit.items, context)
             return partial(unit.record, stage, total, unit.items.start, outcomes)
         return self._success(unit, work.merge(outcomes), stage, total)
 

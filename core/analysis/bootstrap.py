@@ -8,7 +8,6 @@ import numpy as np
 from core.analysis.check import included_fit
 from core.analysis.discover import check_discover, run_plan
 from core.data.sample import resampler
-from core.graph.named import edges_of
 from core.graph.pag.graph import Pag
 from core.graph.pdag.graph import Pdag
 from core.io.inputs import check_scheme
@@ -24,6 +23,7 @@ from core.search.consensus import consensus, count_marks, named_shares, pag_cons
 from core.search.describe import kind_found, shown_edges
 from core.search.plan import Plan, make_plan, sample_for
 from core.search.space import SearchSpace
+from core.search.together import Together
 
 # A resample's outcome is one of these bytes, then its edge list or the reason that it failed.
 _RAN, _FAILED = b"+", b"-"
@@ -40,17 +40,22 @@ def _start(request: BootstrapRequest, context: Context) -> Work[Stability]:
     sample = sample_for(request.input, request.method, context)
     plan = make_plan(sample, request.method, request.knowledge, context)
     source = resampler(plan.sample or sample, request.scheme)
-    nested = context.nested()
+    nested, together = context.nested(), Together(plan)
 
-    def search_resample(index: int) -> bytes:
-        # Seeded by its index, a resample is the same wherever it runs.
-        try:
-            statistics = source.draw(np.random.default_rng([request.seed, index]))
-        except InvalidInput as error:
-            return _FAILED + error.message.encode()
-        return _RAN + edges_of(plan.search(statistics, nested).graph).astype("<i2").tobytes()
+    def search_resamples(indices: range) -> list[bytes]:
+        drawn, outcomes = {}, {}
+        for index in indices:
+            # Seeded by its index, a resample is the same wherever it runs.
+            try:
+                drawn[index] = source.draw(np.random.default_rng([request.seed, index]))
+            except InvalidInput as error:
+                outcomes[index] = _FAILED + error.message.encode()
+        for index, edges in zip(drawn, together.edges([*drawn.values()], nested), strict=True):
+            outcomes[index] = _RAN + edges.astype("<i2").tobytes()
+        return [outcomes[index] for index in indices]
 
-    return Work(search_resample, partial(_merge, request, plan, source.scheme, context))
+    merge = partial(_merge, request, plan, source.scheme, context)
+    return Work(search_resamples, merge, together.size)
 
 
 def _merge(

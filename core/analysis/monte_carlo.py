@@ -74,7 +74,8 @@ def _outcome(request: MonteCarloRequest, context: Context, index: int) -> bytes:
 
 def _start(request: MonteCarloRequest, context: Context) -> Work[Study]:
     check_simulation(request.simulation, context)
-    return Work(partial(_outcome, request, context), partial(_merge, request))
+    outcome = partial(_outcome, request, context)
+    return Work(lambda indices: list(map(outcome, indices)), partial(_merge, request))
 
 
 def _merge(request: MonteCarloRequest, outcomes: Sequence[bytes]) -> Study:

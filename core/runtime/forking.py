@@ -8,14 +8,14 @@ from core.runtime.context import Context
 
 
 def in_processes(
-    work: Callable[[int], bytes], items: range, stage: str, context: Context
-) -> list[bytes]:
-    """The items' outcomes, in order. Forked children inherit `work`, and each takes a share."""
-    forking, count = multiprocessing.get_context("fork"), min(context.cores(), len(items))
-    outcomes = [b""] * len(items)
+    work: Callable[[range], list[bytes]], batches: list[range], stage: str, context: Context
+) -> list[list[bytes]]:
+    """The batches' outcomes, in order. Forked children inherit `work`, and each takes a share."""
+    forking, count = multiprocessing.get_context("fork"), min(context.cores(), len(batches))
+    outcomes: list[list[bytes]] = [[]] * len(batches)
 
     def work_share(share: int, pipe: Connection) -> None:
-        pipe.send([work(item) for item in items[share::count]])
+        pipe.send([work(batch) for batch in batches[share::count]])
 
     children, pipes = [], []
     try:
@@ -26,10 +26,10 @@ def in_processes(
                 child.start()
             children.append(child)
             pipes.append(ours)
-        for index in range(0, len(items), count):
+        for index in range(0, len(batches), count):
             context.raise_if_stopped()
-            context.progress(stage, items[index], items.stop)
-            outcomes[index] = work(items[index])
+            context.progress(stage, batches[index].start, batches[-1].stop)
+            outcomes[index] = work(batches[index])
         for share, pipe in enumerate(pipes, 1):
             outcomes[share::count] = pipe.recv()
     finally:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from core.runtime import compiling
@@ -13,7 +14,7 @@ Request = TypeVar("Request")
 Result = TypeVar("Result")
 
 # Items are timed for the first of these seconds, and shared if the second are still to go.
-_TIMING_SECONDS, _WORTH_SHARING = 0.002, 0.04
+_TIMING_SECONDS, _WORTH_SHARING = 0.002, 0.025
 # An item this long is mostly kernels, so threads can share it.
 _WORTH_THREADS = 0.004
 
@@ -21,14 +22,17 @@ _WORTH_THREADS = 0.004
 class Work(NamedTuple, Generic[Result]):
     """An analysis whose set-up is done."""
 
-    item: Callable[[int], bytes]
+    # The outcomes of a batch of items. None depends on the others in its batch.
+    batch: Callable[[range], list[bytes]]
     # Is given every item's outcome, in order.
     merge: Callable[[Sequence[bytes]], Result]
+    batch_size: int = 1
 
-    def outcome(self, index: int, context: Context) -> bytes:
-        outcome = self.item(index)
-        context.raise_if_stopped()
-        return outcome
+    def batches(self, items: range) -> list[range]:
+        return [items[at : at + self.batch_size] for at in range(0, len(items), self.batch_size)]
+
+    def outcomes(self, items: range, context: Context) -> list[bytes]:
+        return list(chain(*context.nested().map(self.batch, self.batches(items))))
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,14 @@ class Repeated(Generic[Request, Result]):
         began, compiled, timed = time.thread_time(), compiling.spent(), 0
         outcomes: list[bytes] = []
         seconds_each = 0.0
-        while len(outcomes) < total:
+        for batch in work.batches(range(total)):
             context.progress(self.stage, len(outcomes), total)
-            outcomes.append(work.outcome(len(outcomes), context))
+            outcomes += work.outcomes(batch, context)
             if compiling.spent() != compiled:
                 # An item that had to compile says nothing of the others.
                 began, compiled, timed = time.thread_time(), compiling.spent(), 0
                 continue
-            seconds, timed = time.thread_time() - began, timed + 1
+            seconds, timed = time.thread_time() - began, timed + len(batch)
             seconds_each = seconds / timed
             is_long = seconds_each * (total - len(outcomes)) > _WORTH_SHARING
             if is_long and seconds > _TIMING_SECONDS and may_share():
@@ -67,18 +71,18 @@ class Repeated(Generic[Request, Result]):
         """The whole analysis, on this machine."""
         total, work = self.count(request), self.start(request, context)
         outcomes, seconds_each = self.first_items(work, total, context)
-        rest, finished = range(len(outcomes), total), list(range(len(outcomes)))
+        rest, finished = work.batches(range(len(outcomes), total)), list(range(len(outcomes)))
 
-        def reported(index: int) -> bytes:
-            outcome = work.item(index)
-            finished.append(index)
+        def reported(batch: range) -> list[bytes]:
+            own = work.batch(batch)
+            finished.extend(batch)
             context.progress(self.stage, len(finished), total)
-            return outcome
+            return own
 
         if seconds_each > _WORTH_THREADS:
-            outcomes += context.map(reported, rest)
+            later = context.map(reported, rest)
         elif context.may_fork and rest:
-            outcomes += in_processes(work.item, rest, self.stage, context)
+            later = in_processes(work.batch, rest, self.stage, context)
         else:
-            outcomes += context.nested().map(reported, rest)
-        return work.merge(outcomes)
+            later = context.nested().map(reported, rest)
+        return work.merge([*outcomes, *chain(*later)])

@@ -42,6 +42,8 @@ class Search(Generic[Options]):
     needs_score: bool = False
     # Whether it finds a `Pag`. It then answers for required arrows, and for its own conflicts.
     allows_hidden: bool = False
+    # Whether groups of variables that it may not join have no bearing on each other's edges.
+    is_local: bool = False
     # Values for the options, beside `test` and `score`, whose defaults depend on the sample.
     defaults: Callable[[Options, Sample], dict[str, Any]] = lambda *_: {}
 

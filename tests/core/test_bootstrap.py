@@ -1,6 +1,7 @@
 """The bootstrap's shares and consensus."""
 
 import os
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -47,7 +48,9 @@ def test_shares_add_up_and_the_consensus_is_their_acyclic_top(name, scheme):
 
 def test_the_seed_alone_decides_the_answer():
     request = BootstrapRequest(input=table(), resamples=20, seed=7)
-    outcomes = [bootstrap.start(request, Context()).item(index) for index in reversed(range(20))]
+    outcomes = [
+        bootstrap.start(request, Context()).batch(range(i, i + 1))[0] for i in reversed(range(20))
+    ]
     assert bootstrap.start(request, Context()).merge(outcomes[::-1]) == bootstrap(
         request, Context()
     )
@@ -112,12 +115,32 @@ def test_many_levels_do_not_make_absent_edges_stable(test, scheme):
 
 
 def test_items_shared_among_processes_come_back_in_order():
-    def work(item):
-        return f"{item} {os.getpid()}".encode()
+    def work(batch):
+        return [f"{item} {os.getpid()}".encode() for item in batch]
 
-    outcomes = in_processes(work, range(1, 9), "items", Context(cores=lambda: 3))
-    items, processes = zip(*map(bytes.split, outcomes), strict=True)
+    batches = [range(start, start + 2) for start in range(1, 9, 2)]
+    outcomes = in_processes(work, batches, "items", Context(cores=lambda: 3))
+    items, processes = zip(*map(bytes.split, chain(*outcomes)), strict=True)
     assert (list(map(int, items)), len(set(processes))) == ([*range(1, 9)], 3)
+
+
+@pytest.mark.parametrize("skeleton", ["stable", "original"])
+@pytest.mark.parametrize("colliders", ["max_p", "sepset", "majority", "conservative"])
+@pytest.mark.parametrize("scheme", ["rows", "subsample", "parametric"])
+def test_resamples_searched_together_get_the_graphs_that_they_get_alone(
+    scheme, colliders, skeleton
+):
+    method = {"name": "pc", "test": "fisher_z", "alpha": 0.2}
+    method |= {"colliders": colliders, "skeleton": skeleton}
+    for seed in range(3):
+        source = table(seed) | {"columns": [*"GBDAFCE"]}
+        work = bootstrap.start(
+            BootstrapRequest(input=source, method=method, scheme=scheme), Context()
+        )
+        alone = [work.batch(range(index, index + 1))[0] for index in range(40)]
+        assert 1 < work.batch_size < 38
+        assert len(set(alone)) > 5
+        assert work.outcomes(range(40), Context()) == alone
 
 
 def test_resamples_that_fail_are_counted_and_left_out():
@@ -130,7 +153,7 @@ def test_resamples_that_fail_are_counted_and_left_out():
     assert "resamples_failed" in {warning.code for warning in result.warnings}
     assert result.pairs[0].adjacent == 1
     work = bootstrap.start(BootstrapRequest(**request), Context())
-    failed = [outcome for outcome in map(work.item, range(20)) if b"constant" in outcome]
+    failed = [outcome for outcome in work.outcomes(range(20), Context()) if b"constant" in outcome]
     with pytest.raises(InvalidInput, match="No resample could be analysed"):
         work.merge(failed)
 

@@ -166,4 +166,4 @@ class _Orienter:
         return shown[possible]
 
 
-SEARCH = Search(PC, pc, needs_test=True)
+SEARCH = Search(PC, pc, needs_test=True, is_local=True)
