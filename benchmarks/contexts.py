@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+import benchmarks.process  # noqa: F401
+
+# isort: split
 import numpy as np
 import polars as pl
 from tabulate import tabulate

@@ -7,6 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import benchmarks.process  # noqa: F401
+
+# isort: split
 import numpy as np
 import polars as pl
 from tabulate import tabulate
