@@ -101,11 +101,6 @@ class Context:
 
     def map(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         """Map `work` over `items` on the free cores, in order. It pays when `work` is a kernel."""
-        if len(items) == 1:
-            self.raise_if_stopped()
-            outcome = work(items[0])
-            self.raise_if_stopped()
-            return [outcome]
         outcomes: dict[int, Outcome] = {}
         pending = enumerate(items)
 
@@ -119,7 +114,7 @@ class Context:
                 deque(pending, maxlen=0)
 
         # The caller works too, so a helper that is slow to wake delays nothing.
-        threads = min(len(items), self.cores())
+        threads = min(len(items), self.cores()) if len(items) > 1 else 1
         helpers = [_helper_pool().submit(drain) for _ in range(threads - 1)]
         try:
             drain()

@@ -12,6 +12,7 @@ from core.models.knowledge import Knowledge
 from core.models.sample import SampleSummary
 from core.models.stability import Stability
 from core.search import registry
+from core.search.pc.sparsest import is_revised
 from service.wording import counted, listed
 
 Options = Mapping[str, Any]
@@ -181,8 +182,7 @@ def _on_revisions(options: Options, source: Options, has_lags: bool) -> Sentence
         if has_contexts:
             yield "Differences between the contexts then settled further marks where they could."
         return
-    is_revised = options.get("colliders") == "max_p" and options["max_depth"] is None
-    if is_revised and (has_contexts or source.get("time") or has_lags):
+    if is_revised(options) and (has_contexts or source.get("time") or has_lags):
         yield (
             "That graph was only a start. Each variable's parents were selected again, and arrows "
             "were reversed by tucks (Lam et al., 2022) while that gave a sparser or better fitting "

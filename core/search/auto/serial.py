@@ -66,7 +66,7 @@ def serial_factor(rows: Rows, autocorrelation: Floats, n: int) -> float:
         # Normal scores take long steps in their tails, which would drown the others.
         scores = scores[_roughness_z(ndtr(scores), seen, starts[:_MOST_ROWS]) > clear]
         for row in scores:
-            row -= (np.bincount(groups, row) / np.bincount(groups))[groups]
+            row -= group_means(row[None], groups)[0, groups]
         scores = standardised(scores)
     return float(np.quantile(bartlett_factors(scores), 0.9)) if len(scores) > 1 else 1.0
 

@@ -17,7 +17,7 @@ from core.runtime.context import Context
 from core.search.definition import Search, Task
 from core.search.pc import colliders
 from core.search.pc.classic import orient_classically
-from core.search.pc.sparsest import sparsest_dag
+from core.search.pc.sparsest import is_revised, sparsest_dag
 from core.search.pc.valid import orient_to_dag
 from core.search.skeleton.adjacencies import find_skeleton
 from core.search.skeleton.lagged import lagged_skeleton
@@ -46,7 +46,7 @@ def pc(task: Task, method: PC, context: Context) -> Found:
         )
     graph, clashes = _apply_knowledge(skeleton.graph, rules, space)
     orienter = _Orienter(space, graph, testers, rules)
-    if method.colliders == "max_p" and space.givens and method.max_depth is None:
+    if space.givens and is_revised(vars(method)):
         votes = orienter.to_dag()
         skeleton = sparsest_dag(replace(skeleton, graph=graph), task, rules, context)
         graph, removed = skeleton.graph, clashes["edge_removed"]

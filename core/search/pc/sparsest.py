@@ -8,6 +8,7 @@ permutation of Wang, Solus, Yang and Uhler (2017).
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,11 @@ _BUDGET = 400
 Arrow = tuple[int, int]
 # Some variables' parents.
 Families = Mapping[int, set[int]]
+
+
+def is_revised(options: Mapping[str, Any]) -> bool:
+    """Whether a method with these options goes on to `sparsest_dag`, if some nodes are given."""
+    return options.get("colliders") == "max_p" and options["max_depth"] is None
 
 
 def sparsest_dag(start: Skeleton, task: Task, rules: Rules, context: Context) -> Skeleton:
